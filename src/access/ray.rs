@@ -1,0 +1,157 @@
+//! Exact traversal of the block grid.
+
+use super::{AccessError, VoxelView};
+use crate::{
+    block::{Block, BlockInfo, Tables},
+    coords::{BlockPos, Face},
+    world::WorldView,
+};
+use bevy::{math::DVec3, prelude::*};
+
+/// What a ray met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RayResult {
+    /// A block.
+    Hit(RayHit),
+    /// Nothing, within its range.
+    Miss,
+    /// It reached a cell that is not loaded, or failed to load, before it hit anything.
+    #[non_exhaustive]
+    Unloaded {
+        /// That cell.
+        pos: BlockPos,
+        /// How far it got.
+        distance: f32,
+    },
+    /// Its origin or direction is not finite, its direction is zero, its range is NaN or negative,
+    /// or there is no such world.
+    Invalid,
+}
+
+/// Where a ray hit a block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// The block's position.
+    pub pos: BlockPos,
+    /// The block.
+    pub block: Block,
+    /// The side that was hit, in the world's own axes. None if the ray started inside the block.
+    pub face: Option<Face>,
+    /// The point, in global space.
+    pub point: Vec3,
+    /// From the ray's origin, in the ray's own units.
+    pub distance: f32,
+}
+
+impl RayResult {
+    /// The hit, if there was one.
+    pub fn hit(self) -> Option<RayHit> {
+        if let Self::Hit(hit) = self { Some(hit) } else { None }
+    }
+}
+
+impl RayHit {
+    /// The cell to place a block into: the one in front of the face that was hit.
+    pub fn adjacent(&self) -> Option<BlockPos> {
+        self.face.map(|face| self.pos.neighbor(face))
+    }
+}
+
+/// Distances count lengths of `direction`.
+pub(super) fn cast(
+    voxels: VoxelView,
+    origin: DVec3,
+    direction: DVec3,
+    range: f64,
+    mut filter: impl FnMut(BlockPos, &BlockInfo) -> bool,
+) -> RayResult {
+    if !origin.is_finite() || !direction.is_finite() || direction == DVec3::ZERO || range.is_nan() || range < 0.0 {
+        return RayResult::Invalid;
+    }
+    let view = match voxels.running(origin.floor().as_ivec3().into()) {
+        Ok(view) => view,
+        Err(AccessError::Unloaded(pos)) => return RayResult::Unloaded { pos, distance: 0.0 },
+        Err(_) => return RayResult::Invalid,
+    };
+    let (tables, bounds) = (voxels.registry.tables(), view.layout.bounds());
+    let (low, high) = (bounds.min().as_ivec3(), bounds.max().as_ivec3());
+    let Some((mut distance, _)) = enter_box(origin, direction, low.as_dvec3(), high.as_dvec3() + 1.0) else {
+        return RayResult::Miss;
+    };
+    let mut cell = (origin + direction * distance).floor().as_ivec3().clamp(low, high);
+    let mut checked_column = None;
+    while distance <= range && bounds.contains(cell) {
+        let pos = BlockPos::from(cell);
+        if checked_column.replace(pos.column()) != Some(pos.column()) && voxels.checked(pos.into()).is_err() {
+            return RayResult::Unloaded { pos, distance: distance as f32 };
+        }
+        let (block, start) = (view.block_or_air(pos), origin - cell.as_dvec3());
+        if !tables.traits(block).air
+            && filter(pos, tables.info(block))
+            && let Some((distance, face)) = hit_shape(view, &tables, pos, start, direction)
+        {
+            let point = voxels.placement().transform_point((origin + direction * distance).as_vec3());
+            return if distance <= range {
+                RayResult::Hit(RayHit { pos, block, face, point, distance: distance as f32 })
+            } else {
+                RayResult::Miss
+            };
+        }
+        // Measured from the origin at every step, so that no error builds up.
+        let exit = |axis: usize| {
+            if direction[axis] == 0.0 {
+                f64::INFINITY
+            } else {
+                (f64::from(direction[axis] > 0.0) - start[axis]) / direction[axis]
+            }
+        };
+        let exits = DVec3::from([0, 1, 2].map(exit));
+        let axis = exits.min_position();
+        distance = exits[axis];
+        cell[axis] += direction[axis].signum() as i32;
+    }
+    RayResult::Miss
+}
+
+/// The nearest hit on the block at `pos`, for a ray that starts at `start` relative to its cell.
+fn hit_shape(
+    view: WorldView,
+    tables: &Tables,
+    pos: BlockPos,
+    start: DVec3,
+    direction: DVec3,
+) -> Option<(f64, Option<Face>)> {
+    let neighbor = |face| &**tables.info(view.block_or_air(pos.neighbor(face)));
+    let info = tables.info(view.block_or_air(pos));
+    let fluid = (!info.has_shape()).then(|| {
+        let drop = if neighbor(Face::PosY).traits.fluid == info.traits.fluid { 0 } else { info.traits.fluid_drop };
+        (Vec3::ZERO, Vec3::ONE.with_y(1.0 - f32::from(drop) / 8.0))
+    });
+    let boxes = info.shape(neighbor).map(|part| (part.min, part.max)).chain(fluid);
+    boxes
+        .filter_map(|(min, max)| enter_box(start, direction, min.into(), max.into()))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// Where a ray enters the box `[min, max)`, and by which face; no face if it starts inside.
+fn enter_box(origin: DVec3, direction: DVec3, min: DVec3, max: DVec3) -> Option<(f64, Option<Face>)> {
+    if origin.cmpge(min).all() && origin.cmplt(max).all() {
+        return Some((0.0, None));
+    }
+    let (mut enter, mut leave, mut face) = (f64::NEG_INFINITY, f64::INFINITY, None);
+    for axis in 0..3 {
+        if direction[axis] == 0.0 {
+            (min[axis]..max[axis]).contains(&origin[axis]).then_some(())?;
+            continue;
+        }
+        let [a, b] = [min, max].map(|side| (side[axis] - origin[axis]) / direction[axis]);
+        if a.min(b) > enter {
+            (enter, face) = (a.min(b), Some(Face::on_axis(axis, direction[axis] < 0.0)));
+        }
+        leave = leave.min(a.max(b));
+    }
+    // Adding zero turns -0.0 into 0.0.
+    (0.0 <= enter && enter <= leave).then_some((enter + 0.0, face))
+}

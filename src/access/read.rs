@@ -1,0 +1,148 @@
+use super::{AccessError, RayResult, Snapshot, VoxelView, ray};
+use crate::{
+    block::{Biome, Block, BlockInfo, BlockRegistry, Tables},
+    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
+    storage::{BiomeStorage, BlockStorage, Light, LightStorage},
+    store::ColumnRecord,
+    world::Origin,
+};
+use bevy::{
+    math::{DVec3, bounding::Aabb3d},
+    prelude::*,
+};
+
+/// Reads a world. Positions are in the world's own coordinates, unless a method says otherwise.
+pub trait ReadVoxels {
+    /// The world that the other methods read.
+    fn view(&self) -> VoxelView<'_>;
+
+    /// A view of another world.
+    fn in_world(&self, world: Entity) -> VoxelView<'_> {
+        VoxelView { world, ..self.view() }
+    }
+
+    /// Finds blocks and biomes by name, and tells about them.
+    fn registry(&self) -> &BlockRegistry {
+        self.view().registry
+    }
+
+    /// The world's bounds and chunk size, once it has started.
+    fn layout(&self) -> Option<ChunkLayout> {
+        self.view().running(default()).ok().map(|view| view.layout)
+    }
+
+    /// The block at `pos`. Air is a block; unloaded and out of bounds are errors.
+    fn block(&self, pos: impl Into<BlockPos>) -> Result<Block, AccessError> {
+        read_cell(self.view(), pos.into(), |(blocks, ..), slot, cell| blocks.0[slot].get(cell))
+    }
+
+    /// The light at `pos`. It follows an edit in the next [`VoxelUpdate`](crate::schedule::VoxelUpdate),
+    /// or a few frames later if the edit is huge.
+    fn light(&self, pos: impl Into<BlockPos>) -> Result<Light, AccessError> {
+        read_cell(self.view(), pos.into(), |(_, light, _), slot, cell| {
+            Light::new(light.0[slot][0].get(cell), light.0[slot][1].get(cell))
+        })
+    }
+
+    /// The biome at `pos`.
+    fn biome(&self, pos: impl Into<BlockPos>) -> Result<Biome, AccessError> {
+        read_cell(self.view(), pos.into(), |(.., biomes), slot, cell| biomes.0[slot].get(cell))
+    }
+
+    /// The height of the highest block at `(x, z)` that is not air, if there is one.
+    fn surface_height(&self, x: i32, z: i32) -> Result<Option<i32>, AccessError> {
+        let pos = BlockPos::new(x, self.layout().map_or(0, |layout| layout.y_range().start), z);
+        let column = self.view().checked(pos.into())?.column_state(pos.column()).ok_or(AccessError::Unloaded(pos))?;
+        Ok(column.heights.0[pos.cell() & 255].checked_sub(1).map(|up| pos.y + i32::from(up)))
+    }
+
+    /// The entity that the block at `pos` owns.
+    fn block_entity(&self, pos: impl Into<BlockPos>) -> Result<Option<Entity>, AccessError> {
+        let pos = pos.into();
+        Ok(self
+            .view()
+            .checked(pos.into())?
+            .map
+            .block_entities
+            .get(&pos.column())
+            .and_then(|column| column.get(&pos))
+            .copied())
+    }
+
+    /// The boxes that bodies collide with at `pos`, within the unit cell. A fence's depend on its neighbours.
+    fn collision_boxes(&self, pos: impl Into<BlockPos>) -> Result<Vec<Aabb3d>, AccessError> {
+        let pos = pos.into();
+        let (view, tables) = (self.view().checked(pos.into())?, self.registry().tables());
+        Ok(tables.collision_boxes(pos, |pos| view.block_or_air(pos)))
+    }
+
+    /// A copy of `area` that tasks can read, and that can be pasted. It shares memory with the world.
+    fn snapshot(&self, area: BlockBox) -> Result<Snapshot, AccessError> {
+        let view = self.view().checked(area)?;
+        let grid = view.grid(area.grown(1)).ok_or(AccessError::Unloaded(area.min()))?;
+        let absent = area
+            .columns()
+            .filter(|&pos| view.column_state(pos).is_some_and(|column| column.origin == Origin::Absent))
+            .collect();
+        Ok(Snapshot { area, grid, tables: self.registry().tables(), absent, has_sky: view.setup.settings.has_sky })
+    }
+
+    /// A column's blocks and biomes, for a [`RemoteSource`](crate::generation::RemoteSource) in another app.
+    fn column_bytes(&self, column: ColumnPos) -> Result<Vec<u8>> {
+        let pos = column.corner(self.layout().map_or(0, |layout| layout.y_range().start));
+        let record = ColumnRecord::of(self.view().checked(pos.into())?, column).ok_or(AccessError::Unloaded(pos))?;
+        Ok(record.to_bytes(&self.registry().tables())?)
+    }
+
+    /// The block that contains a point in global space, allowing for the world's transform.
+    fn block_pos_at(&self, point: Vec3) -> BlockPos {
+        BlockPos::containing(self.view().placement().affine().inverse().transform_point3(point))
+    }
+
+    /// Finds the first block with a shape along a ray in global space. Fluids let it through.
+    ///
+    /// `range` may be infinite: the ray then ends where the loaded world does.
+    fn raycast(&self, ray: Ray3d, range: f32) -> RayResult {
+        self.raycast_where(ray, range, |_, info| info.has_shape())
+    }
+
+    /// [`Self::raycast`] for the blocks that pass `filter`, which may be fluids.
+    fn raycast_where(&self, ray: Ray3d, range: f32, filter: impl FnMut(BlockPos, &BlockInfo) -> bool) -> RayResult {
+        let to_local = self.view().placement().affine().as_daffine3().inverse();
+        let (origin, direction) =
+            (to_local.transform_point3(ray.origin.into()), to_local.transform_vector3(ray.direction.as_dvec3()));
+        ray::cast(self.view(), origin, direction, range.into(), filter)
+    }
+
+    /// [`Self::raycast_where`] for a ray in the world's own coordinates, exact however far out it is.
+    fn raycast_local(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        range: f64,
+        filter: impl FnMut(BlockPos, &BlockInfo) -> bool,
+    ) -> RayResult {
+        ray::cast(self.view(), origin, direction.normalize_or_zero(), range, filter)
+    }
+}
+
+fn read_cell<T>(
+    view: VoxelView,
+    pos: BlockPos,
+    read: impl Fn((&BlockStorage, &LightStorage, &BiomeStorage), usize, usize) -> T,
+) -> Result<T, AccessError> {
+    let (storage, slot) = view.checked(pos.into())?.storage(pos.tile()).ok_or(AccessError::Unloaded(pos))?;
+    Ok(read(storage, slot, pos.cell()))
+}
+
+impl VoxelView<'_> {
+    pub(super) fn placement(&self) -> GlobalTransform {
+        self.placements.get(self.world).copied().unwrap_or_default()
+    }
+}
+
+impl Tables {
+    pub(crate) fn collision_boxes(&self, pos: BlockPos, block_at: impl Fn(BlockPos) -> Block) -> Vec<Aabb3d> {
+        self.info(block_at(pos)).collision_boxes(|face| self.info(block_at(pos.neighbor(face)))).collect()
+    }
+}

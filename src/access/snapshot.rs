@@ -1,0 +1,60 @@
+use super::AccessError;
+use crate::{
+    block::{Biome, Block, BlockInfo, Tables},
+    coords::{BlockBox, BlockPos, ColumnPos},
+    storage::{Light, Tile, TileGrid},
+};
+use bevy::math::bounding::Aabb3d;
+use std::sync::Arc;
+
+/// Part of a world as it was at one moment. It can be sent to a task, and later edits do not show in it.
+///
+/// Positions are those of the world that it came from.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) area: BlockBox,
+    /// Reaches one block past `area`.
+    pub(crate) grid: TileGrid,
+    pub(crate) tables: Arc<Tables>,
+    /// The columns that the source has nothing for.
+    pub(crate) absent: Vec<ColumnPos>,
+    pub(crate) has_sky: bool,
+}
+
+impl Snapshot {
+    /// What it covers.
+    pub fn area(&self) -> BlockBox {
+        self.area
+    }
+
+    fn read<T>(&self, pos: BlockPos, read: impl Fn(&Tile, usize) -> T) -> Result<T, AccessError> {
+        let inside = self.area.contains(pos).then(|| read(self.grid.tile(pos.tile()), pos.cell()));
+        inside.ok_or(AccessError::OutOfBounds { pos, bounds: self.area })
+    }
+
+    /// The block at `pos`.
+    pub fn block(&self, pos: impl Into<BlockPos>) -> Result<Block, AccessError> {
+        self.read(pos.into(), |tile, cell| tile.blocks.get(cell))
+    }
+
+    /// Everything about the block at `pos`. Unlike the registry, this takes no lock.
+    pub fn info(&self, pos: impl Into<BlockPos>) -> Result<&BlockInfo, AccessError> {
+        Ok(self.tables.info(self.block(pos)?))
+    }
+
+    /// The light at `pos`.
+    pub fn light(&self, pos: impl Into<BlockPos>) -> Result<Light, AccessError> {
+        self.read(pos.into(), Tile::light_at)
+    }
+
+    /// The biome at `pos`.
+    pub fn biome(&self, pos: impl Into<BlockPos>) -> Result<Biome, AccessError> {
+        self.read(pos.into(), |tile, cell| tile.biomes.get(cell))
+    }
+
+    /// The boxes that bodies collide with at `pos`, within the unit cell.
+    pub fn collision_boxes(&self, pos: impl Into<BlockPos>) -> Result<Vec<Aabb3d>, AccessError> {
+        let pos = pos.into();
+        self.read(pos, |_, _| self.tables.collision_boxes(pos, |pos| self.grid.block(pos)))
+    }
+}

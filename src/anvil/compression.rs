@@ -1,0 +1,102 @@
+//! The ways in which a chunk's NBT can be compressed.
+
+use super::{
+    AnvilErrorKind,
+    error::{Parsed, damaged},
+};
+use flate2::{
+    Compression,
+    bufread::{GzDecoder, ZlibDecoder, ZlibEncoder},
+};
+use std::io::Read;
+
+pub(super) const ZLIB: u8 = 2;
+pub(super) const MAX_BYTES: usize = 32 << 20;
+const TOO_LARGE: AnvilErrorKind = AnvilErrorKind::TooLarge("a chunk may unpack to at most 32 MiB");
+const LZ4_CHECKSUM_SEED: u32 = 0x9747_b28c;
+
+/// Bytes after the end of the compressed stream are ignored.
+pub(super) fn unpack(method: u8, packed: &[u8]) -> Parsed<Vec<u8>> {
+    match method {
+        1 => read_capped(GzDecoder::new(packed)),
+        ZLIB => read_capped(ZlibDecoder::new(packed)),
+        3 => read_capped(packed),
+        4 => unpack_lz4_blocks(packed),
+        127 => Err(damaged("it uses a mod's own compression; save it with `region-file-compression=deflate`")),
+        _ => Err(damaged(format!("it has the unknown compression type {method}"))),
+    }
+}
+
+pub(super) fn pack_zlib(plain: &[u8]) -> Parsed<Vec<u8>> {
+    read_capped(ZlibEncoder::new(plain, Compression::default()))
+}
+
+pub(super) fn read_capped(reader: impl Read) -> Parsed<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(damaged)?;
+    if bytes.len() > MAX_BYTES { Err(TOO_LARGE) } else { Ok(bytes) }
+}
+
+/// The block stream of lz4-java, which is not the LZ4 frame format.
+fn unpack_lz4_blocks(mut rest: &[u8]) -> Parsed<Vec<u8>> {
+    let (mut plain, broken) = (Vec::new(), || damaged("an LZ4 block is cut short or malformed"));
+    loop {
+        let header = rest.split_off(..21).and_then(|header| header.strip_prefix(b"LZ4Block")).ok_or_else(broken)?;
+        let [packed, size, checksum] =
+            [0, 1, 2].map(|index| u32::from_le_bytes(header[1..].as_chunks().0[index]) as usize);
+        if size == 0 {
+            return Ok(plain);
+        }
+        if size > MAX_BYTES - plain.len() {
+            return Err(TOO_LARGE);
+        }
+        let packed = rest.split_off(..packed).ok_or_else(broken)?;
+        let block = match header[0] >> 4 {
+            1 => packed.to_vec(),
+            2 => lz4_flex::decompress(packed, size).map_err(damaged)?,
+            _ => return Err(broken()),
+        };
+        if block.len() != size
+            || (twox_hash::XxHash32::oneshot(LZ4_CHECKSUM_SEED, &block) & 0x0fff_ffff) as usize != checksum
+        {
+            return Err(damaged("an LZ4 block's checksum does not match"));
+        }
+        plain.extend(block);
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    pub fn pack(method: u8, plain: &[u8]) -> Vec<u8> {
+        let block = |(index, plain): (usize, &[u8])| {
+            let (token, packed) = if index % 2 == 0 && !plain.is_empty() {
+                (0x26, lz4_flex::compress(plain))
+            } else {
+                (0x16, plain.to_vec())
+            };
+            let numbers = [
+                packed.len() as u32,
+                plain.len() as u32,
+                twox_hash::XxHash32::oneshot(0x9747_b28c, plain) & 0x0fff_ffff,
+            ];
+            [b"LZ4Block", &[token][..], numbers.map(u32::to_le_bytes).as_flattened(), &packed].concat()
+        };
+        match method {
+            1 => read_capped(flate2::bufread::GzEncoder::new(plain, Compression::fast())).unwrap(),
+            2 => pack_zlib(plain).unwrap(),
+            3 => plain.to_vec(),
+            _ => plain.chunks(1000).chain([&[][..]]).enumerate().flat_map(block).collect(),
+        }
+    }
+
+    #[test]
+    fn a_compression_bomb_is_refused() {
+        let mut bomb = Vec::new();
+        flate2::read::ZlibEncoder::new(std::io::repeat(0).take(33 << 20), Compression::fast())
+            .read_to_end(&mut bomb)
+            .unwrap();
+        assert!(matches!(unpack(ZLIB, &bomb), Err(AnvilErrorKind::TooLarge(_))));
+    }
+}

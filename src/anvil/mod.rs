@@ -1,0 +1,28 @@
+//! Reads and writes Minecraft Java worlds. See [the manual](crate::manual::anvil).
+
+mod chunk;
+mod compression;
+mod error;
+mod export;
+mod folder;
+mod names;
+mod nbt;
+mod packing;
+mod region;
+mod section;
+mod source;
+
+pub use error::{AnvilError, AnvilErrorKind};
+pub use export::AnvilExport;
+pub use folder::Dimension;
+pub use names::define_minecraft_blocks;
+pub use section::AnvilSection;
+pub use source::AnvilSource;
+
+/// Runs every parser on `bytes`, as a record and as NBT. Returns whether any accepted them.
+#[cfg(any(test, feature = "internals"))]
+pub(crate) fn parse_anything(bytes: &[u8]) -> bool {
+    let parse = |plain: &[u8]| nbt::parse(plain).and_then(|root| chunk::AnvilChunk::from_nbt(&root, 0)).is_ok();
+    let unpacked = bytes.split_first().and_then(|(&method, packed)| compression::unpack(method, packed).ok());
+    unpacked.is_some_and(|plain| parse(&plain)) | parse(bytes) | AnvilSection::from_nbt(bytes).is_ok()
+}

@@ -1,0 +1,292 @@
+//! What a block file holds.
+
+use super::{
+    BlockError,
+    model::Model,
+    state::Condition,
+    values::{Hex, Whole},
+};
+use crate::{coords::Face, settings::text};
+use bevy::prelude::*;
+use core::fmt;
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor, value::MapAccessDeserializer},
+};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+/// Blocks, with the models, fluids, biomes and rules that go with them.
+/// See [the block file format](crate::manual::blocks).
+///
+/// ```
+/// # use bevy_strata::{block::*, prelude::*};
+/// let registry = BlockRegistry::default();
+/// registry.define(BlockSet::from_ron(r#"(blocks: [(name: "marble", texture: "pale_rock")])"#)?)?;
+/// registry.define(BlockDefinition::new("beacon").texture("crystal").emission(12))?;
+/// assert_eq!(registry.info(registry.get("beacon")?).emission(), 12);
+/// # Ok::<(), BlockError>(())
+/// ```
+#[derive(Asset, TypePath, Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BlockSet {
+    pub(super) textures: BTreeMap<String, TextureOptions>,
+    pub(super) biomes: BTreeMap<String, BiomeColors>,
+    pub(super) fluids: BTreeMap<String, Fluid>,
+    pub(super) models: BTreeMap<String, Model>,
+    pub(super) blocks: Vec<BlockDefinition>,
+    pub(super) rules: Vec<Rule>,
+    /// Every other set overrides this one, and its rules leave defined blocks alone.
+    pub(super) fallback: bool,
+    /// Where the set came from. Defining a set from the same file again replaces it.
+    #[serde(skip)]
+    pub(crate) file: Option<PathBuf>,
+}
+
+impl BlockSet {
+    /// Parses a block file's text.
+    pub fn from_ron(ron: &str) -> Result<Self, BlockError> {
+        text::parse(ron).map_err(BlockError::Syntax)
+    }
+
+    /// Reads a block file now, without the asset server.
+    /// [`BlockFiles`](super::BlockFiles) loads one as an asset instead.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, BlockError> {
+        let path = path.as_ref();
+        text::read_file(path)
+            .map_err(BlockError::Io)
+            .and_then(|ron| Self::from_ron(&ron))
+            .map(|set| Self { file: Some(path.to_owned()), ..set })
+            .map_err(|cause| BlockError::InFile { path: path.to_owned(), cause: Box::new(cause) })
+    }
+}
+
+impl From<BlockDefinition> for BlockSet {
+    fn from(block: BlockDefinition) -> Self {
+        Self::from_iter([block])
+    }
+}
+
+impl FromIterator<BlockDefinition> for BlockSet {
+    fn from_iter<I: IntoIterator<Item = BlockDefinition>>(blocks: I) -> Self {
+        Self { blocks: blocks.into_iter().collect(), ..default() }
+    }
+}
+
+/// How a block's faces are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Deserialize)]
+pub enum Layer {
+    /// Hides what is behind it.
+    #[default]
+    Opaque,
+    /// Each texel is either solid or a hole, as in leaves.
+    Cutout,
+    /// Blended over what is behind it, as in water and glass.
+    Translucent,
+}
+
+impl Layer {
+    /// All three layers.
+    pub const ALL: [Self; 3] = [Self::Opaque, Self::Cutout, Self::Translucent];
+}
+
+/// Declares the style fields once for the three types that have them: RON cannot flatten structs.
+macro_rules! with_style {
+    ($($(#[$meta:meta])* $vis:vis struct $name:ident { $($own:ident: $own_type:ty),* })*) => {$(
+        with_style!(@one $(#[$meta])* $vis $name { $($own: $own_type),* }
+            model: String, texture: Textures, color: Hex, layer: Layer, emission: Whole, opacity: Whole,
+            fluid: String, joins: String, hide_inner_faces: bool, collides: bool, friction: f32);
+    )*};
+    (@one $(#[$meta:meta])* $vis:vis $name:ident { $($own:ident: $own_type:ty),* } $($field:ident: $type:ty),*) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        $vis struct $name {
+            $(pub(super) $own: $own_type,)*
+            $(pub(super) $field: Option<$type>,)*
+        }
+
+        impl Styled for $name {
+            fn apply_to(&self, style: &mut Style) {
+                $(if self.$field.is_some() {
+                    style.$field.clone_from(&self.$field);
+                })*
+            }
+        }
+    };
+}
+
+pub(super) trait Styled {
+    /// Overrides the fields of `style` that this one sets.
+    fn apply_to(&self, style: &mut Style);
+}
+
+with_style! {
+    /// One block, and all its states. Each method sets the block file field of the same name.
+    pub struct BlockDefinition { name: String, properties: BTreeMap<String, Vec<String>> }
+    /// Restyles every state that matches one of `names`, and `when`.
+    pub(super) struct Rule { names: Vec<String>, when: Condition }
+    /// What a definition and the rules add up to for one state.
+    pub(super) struct Style {}
+}
+
+impl BlockDefinition {
+    /// An opaque cube whose texture has the block's name.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..default() }
+    }
+
+    /// Adds a property. The first value is its default, and each combination of values is a state.
+    pub fn property(mut self, key: impl Into<String>, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.properties.insert(key.into(), values.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Names the model that gives the block its shape.
+    pub fn model(self, model: impl Into<String>) -> Self {
+        Self { model: Some(model.into()), ..self }
+    }
+
+    /// Names the textures.
+    pub fn texture(self, texture: impl Into<Textures>) -> Self {
+        Self { texture: Some(texture.into()), ..self }
+    }
+
+    /// Multiplies the textures by a colour.
+    pub fn color(self, color: impl Into<Color>) -> Self {
+        Self { color: Some(Hex(color.into().to_linear())), ..self }
+    }
+
+    /// Chooses how the faces are drawn.
+    pub fn layer(self, layer: Layer) -> Self {
+        Self { layer: Some(layer), ..self }
+    }
+
+    /// Sets the light given off, from 0 to 15.
+    pub fn emission(self, level: u8) -> Self {
+        Self { emission: Some(Whole(level.into())), ..self }
+    }
+
+    /// Sets the light lost on entering the block, from 0 to 15.
+    pub fn opacity(self, level: u8) -> Self {
+        Self { opacity: Some(Whole(level.into())), ..self }
+    }
+
+    /// Fills the block's cell with the named fluid.
+    pub fn fluid(self, fluid: impl Into<String>) -> Self {
+        Self { fluid: Some(fluid.into()), ..self }
+    }
+
+    /// Names the group of blocks that the model's arms reach out to.
+    pub fn joins(self, group: impl Into<String>) -> Self {
+        Self { joins: Some(group.into()), ..self }
+    }
+
+    /// Sets whether the faces between two of these see-through cubes are left out.
+    pub fn hide_inner_faces(self, hide: bool) -> Self {
+        Self { hide_inner_faces: Some(hide), ..self }
+    }
+
+    /// Sets whether bodies collide with the block.
+    pub fn collides(self, collides: bool) -> Self {
+        Self { collides: Some(collides), ..self }
+    }
+
+    /// Sets the friction coefficient.
+    pub fn friction(self, friction: f32) -> Self {
+        Self { friction: Some(friction), ..self }
+    }
+}
+
+/// The name of the texture on each face. A plain name converts into the same texture all round.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Textures([Option<String>; 6]);
+
+impl Textures {
+    /// The same texture on every face.
+    pub fn all(name: impl Into<String>) -> Self {
+        let name = name.into();
+        Self(Face::ALL.map(|_| Some(name.clone())))
+    }
+
+    /// Replaces the texture on one face.
+    pub fn with(mut self, face: Face, name: impl Into<String>) -> Self {
+        self.0[face as usize] = Some(name.into());
+        self
+    }
+
+    pub(super) fn on(&self, face: Face) -> Option<&str> {
+        self.0[face as usize].as_deref()
+    }
+}
+
+impl<T: Into<String>> From<T> for Textures {
+    fn from(name: T) -> Self {
+        Self::all(name)
+    }
+}
+
+impl<'de> Deserialize<'de> for Textures {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TexturesVisitor)
+    }
+}
+
+struct TexturesVisitor;
+
+impl<'de> Visitor<'de> for TexturesVisitor {
+    type Value = Textures;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a texture name in quotes, or (top: \"..\", side: \"..\", bottom: \"..\")")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<Textures, E> {
+        Ok(Textures::all(name))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Textures, A::Error> {
+        const KEYS: [&str; 8] = ["west", "east", "bottom", "top", "north", "south", "side", "all"];
+        let named = BTreeMap::<String, String>::deserialize(MapAccessDeserializer::new(map))?;
+        if let Some(key) = named.keys().find(|key| !KEYS.contains(&key.as_str())) {
+            return Err(serde::de::Error::unknown_field(key, &KEYS));
+        }
+        Ok(Textures(Face::ALL.map(|face| {
+            let side = named.get("side").filter(|_| face.axis() != 1);
+            named.get(KEYS[face as usize]).or(side).or(named.get("all")).cloned()
+        })))
+    }
+}
+
+/// Which of a biome's colours a texture takes.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub(crate) enum Tint {
+    Grass,
+    Foliage,
+    Water,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct TextureOptions {
+    pub tint: Option<Tint>,
+    pub frame_seconds: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct BiomeColors {
+    pub grass: Option<Hex>,
+    pub foliage: Option<Hex>,
+    pub water: Option<Hex>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Fluid {
+    pub texture: Option<String>,
+    pub layer: Layer,
+    pub opacity: Whole,
+}

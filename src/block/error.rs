@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+/// Why a block could not be found or defined.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BlockError {
+    /// No block has this name.
+    #[error("there is no block named `{0}`; check the spelling, or define it in a block file")]
+    Unknown(String),
+    /// The text does not describe a state.
+    #[error("`{state}` is not a block state: {problem}")]
+    #[non_exhaustive]
+    State {
+        /// The text given.
+        state: String,
+        /// What is wrong, and what is allowed.
+        problem: String,
+    },
+    /// An entry of a [`BlockSet`](super::BlockSet) is wrong.
+    #[error("{entry}: {problem}")]
+    #[non_exhaustive]
+    Definition {
+        /// The block, rule, model, fluid or texture.
+        entry: String,
+        /// The field, and what it allows.
+        problem: String,
+    },
+    /// The registry has no room left.
+    #[error("`{0}` does not fit: the limit is 65,535 block states and as many biomes")]
+    Full(String),
+    /// The text is not a block file.
+    #[error("{0}")]
+    Syntax(String),
+    /// The file could not be read.
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// One of the others, in a file.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    InFile {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: Box<BlockError>,
+    },
+}

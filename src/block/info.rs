@@ -1,0 +1,164 @@
+//! What is known about one block state.
+
+use super::{FaceCover, Layer, ShapeBox};
+use crate::coords::Face;
+use bevy::math::{Vec2, bounding::Aabb3d};
+
+/// The name, look and behaviour of one block state.
+/// See [`BlockRegistry::info`](super::BlockRegistry::info).
+#[derive(Clone, Debug)]
+pub struct BlockInfo {
+    pub(super) state: Box<str>,
+    pub(super) friction: f32,
+    pub(super) collides: bool,
+    pub(super) placeholder: bool,
+    pub(super) joins: Option<Box<str>>,
+    pub(super) fluid: Option<Box<str>>,
+    pub(crate) traits: Traits,
+    pub(crate) layer: Layer,
+    pub(crate) form: Form,
+    pub(crate) boxes: Vec<ShapeBox>,
+    /// Per face; absent for cubes and empty cells.
+    pub(crate) covers: Option<Box<[FaceCover; 6]>>,
+}
+
+/// How the mesher treats a state, apart from any fluid in its cell.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Form {
+    Empty,
+    /// Holds the face table index for each side.
+    Cube([u32; 6]),
+    Model(Vec<ModelFace>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ModelFace {
+    /// Index into the face table.
+    pub id: u32,
+    /// The way it faces; none for plants, which take their cell's light evenly.
+    pub facing: Option<Face>,
+    /// What it takes up of the cell's side, if it lies on it.
+    pub on_side: Option<FaceCover>,
+    pub toward: Option<Face>,
+    /// Its corners along the plane axes of `facing`, for blending light.
+    pub span: [Vec2; 2],
+}
+
+/// The few facts about a state that hot loops need.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Traits {
+    pub air: bool,
+    pub opaque_cube: bool,
+    /// A cube that can be seen through.
+    pub clear_cube: bool,
+    pub hides_inner_faces: bool,
+    pub model: bool,
+    /// An opaque model that can hide a neighbour's face.
+    pub covers: bool,
+    /// Its shape can close a move of light.
+    pub shaped: bool,
+    pub emission: u8,
+    pub opacity: u8,
+    /// Index into the fluid table, plus one.
+    pub fluid: u8,
+    /// Eighths of a block from the cell's top to the fluid's surface.
+    pub fluid_drop: u8,
+}
+
+impl BlockInfo {
+    /// The full state, such as `log[axis=x]`, with properties sorted.
+    pub fn state(&self) -> &str {
+        &self.state
+    }
+
+    /// The block's name, without properties.
+    pub fn name(&self) -> &str {
+        self.state.split('[').next().unwrap_or_default()
+    }
+
+    /// The value of one property.
+    pub fn property(&self, key: &str) -> Option<&str> {
+        let list = self.state.split_once('[')?.1.trim_end_matches(']');
+        list.split(',').find_map(|term| term.strip_prefix(key)?.strip_prefix('='))
+    }
+
+    /// How its faces are drawn.
+    pub fn layer(&self) -> Layer {
+        self.layer
+    }
+
+    /// The light it gives off, from 0 to 15.
+    pub fn emission(&self) -> u8 {
+        self.traits.emission
+    }
+
+    /// The light lost on entering it, from 0 to 15.
+    pub fn opacity(&self) -> u8 {
+        self.traits.opacity
+    }
+
+    /// Whether it has neither a shape nor a fluid.
+    pub fn is_air(&self) -> bool {
+        self.traits.air
+    }
+
+    /// Whether its shape fills the cell.
+    pub fn is_cube(&self) -> bool {
+        matches!(self.form, Form::Cube(_))
+    }
+
+    /// Whether it has a shape, which air and bare fluids do not.
+    pub fn has_shape(&self) -> bool {
+        !self.boxes.is_empty()
+    }
+
+    /// Whether bodies collide with it.
+    pub fn is_solid(&self) -> bool {
+        self.collides && self.boxes.iter().any(ShapeBox::has_volume)
+    }
+
+    /// Whether nothing defines it, as when a save holds a block that the game has dropped.
+    pub fn is_placeholder(&self) -> bool {
+        self.placeholder
+    }
+
+    /// The name of the fluid in its cell.
+    pub fn fluid(&self) -> Option<&str> {
+        self.fluid.as_deref()
+    }
+
+    /// Its friction coefficient.
+    pub fn friction(&self) -> f32 {
+        self.friction
+    }
+
+    /// Whether this block's arms reach out to `neighbor`.
+    pub(crate) fn joins(&self, neighbor: &Self) -> bool {
+        neighbor.traits.opaque_cube || (self.joins.is_some() && self.joins == neighbor.joins)
+    }
+
+    /// The boxes that exist among these neighbours.
+    pub(crate) fn shape<'a>(&'a self, neighbor: impl Fn(Face) -> &'a Self) -> impl Iterator<Item = &'a ShapeBox> {
+        self.boxes.iter().filter(move |part| part.toward.is_none_or(|face| self.joins(neighbor(face))))
+    }
+
+    /// The boxes that bodies collide with, within the unit cell.
+    pub(crate) fn collision_boxes<'a>(&'a self, neighbor: impl Fn(Face) -> &'a Self) -> impl Iterator<Item = Aabb3d> {
+        let solid = self.shape(neighbor).filter(|part| self.collides && part.has_volume());
+        solid.map(|part| Aabb3d { min: part.min.into(), max: part.max.into() })
+    }
+
+    /// What the block hides of the neighbour on `face`, if it is an opaque model.
+    pub(crate) fn opaque_cover(&self, face: Face) -> FaceCover {
+        self.cover_if(self.traits.covers, face)
+    }
+
+    /// What the block closes to light of its side `face`.
+    pub(crate) fn light_cover(&self, face: Face) -> FaceCover {
+        self.cover_if(self.traits.shaped, face)
+    }
+
+    fn cover_if(&self, applies: bool, face: Face) -> FaceCover {
+        self.covers.as_ref().filter(|_| applies).map_or_else(FaceCover::default, |covers| covers[face as usize])
+    }
+}

@@ -1,0 +1,114 @@
+//! The registry's contents at one moment, which tasks read without a lock.
+
+use super::{Block, BlockInfo, Layer, Tint, Traits};
+use crate::coords::Face;
+use bevy::{
+    color::LinearRgba,
+    math::{Vec2, Vec3},
+};
+use std::sync::Arc;
+
+/// Every list only grows, so an id stays valid in all later tables.
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    pub(super) states: Vec<Arc<BlockInfo>>,
+    pub(super) traits: Vec<Traits>,
+    pub faces: Vec<FaceDef>,
+    pub textures: Vec<TextureEntry>,
+    pub fluids: Vec<FluidEntry>,
+    pub biomes: Vec<BiomeEntry>,
+    /// Counts every change.
+    pub revision: u64,
+    /// Counts the changes to the shape or look of existing states.
+    pub look_revision: u64,
+    /// Counts the changes to how existing states give or stop light.
+    pub light_revision: u64,
+}
+
+/// A textured parallelogram within a cell. Quads refer to one by index.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct FaceDef {
+    pub origin: [f32; 3],
+    pub texture: u32,
+    pub edge_u: [f32; 3],
+    pub flags: u32,
+    pub edge_v: [f32; 3],
+    pub emission: f32,
+    pub uv_edges: [[f32; 2]; 2],
+    pub uv_origin: [f32; 2],
+    pub padding: [f32; 2],
+    pub color: [f32; 4],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TextureEntry {
+    pub name: Arc<str>,
+    /// The first block to use it, for error messages.
+    pub used_by: Arc<str>,
+    pub tint: Option<Tint>,
+    pub frame_seconds: Option<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FluidEntry {
+    pub name: Arc<str>,
+    pub layer: Layer,
+    pub faces: [u32; 6],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BiomeEntry {
+    pub name: Arc<str>,
+    /// Indexed by [`Tint`].
+    pub colors: [LinearRgba; 3],
+}
+
+impl FaceDef {
+    /// The normal is `edge_v × edge_u`, not `edge_u × edge_v`.
+    pub const REVERSED: u32 = 1;
+    pub const TWO_SIDED: u32 = 2;
+    /// A quad's corner values lower its vertices, instead of darkening them.
+    pub const FLUID: u32 = 4;
+    pub const PLANT: u32 = 8;
+
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
+    pub fn normal(&self) -> Vec3 {
+        let normal = Vec3::from(self.edge_u).cross(self.edge_v.into()).normalize_or_zero();
+        if self.has(Self::REVERSED) { -normal } else { normal }
+    }
+
+    /// The point `steps` edges from the origin.
+    pub fn point(&self, steps: Vec2) -> Vec3 {
+        Vec3::from(self.origin) + Vec3::from(self.edge_u) * steps.x + Vec3::from(self.edge_v) * steps.y
+    }
+}
+
+impl Tables {
+    /// The texture that is drawn for anything undefined or missing.
+    pub const PLACEHOLDER_TEXTURE: u32 = 0;
+
+    #[inline]
+    pub fn info(&self, block: Block) -> &Arc<BlockInfo> {
+        &self.states[block.index()]
+    }
+
+    #[inline]
+    pub fn traits(&self, block: Block) -> &Traits {
+        &self.traits[block.index()]
+    }
+
+    /// Whether this registry issued `block`.
+    pub fn contains(&self, block: Block) -> bool {
+        block.index() < self.states.len()
+    }
+
+    /// Whether the shapes of two neighbours together close the side between them to light.
+    pub fn closes_light(&self, from: Block, face: Face, to: Block) -> bool {
+        (self.traits(from).shaped || self.traits(to).shaped)
+            && self.info(from).light_cover(face).union(self.info(to).light_cover(face.opposite())).is_full()
+    }
+}

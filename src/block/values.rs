@@ -1,0 +1,59 @@
+//! Small values in block files, read the way people write them.
+
+use crate::settings::text::whole_number;
+use bevy::color::{LinearRgba, Srgba};
+use serde::{Deserialize, Deserializer, de::Error};
+
+/// A whole number, also when it is written as `14.0`. Its range is checked where its owner is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Whole(pub i64);
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        whole_number(&ron::Value::deserialize(deserializer)?)
+            .map(Self)
+            .ok_or_else(|| D::Error::custom("expected a whole number"))
+    }
+}
+
+/// `N` finite numbers, in round or square brackets.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Numbers<const N: usize>(pub [f32; N]);
+
+impl<const N: usize> Default for Numbers<N> {
+    fn default() -> Self {
+        Self([0.0; N])
+    }
+}
+
+impl<'de, const N: usize> Deserialize<'de> for Numbers<N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = |value: ron::Value| match value {
+            ron::Value::Number(number) => Some(number.into_f64() as f32).filter(|n| n.is_finite()),
+            _ => None,
+        };
+        let numbers: Option<Vec<f32>> = match ron::Value::deserialize(deserializer)? {
+            ron::Value::Seq(values) => values.into_iter().map(number).collect(),
+            _ => None,
+        };
+        numbers
+            .and_then(|numbers| numbers.try_into().ok())
+            .map(Self)
+            .ok_or_else(|| D::Error::custom(format!("expected {N} numbers in brackets")))
+    }
+}
+
+/// A colour written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Hex(pub LinearRgba);
+
+impl TryFrom<String> for Hex {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Srgba::hex(&text)
+            .map(|color| Self(color.into()))
+            .map_err(|_| format!("\"{text}\" is not a colour; write it like \"#7cbd4b\""))
+    }
+}

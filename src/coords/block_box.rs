@@ -1,0 +1,90 @@
+use super::{BlockPos, ColumnPos, TILE, TilePos};
+use bevy::{
+    math::{I64Vec3, IVec3},
+    reflect::Reflect,
+};
+
+/// A box of blocks that includes both of its corners, so it is never empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+pub struct BlockBox {
+    min: IVec3,
+    max: IVec3,
+}
+
+impl BlockBox {
+    /// The box between two opposite corners, given in any order.
+    pub fn new(a: impl Into<BlockPos>, b: impl Into<BlockPos>) -> Self {
+        let (a, b) = (a.into().as_ivec3(), b.into().as_ivec3());
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    /// The blocks no more than `reach` from `center` along each axis.
+    pub fn around(center: impl Into<BlockPos>, reach: u32) -> Self {
+        Self::from(center.into()).grown(reach)
+    }
+
+    /// The lowest corner.
+    pub fn min(self) -> BlockPos {
+        self.min.into()
+    }
+
+    /// The highest corner.
+    pub fn max(self) -> BlockPos {
+        self.max.into()
+    }
+
+    /// The number of blocks inside, saturating at `u64::MAX`.
+    pub fn volume(self) -> u64 {
+        self.size().to_array().iter().fold(1, |volume: u64, &side| volume.saturating_mul(side as u64))
+    }
+
+    /// Whether `pos` is inside.
+    pub fn contains(self, pos: impl Into<BlockPos>) -> bool {
+        let pos = pos.into().as_ivec3();
+        pos.cmpge(self.min).all() && pos.cmple(self.max).all()
+    }
+
+    /// The blocks that are in both boxes.
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (min, max) = (self.min.max(other.min), self.max.min(other.max));
+        min.cmple(max).all().then_some(Self { min, max })
+    }
+
+    /// The box with `margin` more blocks on every side.
+    pub fn grown(self, margin: u32) -> Self {
+        let margin = IVec3::splat(margin.min(i32::MAX as u32) as i32);
+        Self { min: self.min.saturating_sub(margin), max: self.max.saturating_add(margin) }
+    }
+
+    /// Every block inside; x runs fastest, then z.
+    pub fn iter(self) -> impl Iterator<Item = BlockPos> {
+        let Self { min, max } = self;
+        (min.y..=max.y)
+            .flat_map(move |y| (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| BlockPos::new(x, y, z))))
+    }
+
+    /// Every column that the box reaches into.
+    pub fn columns(self) -> impl Iterator<Item = ColumnPos> {
+        let (min, max) = (self.min().column(), self.max().column());
+        (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| ColumnPos::new(x, z)))
+    }
+
+    pub(crate) fn size(self) -> I64Vec3 {
+        self.max.as_i64vec3() - self.min.as_i64vec3() + 1
+    }
+
+    pub(crate) fn of_tile(tile: TilePos) -> Self {
+        Self::new(tile.origin(), tile.origin() + IVec3::splat(TILE - 1))
+    }
+
+    /// Every tile that the box reaches into.
+    pub(crate) fn tiles(self) -> impl Iterator<Item = TilePos> {
+        Self { min: self.min >> 4, max: self.max >> 4 }.iter().map(|pos| TilePos(pos.into()))
+    }
+}
+
+impl From<BlockPos> for BlockBox {
+    fn from(pos: BlockPos) -> Self {
+        Self::new(pos, pos)
+    }
+}

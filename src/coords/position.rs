@@ -1,0 +1,205 @@
+use super::{Face, TILE};
+use bevy::{
+    math::{IVec3, Vec3},
+    reflect::Reflect,
+};
+use core::{fmt, ops::Add};
+
+/// The position of a block, in its world's own coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+pub struct BlockPos {
+    /// East.
+    pub x: i32,
+    /// Up.
+    pub y: i32,
+    /// South.
+    pub z: i32,
+}
+
+/// The position of a chunk, counted in chunks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+pub struct ChunkPos {
+    /// East.
+    pub x: i32,
+    /// South.
+    pub z: i32,
+}
+
+/// The position of a subchunk: its chunk, and how many subchunks lie below it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+pub struct SubchunkPos {
+    /// The chunk that holds it.
+    pub chunk: ChunkPos,
+    /// Zero at the world's floor.
+    pub level: u32,
+}
+
+/// The position of a 16×16 column of blocks, counted in columns.
+///
+/// Sources, saves and network data work in columns, which keeps them independent of chunk width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+pub struct ColumnPos {
+    /// East.
+    pub x: i32,
+    /// South.
+    pub z: i32,
+}
+
+/// The position of a 16³ tile, counted in tiles from the origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TilePos(pub IVec3);
+
+impl BlockPos {
+    /// A position from its coordinates.
+    pub const fn new(x: i32, y: i32, z: i32) -> Self {
+        Self { x, y, z }
+    }
+
+    /// The block that contains `point`.
+    pub fn containing(point: Vec3) -> Self {
+        point.floor().as_ivec3().into()
+    }
+
+    /// The middle of the block.
+    pub fn center(self) -> Vec3 {
+        self.as_ivec3().as_vec3() + 0.5
+    }
+
+    /// The coordinates as a vector.
+    pub const fn as_ivec3(self) -> IVec3 {
+        IVec3::new(self.x, self.y, self.z)
+    }
+
+    /// The block that touches this one on `face`.
+    pub fn neighbor(self, face: Face) -> Self {
+        self + face.normal()
+    }
+
+    /// The column that contains the block.
+    pub const fn column(self) -> ColumnPos {
+        ColumnPos::new(self.x >> 4, self.z >> 4)
+    }
+
+    pub(crate) fn tile(self) -> TilePos {
+        TilePos(self.as_ivec3() >> 4)
+    }
+
+    /// The block's index within its tile.
+    pub(crate) fn cell(self) -> usize {
+        cell_index(self.as_ivec3())
+    }
+}
+
+/// The index, in y-z-x order, of the cell at `offset` modulo 16.
+#[inline]
+pub(crate) const fn cell_index(offset: IVec3) -> usize {
+    ((offset.y & 15) << 8 | (offset.z & 15) << 4 | offset.x & 15) as usize
+}
+
+/// The inverse of [`cell_index`].
+#[inline]
+pub(crate) const fn cell_offset(cell: usize) -> IVec3 {
+    IVec3::new(cell as i32 & 15, cell as i32 >> 8 & 15, cell as i32 >> 4 & 15)
+}
+
+impl Add<IVec3> for BlockPos {
+    type Output = Self;
+
+    fn add(self, offset: IVec3) -> Self {
+        self.as_ivec3().saturating_add(offset).into()
+    }
+}
+
+impl From<IVec3> for BlockPos {
+    fn from(v: IVec3) -> Self {
+        Self::new(v.x, v.y, v.z)
+    }
+}
+
+impl From<(i32, i32, i32)> for BlockPos {
+    fn from((x, y, z): (i32, i32, i32)) -> Self {
+        Self::new(x, y, z)
+    }
+}
+
+impl From<BlockPos> for IVec3 {
+    fn from(pos: BlockPos) -> Self {
+        pos.as_ivec3()
+    }
+}
+
+impl fmt::Display for BlockPos {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {}, {})", self.x, self.y, self.z)
+    }
+}
+
+fn square(min: (i32, i32), side: i32) -> impl Iterator<Item = (i32, i32)> + Clone {
+    (0..side * side).map(move |i| (min.0 + i % side, min.1 + i / side))
+}
+
+impl ChunkPos {
+    /// A position from its coordinates.
+    pub const fn new(x: i32, z: i32) -> Self {
+        Self { x, z }
+    }
+
+    /// The 3×3 chunks centred on this one, x running fastest.
+    pub(crate) fn around(self) -> impl Iterator<Item = Self> + Clone {
+        square((self.x - 1, self.z - 1), 3).map(|(x, z)| Self::new(x, z))
+    }
+}
+
+impl ColumnPos {
+    /// A position from its coordinates.
+    pub const fn new(x: i32, z: i32) -> Self {
+        Self { x, z }
+    }
+
+    /// The block at the column's north-west corner, at height `y`.
+    pub const fn corner(self, y: i32) -> BlockPos {
+        BlockPos::new(self.x.saturating_mul(TILE), y, self.z.saturating_mul(TILE))
+    }
+
+    /// The 3×3 columns centred on this one, x running fastest.
+    pub(crate) fn around(self) -> impl Iterator<Item = Self> + Clone {
+        self.offset(-1, -1).square(3)
+    }
+
+    /// The `side`×`side` columns from this one on, x running fastest.
+    pub(crate) fn square(self, side: i32) -> impl Iterator<Item = Self> + Clone {
+        square((self.x, self.z), side).map(|(x, z)| Self::new(x, z))
+    }
+
+    pub(crate) const fn offset(self, x: i32, z: i32) -> Self {
+        Self::new(self.x + x, self.z + z)
+    }
+
+    pub(crate) const fn tile(self, y: i32) -> TilePos {
+        TilePos(IVec3::new(self.x, y, self.z))
+    }
+}
+
+impl fmt::Display for ColumnPos {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.z)
+    }
+}
+
+impl TilePos {
+    pub fn column(self) -> ColumnPos {
+        ColumnPos::new(self.0.x, self.0.z)
+    }
+
+    pub fn origin(self) -> BlockPos {
+        (self.0 * TILE).into()
+    }
+
+    pub fn block(self, cell: usize) -> BlockPos {
+        self.origin() + cell_offset(cell)
+    }
+
+    pub fn offset(self, by: IVec3) -> Self {
+        Self(self.0 + by)
+    }
+}

@@ -1,0 +1,118 @@
+use super::{
+    SourceContext,
+    generated::BareColumn,
+    random::{Random, hash},
+};
+use crate::{
+    block::{Biome, Block},
+    coords::{BlockPos, ColumnPos},
+    storage::Tile,
+};
+use core::{cell::OnceCell, ops::Range};
+use std::sync::Arc;
+
+/// One column and its eight neighbours, for placing the features that start in the middle one.
+///
+/// Reads see the land as [`Generator::fill`](super::Generator::fill) left it, never other features,
+/// which is what makes the result independent of order. Positions are in world coordinates.
+pub struct FeatureArea<'a> {
+    pos: ColumnPos,
+    context: &'a SourceContext,
+    random: Random,
+    fetch: &'a dyn Fn(ColumnPos) -> Option<Arc<BareColumn>>,
+    land: [OnceCell<Option<Arc<BareColumn>>>; 9],
+    pub(super) writes: Vec<Write>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Write {
+    pub pos: BlockPos,
+    pub block: Block,
+    pub only_into_air: bool,
+}
+
+impl<'a> FeatureArea<'a> {
+    pub(super) fn new(
+        pos: ColumnPos,
+        context: &'a SourceContext,
+        fetch: &'a dyn Fn(ColumnPos) -> Option<Arc<BareColumn>>,
+    ) -> Self {
+        let random = Random(hash(context.seed, pos.x, pos.z));
+        Self { pos, context, random, fetch, land: Default::default(), writes: Vec::new() }
+    }
+
+    /// The middle column.
+    pub fn pos(&self) -> ColumnPos {
+        self.pos
+    }
+
+    /// The registry, seed and height of the world.
+    pub fn context(&self) -> &'a SourceContext {
+        self.context
+    }
+
+    /// The next number from a sequence that the seed and the middle column decide.
+    pub fn random(&mut self, range: Range<i32>) -> i32 {
+        self.random.range(range)
+    }
+
+    /// Draws from the same sequence, and is true with this probability.
+    pub fn chance(&mut self, probability: f32) -> bool {
+        self.random.chance(probability)
+    }
+
+    fn index(&self, column: ColumnPos) -> Option<usize> {
+        let (x, z) = (column.x - self.pos.x + 1, column.z - self.pos.z + 1);
+        ((0..3).contains(&x) && (0..3).contains(&z)).then(|| (z * 3 + x) as usize)
+    }
+
+    fn land(&self, column: ColumnPos) -> Option<&BareColumn> {
+        self.land[self.index(column)?].get_or_init(|| (self.fetch)(column)).as_deref()
+    }
+
+    fn tile(&self, pos: BlockPos) -> Option<&Tile> {
+        let level = pos.tile().0.y - self.context.layout.tile_range().start;
+        self.land(pos.column())?.column.tiles.get(usize::try_from(level).ok()?)
+    }
+
+    /// The undecorated block at `pos`; air outside the area.
+    pub fn block(&self, pos: impl Into<BlockPos>) -> Block {
+        let pos = pos.into();
+        self.tile(pos).map_or(Block::AIR, |tile| tile.blocks.get(pos.cell()))
+    }
+
+    /// The biome at `pos`; the default one outside the area.
+    pub fn biome(&self, pos: impl Into<BlockPos>) -> Biome {
+        let pos = pos.into();
+        self.tile(pos).map_or_else(Biome::default, |tile| tile.biomes.get(pos.cell()))
+    }
+
+    /// The highest undecorated block at `(x, z)` that is not air.
+    pub fn surface(&self, x: i32, z: i32) -> Option<BlockPos> {
+        let pos = BlockPos::new(x, 0, z);
+        let height = self.land(pos.column())?.heights.0[pos.cell()].checked_sub(1)?;
+        Some(BlockPos::new(x, self.context.y_range().start + i32::from(height), z))
+    }
+
+    /// Sets a block. One outside the nine columns is dropped, with a warning.
+    pub fn set(&mut self, pos: impl Into<BlockPos>, block: Block) {
+        self.write(Write { pos: pos.into(), block, only_into_air: false });
+    }
+
+    /// Sets a block, unless land or another feature is already there.
+    pub fn set_if_air(&mut self, pos: impl Into<BlockPos>, block: Block) {
+        self.write(Write { pos: pos.into(), block, only_into_air: true });
+    }
+
+    fn write(&mut self, write: Write) {
+        if self.index(write.pos.column()).is_none() {
+            bevy::log::warn_once!(
+                "a feature of column {} is cut off at {}: it may reach only 16 blocks past its column",
+                self.pos,
+                write.pos
+            );
+        } else if self.context.y_range().contains(&write.pos.y) {
+            self.writes.push(write);
+        }
+    }
+}

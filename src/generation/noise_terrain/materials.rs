@@ -1,0 +1,53 @@
+//! The blocks and biomes that the built-in terrain uses.
+
+use super::land::{Region, Site};
+use crate::block::{Biome, Block, BlockError, BlockRegistry};
+
+macro_rules! materials {
+    ($($block:ident)*) => {
+        pub(super) struct Materials {
+            $(pub $block: Block,)*
+            /// Indexed by [`Region`].
+            biomes: Vec<Biome>,
+        }
+
+        impl Materials {
+            pub fn new(registry: &BlockRegistry) -> Result<Self, BlockError> {
+                let biomes = BIOMES.iter().map(|name| registry.biome(name)).collect::<Result<_, _>>()?;
+                Ok(Self { $($block: registry.get(stringify!($block))?,)* biomes })
+            }
+        }
+    };
+}
+
+const BIOMES: [&str; 7] = ["ocean", "beach", "plains", "forest", "desert", "mountains", "snowy_peaks"];
+
+materials! {
+    stone bedrock dirt grass sand sandstone gravel snow water lava
+    coal_ore iron_ore copper_ore gold_ore diamond_ore
+    log birch_log leaves pine_leaves cactus
+    tall_grass fern red_flower yellow_flower blue_flower dead_bush mushroom
+}
+
+impl Materials {
+    pub fn biome(&self, site: &Site) -> Biome {
+        self.biomes[site.region as usize]
+    }
+
+    pub fn is_region(&self, biome: Biome, region: Region) -> bool {
+        self.biomes[region as usize] == biome
+    }
+
+    /// The top block, and the three beneath it.
+    pub fn ground(&self, site: &Site) -> (Block, Block) {
+        match site.region {
+            _ if site.is_cliff => (self.stone, self.stone),
+            Region::Ocean if site.height < super::SEA_LEVEL - 14 => (self.gravel, self.gravel),
+            Region::Ocean | Region::Beach => (self.sand, self.sand),
+            Region::Desert => (self.sand, self.sandstone),
+            Region::SnowyPeaks => (self.snow, self.snow),
+            _ if site.height < super::SEA_LEVEL => (self.sand, self.sand),
+            Region::Plains | Region::Forest | Region::Mountains => (self.grass, self.dirt),
+        }
+    }
+}

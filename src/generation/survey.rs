@@ -1,0 +1,69 @@
+use super::SourceContext;
+use crate::block::{Biome, Block};
+use bevy::math::IVec2;
+
+/// What is seen from above at one place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Surface {
+    /// The height of the highest cube, which may be a treetop.
+    pub y: i32,
+    /// That cube.
+    pub block: Block,
+    /// The height and block of the top of any fluid above it.
+    pub fluid: Option<(i32, Block)>,
+    /// The biome, for its colours.
+    pub biome: Biome,
+}
+
+impl Surface {
+    /// Dry land in the default biome.
+    pub fn new(y: i32, block: Block) -> Self {
+        Self { y, block, fluid: None, biome: Biome::default() }
+    }
+
+    /// Sets `fluid`.
+    pub fn under_fluid(self, y: i32, fluid: Block) -> Self {
+        Self { fluid: Some((y, fluid)), ..self }
+    }
+
+    /// Sets `biome`.
+    pub fn in_biome(self, biome: Biome) -> Self {
+        Self { biome, ..self }
+    }
+}
+
+/// A request for a square grid of coarse samples.
+pub struct Survey {
+    pub(crate) context: SourceContext,
+    pub(crate) corner: IVec2,
+    pub(crate) cell_size: u32,
+    /// x runs fastest. Empty until it is answered.
+    pub(crate) cells: Vec<Option<Surface>>,
+}
+
+impl Survey {
+    /// Cells along each edge.
+    pub(crate) const SIDE: i32 = 32;
+
+    /// The registry, seed and height of the world.
+    pub fn context(&self) -> &SourceContext {
+        &self.context
+    }
+
+    /// The width in blocks that each sample stands for.
+    pub fn cell_size(&self) -> u32 {
+        self.cell_size
+    }
+
+    /// Answers the request. `surface_at(x, z)` is called for the middle of each cell, and
+    /// returns `None` where there is nothing.
+    pub fn answer(&mut self, mut surface_at: impl FnMut(i32, i32) -> Option<Surface>) {
+        self.cells = (0..Self::SIDE.pow(2)).map(|index| self.middle(index)).map(|at| surface_at(at.x, at.y)).collect();
+    }
+
+    pub(crate) fn middle(&self, index: i32) -> IVec2 {
+        let size = self.cell_size as i32;
+        self.corner + IVec2::new(index % Self::SIDE, index / Self::SIDE) * size + size / 2
+    }
+}

@@ -1,0 +1,47 @@
+//! Coarse far terrain: a quadtree of height fields around each loader that wants meshes.
+//!
+//! A *patch* has 32×32 cells, twice as wide at each level. Patches are cut around the chunks that
+//! are meshed, in the frame that those come or go, and a level is replaced only once all that
+//! replaces it is ready. So there is never a hole or a doubled surface.
+
+mod mesher;
+mod sampling;
+mod systems;
+mod tree;
+
+use crate::{
+    schedule::{VoxelSystems, VoxelUpdate},
+    world::VoxelWorld,
+};
+use bevy::prelude::*;
+
+/// Shows terrain from `view_distance` out to `horizon_distance`. Gameplay never sees it.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct HorizonPlugin {
+    /// Builds the meshes even in an app that does not draw them itself. Default: false.
+    pub without_renderer: bool,
+}
+
+impl HorizonPlugin {
+    /// The plugin with `without_renderer` set.
+    pub fn without_renderer() -> Self {
+        Self { without_renderer: true }
+    }
+}
+
+/// Present when the horizon's meshes are wanted.
+#[derive(Resource, Default)]
+pub(crate) struct HorizonIsDrawn;
+
+impl Plugin for HorizonPlugin {
+    fn build(&self, app: &mut App) {
+        if self.without_renderer {
+            app.init_resource::<HorizonIsDrawn>();
+        }
+        app.register_required_components::<VoxelWorld, systems::Horizon>().add_systems(
+            VoxelUpdate,
+            systems::update.run_if(resource_exists::<HorizonIsDrawn>).in_set(VoxelSystems::Horizon),
+        );
+    }
+}

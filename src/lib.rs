@@ -1,0 +1,89 @@
+//! Endless, lit, editable and saved block worlds for Bevy.
+//!
+//! Add [`VoxelPlugins`], and give an entity a [`ChunkLoader`](schedule::ChunkLoader):
+//!
+//! ```no_run
+#![doc = include_str!("../examples/minimal.rs")]
+//! ```
+//!
+//! The [`manual`] has a page for each topic, and the [`prelude`] has what most games need.
+#![cfg_attr(
+    not(all(feature = "render", feature = "rapier", feature = "anvil")),
+    allow(unused, reason = "the core keeps helpers for the optional features; the full build finds what is dead")
+)]
+
+pub mod access;
+#[cfg(feature = "anvil")]
+pub mod anvil;
+pub mod block;
+pub mod coords;
+pub mod generation;
+pub mod horizon;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+pub mod light;
+pub mod manual;
+pub mod meshing;
+#[cfg(feature = "rapier")]
+pub mod physics;
+#[cfg(feature = "render")]
+pub mod render;
+#[cfg(feature = "save")]
+pub mod save;
+pub mod schedule;
+pub mod settings;
+pub mod storage;
+pub mod store;
+pub mod streaming;
+pub mod world;
+
+/// The version of rapier that the colliders are built for.
+#[cfg(feature = "rapier")]
+pub use bevy_rapier3d;
+
+use bevy::app::{PluginGroup, PluginGroupBuilder};
+
+/// What most games need.
+pub mod prelude {
+    #[cfg(feature = "render")]
+    pub use crate::render::{VoxelLighting, VoxelLit};
+    pub use crate::{
+        VoxelPlugins,
+        access::{AccessError, AreaChanged, BlockChanged, EditVoxels, RayResult, ReadVoxels, Voxels, VoxelsMut},
+        block::{Block, BlockDefinition, BlockFiles, BlockRegistry},
+        coords::{BlockBox, BlockPos, Face},
+        generation::{ColumnBuilder, FeatureArea, Generator, WorldSource},
+        schedule::{ChunkLoader, KeepLoaded},
+        settings::{SettingsFile, VoxelSettings},
+        store::WorldStore,
+        streaming::WorldStatus,
+        world::{DefaultWorld, DefaultWorldExt, InWorld, VoxelWorld},
+    };
+}
+
+/// Everything that a block world needs. Add it after `DefaultPlugins` or `MinimalPlugins`.
+///
+/// It spawns the default world. In an app without Bevy's renderer, nothing is drawn and the rest works.
+pub struct VoxelPlugins;
+
+impl PluginGroup for VoxelPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        let group = PluginGroupBuilder::start::<Self>()
+            .add(settings::SettingsPlugin)
+            .add(block::BlockPlugin)
+            .add(schedule::SchedulePlugin)
+            .add(store::StorePlugin)
+            .add(light::LightPlugin)
+            .add(meshing::MeshingPlugin)
+            .add(streaming::StreamingPlugin)
+            .add(access::AccessPlugin)
+            .add(horizon::HorizonPlugin::default());
+        #[cfg(feature = "render")]
+        let group = group.add(render::VoxelRenderPlugin);
+        #[cfg(feature = "rapier")]
+        let group = group.add(physics::VoxelPhysicsPlugin);
+        // Last, because the others add to what a world is spawned with.
+        group.add(world::WorldPlugin)
+    }
+}

@@ -1,0 +1,26 @@
+//! Sky and block light.
+//!
+//! 1. Light moves to the six neighbours, and loses `max(1, opacity)` of the cell it enters.
+//! 2. Block light starts in each emitter's own cell, even an opaque one.
+//! 3. Sky light is 15 from the top down to the first cell with any opacity, or the first closed face.
+//! 4. A move is closed when the two touching shapes together cover the whole side.
+//!
+//! A chunk is first lit alone (`first`), then joined to its neighbours (`join`), and from then on
+//! updated after each edit (`update`).
+
+mod field;
+mod first;
+mod flood;
+mod join;
+#[cfg(test)]
+pub(crate) mod reference;
+mod systems;
+mod update;
+
+pub use systems::LightPlugin;
+
+pub(crate) use field::Relit;
+pub(crate) use first::first_light;
+pub(crate) use join::join_light;
+pub(crate) use systems::Relighting;
+pub(crate) use update::{TileChange, relight};

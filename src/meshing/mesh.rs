@@ -1,0 +1,192 @@
+//! Finished meshes.
+
+use super::{
+    FarQuad, SliceKind,
+    quad::{NearQuad, Shade},
+};
+use crate::{
+    block::{BlockRegistry, FaceDef, Layer, Tables},
+    coords::BlockPos,
+};
+use bevy::prelude::*;
+use std::sync::Arc;
+
+/// The quads of a subchunk, or of a patch of the horizon. Only entities with quads have one.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(opaque, Component)]
+#[component(immutable)]
+pub struct TerrainMesh {
+    pub(crate) world: Entity,
+    pub(crate) origin: BlockPos,
+    /// `origin`, relative to the entity's parent.
+    pub(crate) offset: Vec3,
+    /// Indexed by [`Layer`].
+    pub(crate) slices: [Option<Slice>; 3],
+}
+
+/// One layer's quads, exactly as the GPU gets them.
+///
+/// The words are the quad count, the count of three-word quads and the [`SliceKind`]; then those
+/// quads, then the two-word quads, then the biomes, two to a word.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Slice {
+    pub words: Arc<[u32]>,
+    pub bounds: [Vec3; 2],
+    /// Its quads are single translucent faces whose order depends on the viewer.
+    pub needs_sorting: bool,
+}
+
+/// One rectangle of a [`TerrainMesh`], unpacked. Corners are counter-clockwise seen from the front.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Quad {
+    /// Relative to [`TerrainMesh::origin`].
+    pub corners: [Vec3; 4],
+    /// Points out of the front.
+    pub normal: Vec3,
+    /// Texture coordinates, which repeat once per block.
+    pub uvs: [Vec2; 4],
+    /// The texture's name.
+    pub texture: Arc<str>,
+    /// How it is drawn.
+    pub layer: Layer,
+    /// From 0 to 15.
+    pub sky_light: [f32; 4],
+    /// From 0 to 15.
+    pub block_light: [f32; 4],
+    /// From 0 in the open to 3 in an inner corner.
+    pub occlusion: [u8; 4],
+}
+
+impl TerrainMesh {
+    /// The world it belongs to.
+    pub fn world(&self) -> Entity {
+        self.world
+    }
+
+    /// The lowest corner of the space it covers.
+    pub fn origin(&self) -> BlockPos {
+        self.origin
+    }
+
+    /// Whether it is coarse far terrain.
+    pub fn is_horizon(&self) -> bool {
+        self.slices().any(|slice| matches!(slice.kind(), SliceKind::Far { .. }))
+    }
+
+    /// The number of quads.
+    pub fn quad_count(&self) -> usize {
+        self.slices().map(Slice::len).sum()
+    }
+
+    /// The bytes that the quads take on the GPU: 8 or 12 each.
+    pub fn quad_bytes(&self) -> usize {
+        self.slices().map(|slice| slice.quad_words().len() * 4).sum()
+    }
+
+    /// Unpacks every quad.
+    pub fn quads(&self, registry: &BlockRegistry) -> Vec<Quad> {
+        let (tables, mut quads) = (registry.tables(), Vec::new());
+        for (layer, slice) in
+            Layer::ALL.into_iter().zip(&self.slices).filter_map(|(layer, slice)| Some((layer, slice.as_ref()?)))
+        {
+            quads.extend(slice.records().map(|words| Quad::unpack(words, slice.kind(), layer, &tables)));
+        }
+        quads
+    }
+
+    pub(crate) fn slices(&self) -> impl Iterator<Item = &Slice> {
+        self.slices.iter().flatten()
+    }
+
+    pub(crate) fn upload_bytes(&self) -> usize {
+        self.slices().map(|slice| slice.words.len() * 4).sum()
+    }
+}
+
+impl Slice {
+    pub const HEADER_WORDS: usize = 3;
+    const FAR: u32 = 1 << 31;
+
+    /// None if there are no quads.
+    pub fn new(
+        kind: SliceKind,
+        long: &[[u32; 3]],
+        short: &[[u32; 2]],
+        biomes: &[u32],
+        bounds: [Vec3; 2],
+    ) -> Option<Self> {
+        let kind = match kind {
+            SliceKind::Near { span } => span,
+            SliceKind::Far { cell_size } => cell_size | Self::FAR,
+        };
+        let header = [(long.len() + short.len()) as u32, long.len() as u32, kind];
+        let words = || [&header, long.as_flattened(), short.as_flattened(), biomes].concat().into();
+        (header[0] > 0).then(|| Self { words: words(), bounds, needs_sorting: false })
+    }
+
+    pub fn len(&self) -> usize {
+        self.words[0] as usize
+    }
+
+    pub fn kind(&self) -> SliceKind {
+        match self.words[2] {
+            span @ ..Self::FAR => SliceKind::Near { span },
+            far => SliceKind::Far { cell_size: far - Self::FAR },
+        }
+    }
+
+    fn quad_words(&self) -> &[u32] {
+        &self.words[Self::HEADER_WORDS..][..self.len() * 2 + self.words[1] as usize]
+    }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = &[u32]> {
+        let (long, short) = self.quad_words().split_at(self.words[1] as usize * 3);
+        long.chunks_exact(3).chain(short.chunks_exact(2))
+    }
+}
+
+impl core::fmt::Debug for Slice {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "{} quads", self.len())
+    }
+}
+
+impl Quad {
+    fn unpack(words: &[u32], kind: SliceKind, layer: Layer, tables: &Tables) -> Self {
+        let (id, cell, size, scale, shade) = match kind {
+            SliceKind::Near { .. } => {
+                let quad = NearQuad::unpack(words);
+                (quad.face, quad.cell, quad.size.as_vec2(), Vec3::ONE, quad.shade)
+            }
+            SliceKind::Far { cell_size } => {
+                let quad = FarQuad::unpack(words);
+                let face = &tables.faces[quad.face as usize];
+                let size = [face.edge_u, face.edge_v].map(|edge| Vec3::from(edge).dot(quad.extent.as_vec3()));
+                let shade = Shade::from_corners([[30, 0, face.has(FaceDef::FLUID).into()]; 4]);
+                (quad.face, quad.cell, size.into(), Vec3::new(cell_size as f32, 1.0, cell_size as f32), shade)
+            }
+        };
+        let face = &tables.faces[id as usize];
+        let order = if face.has(FaceDef::REVERSED) { [0, 2, 3, 1] } else { [0, 1, 3, 2] };
+        let steps = |corner: usize| Vec2::new((corner & 1) as f32, (corner >> 1) as f32) * size;
+        let value = |corner: usize, index: usize| shade.corner(corner)[index];
+        let drop = |corner| if face.has(FaceDef::FLUID) { f32::from(value(corner, 2)) / 8.0 } else { 0.0 };
+        let uv_edges = [0, 1].map(|edge| {
+            Vec2::from(face.uv_edges[edge]) * (Vec3::from([face.edge_u, face.edge_v][edge]) * scale).length()
+                / Vec3::from([face.edge_u, face.edge_v][edge]).length()
+        });
+        Self {
+            corners: order.map(|corner| (cell.as_vec3() + face.point(steps(corner))) * scale - Vec3::Y * drop(corner)),
+            normal: face.normal(),
+            uvs: order.map(|corner| {
+                Vec2::from(face.uv_origin) + uv_edges[0] * steps(corner).x + uv_edges[1] * steps(corner).y
+            }),
+            texture: tables.textures[face.texture as usize].name.clone(),
+            layer,
+            sky_light: order.map(|corner| f32::from(value(corner, 0)) / 2.0),
+            block_light: order.map(|corner| f32::from(value(corner, 1)) / 2.0),
+            occlusion: order.map(|corner| if face.has(FaceDef::FLUID) { 0 } else { value(corner, 2) }),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Meshes a subchunk from a snapshot of its neighbourhood.
+
+use super::{
+    Slice, SliceKind,
+    greedy::Keys,
+    hood::{Bordered, Hood},
+    quad::NearQuad,
+    shading::Samples,
+    sorting,
+};
+use crate::{
+    block::{Layer, Tables},
+    coords::{BlockBox, TILE, TILE_CELLS},
+    settings::VoxelSettings,
+    storage::TileGrid,
+};
+use bevy::math::{IVec3, Vec3};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Quality {
+    pub ambient_occlusion: bool,
+    pub smooth_lighting: bool,
+}
+
+impl Quality {
+    pub fn of(settings: &VoxelSettings) -> Self {
+        Self { ambient_occlusion: settings.ambient_occlusion, smooth_lighting: settings.smooth_lighting }
+    }
+
+    /// Whether a face's shade depends on more than the cell in front of it.
+    pub(super) fn reads_neighbors(self) -> bool {
+        self.ambient_occlusion || self.smooth_lighting
+    }
+}
+
+/// Scratch space, to be reused from one subchunk to the next.
+pub(crate) struct Mesher {
+    keys: Box<Keys>,
+    samples: Samples,
+    out: [Output; 3],
+}
+
+/// The packed quads of one layer.
+#[derive(Default)]
+pub(super) struct Output {
+    pub long: Vec<[u32; 3]>,
+    pub short: Vec<[u32; 2]>,
+}
+
+impl Output {
+    #[inline]
+    pub fn push(&mut self, quad: NearQuad) {
+        match quad.short() {
+            Some(short) => self.short.push(short),
+            None => self.long.push(quad.long()),
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.long.len() + self.short.len()
+    }
+}
+
+/// What meshing one tile works with.
+pub(super) struct TileMesher<'a> {
+    pub hood: &'a Hood<'a>,
+    pub opaque: &'a Bordered,
+    pub quality: Quality,
+    /// The tile's lowest corner, within the subchunk.
+    pub origin: IVec3,
+    pub keys: &'a mut Keys,
+    pub samples: &'a mut Samples,
+    pub out: &'a mut [Output; 3],
+}
+
+impl Default for Mesher {
+    fn default() -> Self {
+        Self { keys: Box::new([0; TILE_CELLS]), samples: Samples::new(), out: Default::default() }
+    }
+}
+
+impl Mesher {
+    /// The quads of the subchunk `area`, by layer. `grid` must reach one block past it.
+    pub fn mesh(&mut self, grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality) -> [Option<Slice>; 3] {
+        let mut bounds = [[Vec3::INFINITY, Vec3::NEG_INFINITY]; 3];
+        for pos in area.tiles().filter(|&pos| grid.tile(pos).blocks.blocks().any(|block| !tables.traits(block).air)) {
+            let hood = &Hood::new(grid, pos, tables);
+            if !hood.any_nearby(|traits| !traits.opaque_cube) {
+                continue;
+            }
+            let opaque = &Bordered::new(hood, |block| tables.traits(block).opaque_cube);
+            let (origin, before) =
+                (pos.origin().as_ivec3() - area.min().as_ivec3(), self.out.each_ref().map(Output::len));
+            self.samples.reset();
+            let mut tile = TileMesher {
+                hood,
+                opaque,
+                quality,
+                origin,
+                keys: &mut self.keys,
+                samples: &mut self.samples,
+                out: &mut self.out,
+            };
+            tile.cubes();
+            tile.fluids();
+            tile.models();
+            for (layer, [min, max]) in
+                bounds.iter_mut().enumerate().filter(|(layer, _)| self.out[*layer].len() > before[*layer])
+            {
+                // Models may lean out of their cell, and custom shaders may sway them.
+                let margin =
+                    if layer == Layer::Opaque as usize && !hood.any_nearby(|traits| traits.model) { 0.1 } else { 1.0 };
+                (*min, *max) = (min.min(origin.as_vec3() - margin), max.max((origin + TILE).as_vec3() + margin));
+            }
+        }
+        if self.out.iter().all(|out| out.len() == 0) {
+            return Default::default();
+        }
+        let (kind, biomes) = corner_biomes(grid, area);
+        Layer::ALL.map(|layer| {
+            let out = &mut self.out[layer as usize];
+            let needs_sorting = layer == Layer::Translucent && sorting::split_if_order_matters(out, tables);
+            let slice = Slice::new(kind, &out.long, &out.short, &biomes, bounds[layer as usize]);
+            out.long.clear();
+            out.short.clear();
+            slice.map(|slice| Slice { needs_sorting, ..slice })
+        })
+    }
+}
+
+/// The biomes at the corners of the subchunk's tiles. Tints blend between them, which keeps
+/// colours smooth, and keeps biome borders from splitting quads.
+fn corner_biomes(grid: &TileGrid, area: BlockBox) -> (SliceKind, Vec<u32>) {
+    let corners = BlockBox::new(area.min(), area.max() + IVec3::ONE).tiles();
+    let biomes: Vec<u32> = corners.map(|pos| grid.tile(pos).biomes.get(0).index() as u32).collect();
+    if biomes.iter().all(|&biome| biome == biomes[0]) {
+        return (SliceKind::Near { span: 0 }, vec![biomes[0]]);
+    }
+    let pairs = biomes.chunks(2).map(|pair| pair[0] | pair.get(1).map_or(0, |second| second << 16));
+    (SliceKind::Near { span: area.size().x as u32 / 16 }, pairs.collect())
+}

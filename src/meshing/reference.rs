@@ -1,0 +1,162 @@
+//! The slow, obvious mesher, and the tests that hold the real one to it.
+
+use super::{Mesher, Quality, quad::NearQuad};
+use crate::{
+    block::{BlockRegistry, Form, Tables},
+    coords::{BlockBox, BlockPos, Face},
+    light::reference::Scene,
+    storage::TileGrid,
+};
+use bevy::math::IVec3;
+use std::collections::BTreeSet;
+
+/// A cell, its face's index in the table, and sky, block light and occlusion or drop per corner.
+type UnitFace = (BlockPos, u32, [[u8; 3]; 4]);
+
+const BEST: Quality = Quality { ambient_occlusion: true, smooth_lighting: true };
+
+fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality) -> BTreeSet<UnitFace> {
+    let info = |pos| &**tables.info(grid.block(pos));
+    let is_open = |pos| !info(pos).traits.opaque_cube;
+    let shade = |front: BlockPos, face: Face| {
+        [(-1, -1), (1, -1), (-1, 1), (1, 1)].map(|(s, t)| {
+            let [u, v] = face.plane_axes().map(|axis| IVec3::AXES[axis]);
+            let mut cells: Vec<_> =
+                [front, front + u * s, front + v * t].into_iter().filter(|&pos| is_open(pos)).collect();
+            cells.extend(Some(front + u * s + v * t).filter(|&pos| cells.len() > 1 && is_open(pos)));
+            let occlusion = if quality.ambient_occlusion { 4 - cells.len() as u8 } else { 0 };
+            cells.truncate(if quality.smooth_lighting { 4 } else { 1 });
+            let sum = |channel: usize| {
+                cells.iter().map(|pos| f32::from(grid.tile(pos.tile()).light[channel].get(pos.cell()))).sum::<f32>()
+            };
+            let [sky, block] = [0, 1].map(|channel| (sum(channel) * 2.0 / cells.len() as f32).round() as u8);
+            [sky, block, occlusion]
+        })
+    };
+    let mut faces = BTreeSet::new();
+    for (pos, face) in area.iter().flat_map(|pos| Face::ALL.map(|face| (pos, face))) {
+        let (own, front) = (info(pos), pos.neighbor(face));
+        let is_covered = !is_open(front) || info(front).opaque_cover(face.opposite()).is_full();
+        if let Form::Cube(ids) = own.form
+            && !is_covered
+            && !(own.traits.hides_inner_faces && grid.block(pos) == grid.block(front))
+        {
+            faces.insert((pos, ids[face as usize], shade(front, face)));
+        }
+        let fluid = own.traits.fluid;
+        let is_wet = |pos| info(pos).traits.fluid == fluid;
+        if fluid > 0 && !is_wet(front) && (face == Face::PosY || !is_covered) && !own.opaque_cover(face).is_full() {
+            let mut corners = shade(if is_open(front) { front } else { pos }, face);
+            for (index, corner) in corners.iter_mut().enumerate() {
+                let [u, v] = face.plane_axes().map(|axis| IVec3::AXES[axis]);
+                let vertex = face.normal().max(IVec3::ZERO) + u * (index as i32 & 1) + v * (index as i32 / 2);
+                let sharing = BlockBox::new(pos + vertex.with_y(0), pos + (vertex - 1).with_y(0))
+                    .iter()
+                    .filter(|&pos| is_wet(pos));
+                let drop =
+                    sharing.map(|pos| if is_wet(pos + IVec3::Y) { 0 } else { info(pos).traits.fluid_drop }).min();
+                corner[2] = drop.unwrap() * vertex.y as u8;
+            }
+            faces.insert((pos, tables.fluids[usize::from(fluid) - 1].faces[face as usize], corners));
+        }
+    }
+    faces
+}
+
+/// The real mesher's quads as single faces, and how many quads there were.
+fn unit_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality) -> (Vec<UnitFace>, usize) {
+    let (slices, mut faces) = (Mesher::default().mesh(grid, area, tables, quality), Vec::new());
+    for slice in slices.iter().flatten() {
+        for quad in slice.records().map(NearQuad::unpack) {
+            let [u, v] =
+                Face::nearest(tables.faces[quad.face as usize].normal()).plane_axes().map(|axis| IVec3::AXES[axis]);
+            for (s, t) in (0..quad.size.x as i32).flat_map(|s| (0..quad.size.y as i32).map(move |t| (s, t))) {
+                let cell = quad.cell + u * s + v * t;
+                assert!(
+                    cell.as_vec3().cmpge(slice.bounds[0]).all() && (cell + 1).as_vec3().cmple(slice.bounds[1]).all()
+                );
+                faces.push((area.min() + cell, quad.face, [0, 1, 2, 3].map(|corner| quad.shade.corner(corner))));
+            }
+            let corners = [0, 1, 2, 3].map(|corner| quad.shade.corner(corner));
+            assert!(
+                quad.size.x == 1 || (corners[0], corners[2]) == (corners[1], corners[3]),
+                "a gradient was stretched"
+            );
+            assert!(
+                quad.size.y == 1 || (corners[0], corners[1]) == (corners[2], corners[3]),
+                "a gradient was stretched"
+            );
+        }
+    }
+    (faces, slices.iter().flatten().map(super::Slice::len).sum())
+}
+
+fn scene_with(registry: &BlockRegistry, boxes: &[((i32, i32, i32), (i32, i32, i32), &str)]) -> Scene {
+    let mut scene = Scene::empty(registry, false);
+    for &(from, to, name) in boxes {
+        for pos in BlockBox::new(from, to).iter() {
+            scene.tile_mut(pos).blocks.set(pos.cell(), registry.get(name).unwrap());
+        }
+    }
+    scene.light_in_chunks(1);
+    scene
+}
+
+#[test]
+fn quads_expand_to_the_naive_faces() {
+    let registry = Scene::registry();
+    for seed in 0..8 {
+        let mut scene = Scene::random(&registry, &mut fastrand::Rng::with_seed(seed), true);
+        scene.light_in_chunks(2);
+        let (grid, tables) = (scene.grid(), &scene.tables);
+        let quality = Quality { ambient_occlusion: seed & 1 == 0, smooth_lighting: seed & 2 == 0 };
+        let area = BlockBox::new((16, 0, 16), if seed < 4 { (47, 31, 47) } else { (31, 15, 31) });
+        let (mut faces, quads) = unit_faces(&grid, area, tables, quality);
+        assert!(quads < faces.len(), "nothing was merged");
+        let is_model_face = |(pos, id, _): &UnitFace| matches!(&tables.info(grid.block(*pos)).form, Form::Model(faces) if faces.iter().any(|face| face.id == *id));
+        faces.retain(|face| !is_model_face(face));
+        faces.sort();
+        let expected: Vec<_> = naive_faces(&grid, area, tables, quality).into_iter().collect();
+        assert_eq!(faces.iter().zip(&expected).find(|(a, b)| a != b), None, "seed {seed}");
+        assert_eq!(faces.len(), expected.len(), "seed {seed}");
+    }
+}
+
+#[test]
+fn light_does_not_leak_between_walls_that_meet_along_an_edge() {
+    let registry = BlockRegistry::default();
+    let scene = scene_with(
+        &registry,
+        &[
+            ((0, 15, 0), (63, 15, 63), "stone"),
+            ((32, 0, 0), (32, 47, 31), "stone"),
+            ((0, 0, 32), (31, 47, 32), "stone"),
+            ((33, 16, 33), (33, 16, 33), "lamp"),
+        ],
+    );
+    let (faces, _) = unit_faces(&scene.grid(), BlockBox::new((16, 0, 16), (47, 31, 47)), &scene.tables, BEST);
+    let front = |face: &UnitFace| face.0.neighbor(Face::nearest(scene.tables.faces[face.1 as usize].normal()));
+    let (behind, beside): (Vec<_>, Vec<_>) =
+        faces.into_iter().partition(|face| front(face).x < 32 && front(face).z < 32);
+    assert!(behind.len() > 256 && behind.iter().all(|face| face.2.iter().all(|corner| corner[1] == 0)));
+    assert!(beside.iter().any(|face| face.2[0][1] > 20));
+}
+
+#[test]
+fn models_cull_against_neighbours_and_join_them() {
+    let registry = BlockRegistry::default();
+    let faces_at = |boxes: &[_], pos: (i32, i32, i32)| {
+        let scene = scene_with(&registry, boxes);
+        let (faces, _) = unit_faces(&scene.grid(), BlockBox::new((0, 0, 0), (31, 31, 31)), &scene.tables, BEST);
+        faces.iter().filter(|face| face.0 == pos.into()).count()
+    };
+    let (here, east, below) = ((15, 16, 15), (16, 16, 15), (15, 15, 15));
+    assert_eq!(faces_at(&[(here, here, "slab")], here), 6);
+    assert_eq!(faces_at(&[(here, east, "slab")], here), 5);
+    assert_eq!(faces_at(&[(here, here, "slab"), (east, east, "slab[type=top]")], here), 6);
+    assert_eq!(faces_at(&[(here, here, "slab"), (below, below, "stone")], here), 5);
+    assert_eq!(faces_at(&[(here, here, "slab"), (below, below, "stone")], below), 5);
+    assert_eq!(faces_at(&[(here, here, "tall_grass")], here), 2);
+    assert_eq!(faces_at(&[(here, here, "fence"), (east, east, "glass_pane")], here), 6);
+    assert_eq!(faces_at(&[(here, east, "fence")], here), 6 + 2 * 4);
+}

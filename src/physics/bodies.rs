@@ -1,0 +1,143 @@
+//! Finds out where bodies need ground, and holds those that lack it.
+
+use super::{BodyHeld, BodyReleased, NeedsGround, WaitingForGround};
+use crate::{coords::BlockBox, world::InWorld};
+use bevy::{math::Affine3A, prelude::*, transform::helper::TransformHelper};
+use bevy_rapier3d::prelude::*;
+
+/// Ground must be there for this many seconds of travel, which is several physics steps.
+const STEP_SECONDS: f32 = 0.07;
+const LOOKAHEAD_SECONDS: f32 = 1.0;
+const MAX_REACH: f32 = 128.0;
+
+#[derive(Resource, Default)]
+pub(super) struct Bodies(pub Vec<Body>);
+
+pub(super) struct Body {
+    entity: Entity,
+    /// Without one, it needs the ground of every world.
+    pub world: Option<Entity>,
+    center: Vec3,
+    radius: f32,
+    velocity: Vec3,
+    /// How far a character is about to move.
+    stride: Vec3,
+    pub lacks_ground: bool,
+}
+
+/// Marks a `RigidBodyDisabled` as ours, so that the game's own is never removed.
+#[derive(Component)]
+pub(super) struct DisabledByHold;
+
+impl Body {
+    /// The blocks it can touch in the next few steps.
+    pub fn imminent(&self, to_local: Affine3A) -> impl Iterator<Item = BlockBox> + use<> {
+        self.sweep(to_local, self.velocity * STEP_SECONDS + self.stride, 1.0)
+    }
+
+    /// The blocks it is heading for.
+    pub fn upcoming(&self, to_local: Affine3A) -> impl Iterator<Item = BlockBox> + use<> {
+        self.sweep(to_local, self.velocity * LOOKAHEAD_SECONDS + self.stride * 60.0 * LOOKAHEAD_SECONDS, 7.0)
+    }
+
+    /// Short boxes along the path, since one box around a diagonal would be huge.
+    fn sweep(&self, to_local: Affine3A, travel: Vec3, margin: f32) -> impl Iterator<Item = BlockBox> + use<> {
+        let (start, travel) =
+            (to_local.transform_point3(self.center), to_local.transform_vector3(travel).clamp_length_max(MAX_REACH));
+        let stretch = Vec3::from([0, 1, 2].map(|axis| to_local.matrix3.row(axis).length()));
+        let (reach, pieces) =
+            ((stretch * self.radius).min(Vec3::splat(MAX_REACH)) + margin, (travel.length() / 16.0) as u32 + 1);
+        (0..pieces).filter(move |_| (start + travel + reach).is_finite()).map(move |piece| {
+            let [from, to] = [piece, piece + 1].map(|step| start + travel * (step as f32 / pieces as f32));
+            BlockBox::new((from.min(to) - reach).floor().as_ivec3(), (from.max(to) + reach).floor().as_ivec3())
+        })
+    }
+}
+
+pub(super) fn survey(
+    mut bodies: ResMut<Bodies>,
+    candidates: Query<
+        (Entity, AnyOf<(&RigidBody, &KinematicCharacterController, &NeedsGround)>, Option<&Velocity>, Option<&InWorld>),
+        (With<Transform>, Or<(Without<RigidBodyDisabled>, With<DisabledByHold>)>),
+    >,
+    (colliders, children): (Query<(&Collider, Has<RapierColliderHandle>)>, Query<&Children>),
+    simulations: Query<&RapierRigidBodySet>,
+    transforms: TransformHelper,
+) {
+    bodies.0.clear();
+    for (entity, (body, character, needs), velocity, in_world) in &candidates {
+        if body != Some(&RigidBody::Dynamic) && character.is_none() && needs.is_none() {
+            continue;
+        }
+        let placement = |entity| transforms.compute_global_transform(entity).unwrap_or_default();
+        let extent = |collider: &Collider| {
+            let bounds = collider.raw.compute_local_aabb();
+            bounds.mins.abs().max(bounds.maxs.abs()).length()
+        };
+        let center = placement(entity).translation();
+        let reach = |part| {
+            let ((collider, is_scaled), placement) = (colliders.get(part).ok()?, placement(part));
+            Some(
+                placement.translation().distance(center)
+                    + extent(collider) * if is_scaled { 1.0 } else { placement.scale().abs().max_element() },
+            )
+        };
+        let custom = character
+            .and_then(|character| character.custom_shape.as_ref())
+            .map(|(shape, offset, _)| offset.length() + extent(shape));
+        let reaches = children
+            .iter_descendants(entity)
+            .chain([entity])
+            .filter_map(reach)
+            .chain(custom)
+            .chain(needs.map(|needs| needs.0));
+        let simulated =
+            || simulations.iter().find_map(|set| Some(set.bodies.get(*set.entity2body().get(&entity)?)?.linvel()));
+        bodies.0.push(Body {
+            entity,
+            world: in_world.map(|in_world| in_world.0),
+            center,
+            radius: reaches.fold(0.0, f32::max),
+            // A kinematic body that was just teleported has a meaningless velocity.
+            velocity: velocity
+                .map(|velocity| velocity.linear)
+                .or_else(simulated)
+                .filter(|_| character.is_none())
+                .unwrap_or_default(),
+            stride: character.and_then(|character| character.translation).unwrap_or_default(),
+            lacks_ground: false,
+        });
+    }
+}
+
+pub(super) fn hold(
+    bodies: Res<Bodies>,
+    mut states: Query<(
+        Option<&RigidBody>,
+        Option<&mut KinematicCharacterController>,
+        Has<WaitingForGround>,
+        Has<DisabledByHold>,
+    )>,
+    mut commands: Commands,
+) {
+    for &Body { entity, lacks_ground, .. } in &bodies.0 {
+        let Ok((body, character, was_held, was_disabled)) = states.get_mut(entity) else { continue };
+        let is_dynamic = body == Some(&RigidBody::Dynamic);
+        let is_held = lacks_ground && (is_dynamic || character.is_some());
+        if let Some(mut character) = character.filter(|_| is_held) {
+            character.translation = None;
+        }
+        let mut commands = commands.entity(entity);
+        if is_held && is_dynamic {
+            // Every step, because rapier re-enables a body whenever it sees an old removal.
+            commands.try_insert((RigidBodyDisabled, DisabledByHold));
+        } else if was_disabled {
+            commands.try_remove::<(RigidBodyDisabled, DisabledByHold)>();
+        }
+        match (was_held, is_held) {
+            (false, true) => _ = commands.try_insert(WaitingForGround).trigger(|entity| BodyHeld { entity }),
+            (true, false) => _ = commands.try_remove::<WaitingForGround>().trigger(|entity| BodyReleased { entity }),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Ground for rapier's bodies. See [the manual](crate::manual::physics).
+
+mod bodies;
+mod ground;
+mod shapes;
+
+pub use ground::TerrainCollider;
+
+#[cfg(feature = "internals")]
+pub(crate) use shapes::build_shapes;
+
+use crate::world::VoxelWorld;
+use bevy::prelude::*;
+use bevy_rapier3d::plugin::PhysicsSet;
+
+/// Builds colliders near every dynamic body and character controller, and holds those whose ground
+/// is not there yet.
+///
+/// It does nothing until the game adds `RapierPhysicsPlugin`, and then runs in the same schedule.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct VoxelPhysicsPlugin;
+
+/// Updates terrain colliders and holds, just before rapier's `PhysicsSet::SyncBackend`.
+/// Edit blocks and move character controllers before it.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct VoxelPhysicsSystems;
+
+/// Asks for colliders within this many units of an entity that would not get them by itself,
+/// such as a kinematic body or the origin of rapier's ray casts. It is at most 128.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component, Debug)]
+#[require(Transform)]
+pub struct NeedsGround(pub f32);
+
+/// Present on a body or character while it is held because its ground is not ready.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component, Debug)]
+#[non_exhaustive]
+pub struct WaitingForGround;
+
+/// Triggered on a body or character when it is held.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BodyHeld {
+    /// The body.
+    pub entity: Entity,
+}
+
+/// Triggered on a held body or character when it is released. A body has the velocity it had.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BodyReleased {
+    /// The body.
+    pub entity: Entity,
+}
+
+impl Plugin for VoxelPhysicsPlugin {
+    fn build(&self, app: &mut App) {
+        app.register_required_components::<VoxelWorld, ground::Ground>()
+            .register_type::<NeedsGround>()
+            .register_type::<WaitingForGround>()
+            .register_type::<TerrainCollider>()
+            .init_resource::<bodies::Bodies>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        let schedules = app.world().resource::<Schedules>();
+        let stepping = schedules
+            .iter()
+            .map(|(_, schedule)| schedule)
+            .filter(|schedule| schedule.graph().system_sets.contains(PhysicsSet::StepSimulation));
+        for label in stepping.map(Schedule::label).collect::<Vec<_>>() {
+            app.configure_sets(label, VoxelPhysicsSystems.before(PhysicsSet::SyncBackend))
+                .add_systems(label, (bodies::survey, ground::update, bodies::hold).chain().in_set(VoxelPhysicsSystems));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+use bevy::tasks::{AsyncComputeTaskPool, Task, block_on};
+use std::collections::VecDeque;
+
+/// Background tasks in the order they were started. Dropping one that has not begun cancels it.
+pub(crate) struct Jobs<K, T>(VecDeque<(K, Task<T>)>);
+
+impl<K, T> Default for Jobs<K, T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
+    pub fn start(&mut self, key: K, work: impl FnOnce() -> T + Send + 'static) {
+        self.start_async(key, async move { work() });
+    }
+
+    /// For long work, which should yield now and then to let other tasks through.
+    pub fn start_async(&mut self, key: K, work: impl Future<Output = T> + Send + 'static) {
+        self.0.push_back((key, AsyncComputeTaskPool::get().spawn(work)));
+    }
+
+    pub fn take_finished(&mut self) -> Option<(K, T)> {
+        let index = self.0.iter().position(|(_, task)| task.is_finished())?;
+        self.0.remove(index).map(|(key, task)| (key, block_on(task)))
+    }
+
+    pub fn cancel_unless(&mut self, keep: impl Fn(&K) -> bool) {
+        self.0.retain(|(key, _)| keep(key));
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &K> {
+        self.0.iter().map(|(key, _)| key)
+    }
+
+    pub fn contains(&self, key: &K) -> bool {
+        self.keys().any(|running| running == key)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}

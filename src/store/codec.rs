@@ -1,0 +1,80 @@
+//! The envelope around every record: version, kind, checksum and compression.
+
+use super::{
+    StoreError,
+    schema::{Payload, VERSION},
+};
+use bevy::platform::collections::HashMap;
+use core::hash::Hash;
+
+const MAX_UNPACKED_BYTES: usize = 32 << 20;
+const TOO_LARGE: StoreError = StoreError::TooLarge("a record may unpack to at most 32 MiB");
+
+pub(crate) fn seal<T: Payload>(payload: &T) -> Result<Vec<u8>, StoreError> {
+    let plain = postcard::to_stdvec(payload).map_err(StoreError::damaged)?;
+    if plain.len() > MAX_UNPACKED_BYTES {
+        return Err(TOO_LARGE);
+    }
+    Ok(wrap(T::KIND, &plain))
+}
+
+fn wrap(kind: u8, plain: &[u8]) -> Vec<u8> {
+    let mut bytes = vec![VERSION, kind];
+    bytes.extend(lz4_flex::compress_prepend_size(plain));
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+pub(crate) fn unseal<T: Payload>(bytes: &[u8]) -> Result<T, StoreError> {
+    let Some((body @ [version, kind, a, b, c, d, packed @ ..], checksum)) = bytes.split_last_chunk() else {
+        return Err(StoreError::damaged("it is cut short"));
+    };
+    if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
+        return Err(StoreError::damaged("its checksum does not match"));
+    }
+    if *version > VERSION {
+        return Err(StoreError::NewerFormat((*version).into()));
+    }
+    if *kind != T::KIND {
+        return Err(StoreError::damaged("it is another kind of record"));
+    }
+    let size = u32::from_le_bytes([*a, *b, *c, *d]) as usize;
+    if size > MAX_UNPACKED_BYTES {
+        return Err(TOO_LARGE);
+    }
+    let plain = lz4_flex::decompress(packed, size).map_err(StoreError::damaged)?;
+    postcard::from_bytes(&plain).map_err(StoreError::damaged)
+}
+
+/// Numbers the names that a record uses, in order of first use.
+pub(crate) struct Names<K> {
+    numbers: HashMap<K, u32>,
+    pub list: Vec<String>,
+}
+
+impl<K> Default for Names<K> {
+    fn default() -> Self {
+        Self { numbers: HashMap::new(), list: Vec::new() }
+    }
+}
+
+impl<K: Hash + Eq> Names<K> {
+    pub fn number(&mut self, key: K, name: &str) -> u32 {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.list.push(name.to_owned());
+            self.list.len() as u32 - 1
+        })
+    }
+}
+
+/// A record with a few bytes of its payload changed and a fresh checksum, so that it reaches the parser.
+#[cfg(test)]
+pub(crate) fn mutated(record: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
+    let mut plain = lz4_flex::decompress_size_prepended(&record[2..record.len() - 4]).unwrap();
+    for _ in 0..rng.usize(1..4) {
+        // Most of the structure lies near the ends.
+        let (near, length) = (rng.usize(..100.min(plain.len())), plain.len());
+        plain[[near, length - 1 - near, rng.usize(..length)][rng.usize(..3)]] = rng.u8(..);
+    }
+    wrap(record[1], &plain)
+}
