@@ -1,55 +1,96 @@
 //! The manual: one page for each topic. Start with the tutorial.
 
+/// The pages link to each other by reference. The first definition of a reference wins, so these take
+/// the place of the `.md` files that each page names at its foot.
+macro_rules! links {
+    () => {
+        "
+[anvil]: ../anvil/index.html
+[blocks]: ../blocks/index.html
+[editing]: ../editing/index.html
+[generation]: ../generation/index.html
+[horizon]: ../horizon/index.html
+[physics]: ../physics/index.html
+[rendering]: ../rendering/index.html
+[save-format]: ../save_format/index.html
+[saves]: ../saves/index.html
+[settings]: ../settings/index.html
+[streaming]: ../streaming/index.html
+[troubleshooting]: ../troubleshooting/index.html
+
+"
+    };
+}
+
 #[cfg(feature = "anvil")]
+#[doc = links!()]
 #[doc = include_str!("../docs/anvil.md")]
 pub mod anvil {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/architecture.md")]
 pub mod architecture {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/blocks.md")]
 pub mod blocks {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/development.md")]
 pub mod development {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/editing.md")]
 pub mod editing {}
 
+#[doc = links!()]
+#[doc = include_str!("../docs/examples.md")]
+pub mod examples {}
+
+#[doc = links!()]
 #[doc = include_str!("../docs/generation.md")]
 pub mod generation {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/horizon.md")]
 pub mod horizon {}
 
 #[cfg(feature = "rapier")]
+#[doc = links!()]
 #[doc = include_str!("../docs/physics.md")]
 pub mod physics {}
 
 #[cfg(feature = "render")]
+#[doc = links!()]
 #[doc = include_str!("../docs/rendering.md")]
 pub mod rendering {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/save-format.md")]
 pub mod save_format {}
 
 #[cfg(feature = "save")]
+#[doc = links!()]
 #[doc = include_str!("../docs/saves.md")]
 pub mod saves {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/settings.md")]
 pub mod settings {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/streaming.md")]
 pub mod streaming {}
 
+#[doc = links!()]
 #[doc = include_str!("../docs/troubleshooting.md")]
 pub mod troubleshooting {}
 
 #[cfg(all(feature = "render", feature = "rapier", feature = "save"))]
+#[doc = links!()]
 #[doc = include_str!("../docs/tutorial.md")]
 pub mod tutorial {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-struct Readme;
+mod readme {}
