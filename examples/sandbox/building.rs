@@ -1,0 +1,114 @@
+//! The hotbar, and breaking and placing blocks.
+
+use crate::{
+    Step,
+    aim::Target,
+    player::{HALF_SIZE, Player},
+    view::{Eye, has_mouse},
+};
+use bevy::{input::mouse::AccumulatedMouseScroll, prelude::*, window::CursorOptions};
+use bevy_strata::{access::RayHit, prelude::*};
+
+pub const HOTBAR: [(KeyCode, &str); 9] = [
+    (KeyCode::Digit1, "planks"),
+    (KeyCode::Digit2, "bricks"),
+    (KeyCode::Digit3, "log"),
+    (KeyCode::Digit4, "slab"),
+    (KeyCode::Digit5, "stairs"),
+    (KeyCode::Digit6, "fence"),
+    (KeyCode::Digit7, "glass"),
+    (KeyCode::Digit8, "torch"),
+    (KeyCode::Digit9, "water"),
+];
+
+/// An index into [`HOTBAR`].
+#[derive(Resource, Default)]
+pub struct Selected(pub usize);
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Selected>().add_systems(Update, (select, build).chain().in_set(Step::Act));
+}
+
+fn select(keys: Res<ButtonInput<KeyCode>>, scroll: Res<AccumulatedMouseScroll>, mut selected: ResMut<Selected>) {
+    if let Some(slot) = HOTBAR.iter().position(|&(key, _)| keys.just_pressed(key)) {
+        selected.0 = slot;
+    } else if scroll.delta.y != 0.0 {
+        let step = if scroll.delta.y < 0.0 { 1 } else { HOTBAR.len() - 1 };
+        selected.0 = (selected.0 + step) % HOTBAR.len();
+    }
+}
+
+fn build(
+    eye: Single<&Transform, With<Eye>>,
+    player: Single<&Transform, With<Player>>,
+    cursor: Single<&CursorOptions>,
+    mouse: Res<ButtonInput<MouseButton>>,
+    keys: Res<ButtonInput<KeyCode>>,
+    target: Res<Target>,
+    selected: Res<Selected>,
+    mut voxels: VoxelsMut,
+) {
+    let Some(hit) = target.within_reach() else { return };
+    let used = |button, key| (has_mouse(&cursor) && mouse.just_pressed(button)) || keys.just_pressed(key);
+    let outcome = if used(MouseButton::Left, KeyCode::KeyQ) {
+        break_block(&mut voxels, hit)
+    } else if used(MouseButton::Right, KeyCode::KeyE) {
+        place_block(&mut voxels, HOTBAR[selected.0].1, hit, *eye.forward(), player.translation)
+    } else {
+        return;
+    };
+    if let Err(error) = outcome {
+        warn!("cannot build there: {error}");
+    }
+}
+
+fn break_block(voxels: &mut VoxelsMut, hit: RayHit) -> Result {
+    // A waterlogged block leaves its water behind.
+    let remains = voxels.registry().get(voxels.registry().info(hit.block).fluid().unwrap_or("air"))?;
+    voxels.set(hit.pos, remains)?;
+    Ok(())
+}
+
+fn place_block(voxels: &mut VoxelsMut, name: &str, hit: RayHit, view: Vec3, player: Vec3) -> Result {
+    let (Some(face), registry) = (hit.face, voxels.registry()) else { return Ok(()) };
+    // Plants and torches give way, rather than being built on.
+    let (pos, state) = if registry.info(hit.block).is_solid() {
+        let pos = hit.pos.neighbor(face);
+        (pos, oriented(name, face, hit.point.y - pos.y as f32, view))
+    } else {
+        (hit.pos, oriented(name, Face::PosY, 0.0, view))
+    };
+    let mut block = registry.get(&state)?;
+    let (old, new) = (registry.info(voxels.block(pos)?), registry.info(block));
+    let overlaps_player = (pos.center() - player).abs().cmplt(HALF_SIZE + 0.5).all();
+    if old.is_solid() || (new.is_solid() && overlaps_player) {
+        return Ok(());
+    }
+    if old.fluid() == Some("water") && new.property("waterlogged").is_some() {
+        block = registry.with_property(block, "waterlogged", "true")?;
+    }
+    voxels.set(pos, block)?;
+    Ok(())
+}
+
+/// The state of a block that is put against `face`, at `height` within its cell, by someone looking along `view`.
+fn oriented(name: &str, face: Face, height: f32, view: Vec3) -> String {
+    let half = if height > 0.5 { "top" } else { "bottom" };
+    match (name, face) {
+        ("log", Face::NegX | Face::PosX) => "log[axis=x]".to_owned(),
+        ("log", Face::NegZ | Face::PosZ) => "log[axis=z]".to_owned(),
+        ("slab", _) => format!("slab[type={half}]"),
+        ("stairs", _) => format!("stairs[facing={},half={half}]", compass(view)),
+        ("torch", _) if face.normal().y == 0 => format!("wall_torch[facing={}]", compass(face.normal().as_vec3())),
+        _ => name.to_owned(),
+    }
+}
+
+fn compass(direction: Vec3) -> &'static str {
+    match (direction.x.abs() > direction.z.abs(), direction.x > 0.0, direction.z > 0.0) {
+        (true, true, _) => "east",
+        (true, false, _) => "west",
+        (false, _, true) => "south",
+        (false, _, false) => "north",
+    }
+}

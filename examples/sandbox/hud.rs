@@ -1,0 +1,103 @@
+//! What is on screen: the status line, the controls, the crosshair and the hotbar.
+
+use crate::{
+    Step,
+    aim::Target,
+    building::{HOTBAR, Selected},
+    player::{HALF_SIZE, Player},
+    sky::TimeOfDay,
+};
+use bevy::prelude::*;
+use bevy_strata::{physics::WaitingForGround, prelude::*};
+
+const CONTROLS: &str = "\
+Click          take the mouse (Esc frees it)
+Mouse, arrows  look
+W A S D        move
+Space, Shift   jump or rise, sink
+F              fly
+Left click, Q  break
+Right click, E place
+1-9, wheel     choose a block
+B              throw a box
+X              blow a crater
+T              hurry the sun";
+const SHADE: Color = Color::srgba(0.0, 0.0, 0.0, 0.55);
+
+#[derive(Component)]
+struct StatusLine;
+
+/// Shows this entry of [`HOTBAR`].
+#[derive(Component)]
+struct Slot(usize);
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Startup, spawn).add_systems(Update, (show_status, show_selection).in_set(Step::Show));
+}
+
+fn label(text: impl Into<String>) -> (Text, TextFont) {
+    (Text::new(text), TextFont { font_size: FontSize::Px(14.0), ..default() })
+}
+
+/// A node over the whole window, which centres its children from left to right.
+fn overlay(align_items: AlignItems) -> Node {
+    Node {
+        position_type: PositionType::Absolute,
+        width: percent(100),
+        height: percent(100),
+        padding: px(8).all(),
+        column_gap: px(4),
+        justify_content: JustifyContent::Center,
+        align_items,
+        ..default()
+    }
+}
+
+fn spawn(mut commands: Commands) {
+    commands.spawn((
+        Node {
+            position_type: PositionType::Absolute,
+            flex_direction: FlexDirection::Column,
+            align_items: AlignItems::Start,
+            padding: px(8).all(),
+            row_gap: px(4),
+            ..default()
+        },
+        children![
+            (StatusLine, label("Loading the world"), BackgroundColor(SHADE)),
+            (label(CONTROLS), BackgroundColor(SHADE)),
+        ],
+    ));
+    commands.spawn((overlay(AlignItems::Center), children![Text::new("+")]));
+    commands.spawn(overlay(AlignItems::End)).with_children(|hotbar| {
+        for (index, (_, name)) in HOTBAR.iter().enumerate() {
+            hotbar.spawn((
+                Slot(index),
+                Node { padding: px(8).all(), border: px(2).all(), ..default() },
+                BackgroundColor(SHADE),
+                children![label(format!("{} {name}", index + 1))],
+            ));
+        }
+    });
+}
+
+fn show_status(
+    mut line: Single<&mut Text, With<StatusLine>>,
+    player: Single<(&Player, &Transform, Has<WaitingForGround>)>,
+    hour: Res<TimeOfDay>,
+    target: Res<Target>,
+    registry: Res<BlockRegistry>,
+) {
+    let (player, transform, is_held) = *player;
+    let Vec3 { x, y, z } = transform.translation - Vec3::Y * HALF_SIZE.y;
+    let mode = if is_held { "Waiting for ground".to_owned() } else { format!("{:?}", player.mode) };
+    let clock = format!("{:02}:{:02}", hour.0 as u32, (hour.0.fract() * 60.0) as u32);
+    let aim = target.within_reach().map(|hit| format!(" | {} at {}", registry.info(hit.block).state(), hit.pos));
+    line.0 = format!("{x:.1} {y:.1} {z:.1} | {mode} | {clock}{}", aim.unwrap_or_default());
+}
+
+fn show_selection(mut slots: Query<(&Slot, &mut BorderColor)>, selected: Res<Selected>) {
+    for (slot, mut border) in &mut slots {
+        border.set_if_neq(BorderColor::all(if slot.0 == selected.0 { Color::WHITE } else { Color::NONE }));
+    }
+}

@@ -1,0 +1,100 @@
+//! A small first-person game: walk, swim, fly, build, throw boxes and blow craters until the sun goes down.
+
+mod aim;
+mod building;
+mod hud;
+mod player;
+#[path = "../common/sky.rs"]
+mod sky;
+mod toys;
+mod view;
+
+use bevy::prelude::*;
+use bevy_strata::{bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget};
+use clap::Parser;
+use sky::{SkyPlugin, TimeOfDay};
+use std::{path::PathBuf, time::Duration};
+
+const STEP_SECONDS: f32 = 1.0 / 60.0;
+/// After a longer frame the game slows down, rather than piling up physics steps.
+const LONGEST_FRAME: Duration = Duration::from_millis(250);
+const SECONDS_PER_HOUR: f32 = 45.0;
+
+/// A small first-person game. The controls are on screen.
+#[derive(Parser)]
+struct Options {
+    /// Keeps the world in this file.
+    #[arg(long, value_name = "FILE", default_value = "sandbox.strata")]
+    save: PathBuf,
+    /// Reads the world's settings from this RON file.
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+}
+
+fn main() -> AppExit {
+    play(Options::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        AppExit::error()
+    })
+}
+
+fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
+    let settings = match options.settings {
+        Some(file) => VoxelSettings::from_file(file)?,
+        None => VoxelSettings::default().with_chunk_size(32, 256).with_view_distance(256).with_horizon_distance(4096),
+    };
+    let store = WorldStore::open(options.save)?;
+    Ok(App::new()
+        .add_plugins((DefaultPlugins, VoxelPlugins, SkyPlugin))
+        .insert_resource(settings)
+        .insert_on_default_world(store)
+        // Fixed steps make a jump as high at 3 frames a second as at 300.
+        .insert_resource(TimestepMode::Fixed { dt: STEP_SECONDS, substeps: 1 })
+        .insert_resource(Time::<Fixed>::from_seconds(STEP_SECONDS.into()))
+        .insert_resource(Time::<Virtual>::from_max_delta(LONGEST_FRAME))
+        .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
+        .insert_resource(TimeOfDay(15.0))
+        .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
+        .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
+        .add_systems(Update, (pass_time, scale_streaming_to_frame, remove_fallen))
+        .run())
+}
+
+/// The parts of a frame, in order.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+enum Step {
+    Look,
+    Aim,
+    Act,
+    Show,
+}
+
+/// Whether a key is down, or was tapped within this frame, as happens when frames are slow.
+fn held(keys: &ButtonInput<KeyCode>, key: KeyCode) -> bool {
+    keys.pressed(key) || keys.just_pressed(key)
+}
+
+/// -1, 0 or 1, from two opposed keys.
+fn key_axis(keys: &ButtonInput<KeyCode>, negative: KeyCode, positive: KeyCode) -> f32 {
+    f32::from(held(keys, positive)) - f32::from(held(keys, negative))
+}
+
+fn pass_time(time: Res<Time>, keys: Res<ButtonInput<KeyCode>>, mut hour: ResMut<TimeOfDay>) {
+    let hours_per_second = if held(&keys, KeyCode::KeyT) { 2.0 } else { 1.0 / SECONDS_PER_HOUR };
+    hour.0 = (hour.0 + hours_per_second * time.delta_secs()) % 24.0;
+}
+
+/// A budget fixed for fast frames would starve loading on a slow machine.
+fn scale_streaming_to_frame(time: Res<Time>, mut budget: ResMut<FrameBudget>) {
+    budget.time = time.delta() / 8;
+}
+
+/// Removes whatever has dropped out of the bottom of the world. The player then starts again.
+fn remove_fallen(bodies: Query<(Entity, &Transform), With<RigidBody>>, voxels: Voxels, mut commands: Commands) {
+    let Some(layout) = voxels.layout() else { return };
+    for (entity, transform) in &bodies {
+        if transform.translation.y < layout.y_range().start as f32 - 32.0 {
+            commands.entity(entity).despawn();
+        }
+    }
+}
