@@ -1,0 +1,118 @@
+//! The commands: how each is written, and what it replies.
+
+use crate::{Outcome, probes, server::Server};
+use bevy::math::DVec3;
+use bevy_strata::prelude::*;
+
+const USAGES: [(&str, &str); 7] = [
+    ("get X Y Z", "STATE BIOME SKY_LIGHT BLOCK_LIGHT"),
+    ("set X Y Z STATE", "ok"),
+    ("fill X0 Y0 Z0 X1 Y1 Z1 STATE", "ok"),
+    ("ray X Y Z DX DY DZ RANGE", "X Y Z FACE DISTANCE, or miss"),
+    ("drop X Y Z", "X Y Z, where a unit box dropped there comes to rest"),
+    ("save", "saved, once every edit is on disk"),
+    ("export DIR X0 Z0 X1 Z1", "ok, once that area is an Anvil world in DIR"),
+];
+
+/// One line of input.
+pub enum Command<'a> {
+    Get(BlockPos),
+    Set(BlockPos, &'a str),
+    Fill(BlockBox, &'a str),
+    Ray { origin: DVec3, direction: DVec3, range: f64 },
+    Drop(DVec3),
+    Save,
+    Export { folder: String, footprint: BlockBox },
+}
+
+/// The list of commands, for `--help`.
+pub fn help() -> String {
+    let rows = USAGES.map(|(usage, reply)| format!("  {usage:<30}{reply}"));
+    format!("Commands and their replies:\n{}", rows.join("\n"))
+}
+
+impl<'a> Command<'a> {
+    /// A blank line holds no command.
+    pub fn parse(line: &'a [u8]) -> Outcome<Option<Self>> {
+        let line = str::from_utf8(line).map_err(|_| "the line is not valid UTF-8")?;
+        let words: Vec<&str> = line.trim_start_matches('\u{feff}').split_whitespace().collect();
+        Ok(Some(match words[..] {
+            [] => return Ok(None),
+            ["get", x, y, z] => Self::Get(block_pos(x, y, z)?),
+            ["set", x, y, z, state] => Self::Set(block_pos(x, y, z)?, state),
+            ["fill", x0, y0, z0, x1, y1, z1, state] => {
+                Self::Fill(BlockBox::new(block_pos(x0, y0, z0)?, block_pos(x1, y1, z1)?), state)
+            }
+            ["ray", x, y, z, dx, dy, dz, range] => {
+                Self::Ray { origin: vector(x, y, z)?, direction: vector(dx, dy, dz)?, range: number(range)? }
+            }
+            ["drop", x, y, z] => Self::Drop(vector(x, y, z)?),
+            ["save"] => Self::Save,
+            ["export", ref folder @ .., x0, z0, x1, z1] if !folder.is_empty() => Self::Export {
+                folder: folder.join(" "),
+                footprint: BlockBox::new(block_pos(x0, "0", z0)?, block_pos(x1, "0", z1)?),
+            },
+            [name, ..] => return Err(misuse(name).into()),
+        }))
+    }
+
+    /// Carries the command out, and returns its reply.
+    pub fn run(self, server: &mut Server) -> Outcome<String> {
+        match self {
+            Self::Get(pos) => describe(server, pos),
+            Self::Set(pos, state) => edit(server, pos.into(), state, |voxels, block| voxels.set(pos, block).map(drop)),
+            Self::Fill(area, state) => edit(server, area, state, |voxels, block| voxels.fill(area, block).map(drop)),
+            Self::Ray { origin, direction, range } => probes::cast_ray(server, origin, direction, range),
+            Self::Drop(center) => probes::drop_box(server, center),
+            Self::Save => server.save().map(|()| "saved".to_owned()),
+            Self::Export { folder, footprint } => server.export(&folder, footprint).map(|()| "ok".to_owned()),
+        }
+    }
+}
+
+fn describe(server: &mut Server, pos: BlockPos) -> Outcome<String> {
+    server.load(pos.into())?;
+    server.voxels(|voxels| {
+        let (registry, light) = (voxels.registry(), voxels.light(pos)?);
+        let (info, biome) = (registry.info(voxels.block(pos)?), registry.biome_name(voxels.biome(pos)?));
+        Ok(format!("{} {biome} {} {}", info.state(), light.sky(), light.block()))
+    })
+}
+
+fn edit(
+    server: &mut Server,
+    area: BlockBox,
+    state: &str,
+    write: impl FnOnce(&mut VoxelsMut, Block) -> Result<(), AccessError>,
+) -> Outcome<String> {
+    let block = server.voxels(|voxels| voxels.registry().get(state))?;
+    server.load(area)?;
+    server.voxels(|mut voxels| write(&mut voxels, block))?;
+    server.settle(area)?;
+    Ok("ok".to_owned())
+}
+
+fn misuse(name: &str) -> String {
+    let names = USAGES.map(|(usage, _)| usage.split_once(' ').map_or(usage, |(name, _)| name));
+    match names.iter().position(|&known| known == name) {
+        Some(index) => format!("usage: {}", USAGES[index].0),
+        None => format!("`{name:.40}` is not a command; the commands are {}", names.join(", ")),
+    }
+}
+
+fn block_pos(x: &str, y: &str, z: &str) -> Result<BlockPos, String> {
+    let whole =
+        |word: &str| word.parse::<i32>().map_err(|_| format!("`{word:.40}` is not a whole number that fits 32 bits"));
+    Ok(BlockPos::new(whole(x)?, whole(y)?, whole(z)?))
+}
+
+fn vector(x: &str, y: &str, z: &str) -> Result<DVec3, String> {
+    Ok(DVec3::new(number(x)?, number(y)?, number(z)?))
+}
+
+fn number(word: &str) -> Result<f64, String> {
+    word.parse::<f64>()
+        .ok()
+        .filter(|value| value.is_finite())
+        .ok_or_else(|| format!("`{word:.40}` is not a finite number"))
+}

@@ -1,0 +1,79 @@
+//! A headless server: it reads one command a line, and answers each with one line or `error: CAUSE`.
+//!
+//! ```text
+//! printf 'set 0 100 0 torch\nget 1 100 0\n' | cargo run --example console
+//! ```
+
+mod command;
+#[path = "../common/options.rs"]
+mod options;
+mod probes;
+mod server;
+
+use bevy::prelude::default;
+use clap::Parser;
+use command::Command;
+use options::WorldOptions;
+use server::Server;
+use std::{
+    error::Error,
+    io::{self, BufRead, Write},
+    process::ExitCode,
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    thread,
+};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+/// Lines that may be read ahead of the one being answered.
+const READ_AHEAD: usize = 256;
+
+/// A headless block world that takes commands on standard input.
+#[derive(Parser)]
+#[command(name = "console", after_help = command::help())]
+struct Flags {
+    #[command(flatten)]
+    world: WorldOptions,
+}
+
+fn main() -> ExitCode {
+    options::exit_code(run(&Flags::parse()))
+}
+
+fn run(flags: &Flags) -> Result<(), String> {
+    let mut server = Server::start(flags.world.open(default())?, flags.world.save.is_some())?;
+    // Edits are saved even if the conversation broke off.
+    let conversation = converse(&mut server);
+    if flags.world.save.is_some() {
+        server.save().map_err(|error| error.to_string())?;
+    }
+    conversation
+}
+
+fn converse(server: &mut Server) -> Result<(), String> {
+    let (lines, mut output) = (read_lines(), io::stdout().lock());
+    loop {
+        server.keep_ticking();
+        let line = match lines.recv_timeout(server::TICK) {
+            Ok(line) => line.map_err(|error| format!("cannot read standard input: {error}"))?,
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        };
+        let reply = match Command::parse(&line) {
+            Ok(Some(command)) => command.run(server),
+            Ok(None) => continue,
+            Err(error) => Err(error),
+        };
+        let reply = reply.unwrap_or_else(|error| format!("error: {error}").replace(char::is_control, " "));
+        writeln!(output, "{reply}")
+            .and_then(|()| output.flush())
+            .map_err(|error| format!("cannot write to standard output: {error}"))?;
+    }
+}
+
+/// Reads on another thread, so that the world can save on its timer while nobody types.
+fn read_lines() -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::sync_channel(READ_AHEAD);
+    thread::spawn(move || io::stdin().lock().split(b'\n').try_for_each(|line| sender.send(line)));
+    receiver
+}
