@@ -1,0 +1,97 @@
+//! An app with one world, stepped by hand.
+
+use crate::timing::Pace;
+use bevy::{app::PluginsState, ecs::system::SystemState, prelude::*, tasks::tick_global_task_pools_on_main_thread};
+use bevy_strata::{
+    horizon::HorizonPlugin,
+    internals::update_time,
+    prelude::*,
+    schedule::FrameBudget,
+    streaming::{Status, WorldStats},
+};
+
+pub struct Game {
+    pub app: App,
+    status: SystemState<WorldStatus<'static, 'static>>,
+    voxels: SystemState<VoxelsMut<'static, 'static>>,
+}
+
+impl Game {
+    /// A headless game.
+    pub fn new(settings: VoxelSettings, source: WorldSource) -> Self {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, TransformPlugin));
+        Self::in_app(app, settings, source)
+    }
+
+    /// Adds a world to `app`. Its budget is that of a loading screen.
+    pub fn in_app(mut app: App, settings: VoxelSettings, source: WorldSource) -> Self {
+        app.add_plugins(VoxelPlugins.set(HorizonPlugin::without_renderer()))
+            .insert_resource(settings)
+            .insert_resource(FrameBudget::generous())
+            .insert_on_default_world(source);
+        finish_building(&mut app);
+        Self { status: SystemState::new(app.world_mut()), voxels: SystemState::new(app.world_mut()), app }
+    }
+
+    /// A headless game with the built-in terrain, meshed around the origin.
+    pub fn settled(view_distance: u32) -> Result<Self> {
+        let mut game = Self::new(VoxelSettings::default().with_view_distance(view_distance), WorldSource::default());
+        game.load_view(Pace::Brisk)?;
+        Ok(game)
+    }
+
+    /// Puts a loader at the origin. Returns the seconds until all that it wants is meshed.
+    pub fn load_view(&mut self, pace: Pace) -> Result<f64> {
+        self.app.world_mut().spawn(ChunkLoader::default());
+        self.settle(pace)
+    }
+
+    /// Loads `area`, without meshes.
+    pub fn hold(&mut self, area: BlockBox) -> Result<f64> {
+        self.app.world_mut().spawn(KeepLoaded(area));
+        self.settle(Pace::Brisk)
+    }
+
+    /// Returns the seconds until the world has nothing left to do.
+    pub fn settle(&mut self, pace: Pace) -> Result<f64> {
+        pace.until(|| {
+            self.app.update();
+            self.status(|status| status.is_idle() && status.progress().is_complete())
+        })
+    }
+
+    /// Runs one frame, and returns the seconds of it that the plugin's systems took.
+    pub fn frame(&mut self) -> f64 {
+        self.app.update();
+        update_time(self.app.world()).as_secs_f64()
+    }
+
+    pub fn status<T>(&mut self, read: impl FnOnce(Status) -> T) -> Result<T> {
+        let status = self.status.get_mut(self.app.world_mut())?;
+        Ok(read(status.default_world()))
+    }
+
+    pub fn stats(&mut self) -> Result<WorldStats> {
+        self.status(|status| status.stats())
+    }
+
+    pub fn registry(&self) -> BlockRegistry {
+        self.app.world().resource::<BlockRegistry>().clone()
+    }
+
+    pub fn voxels<T>(&mut self, access: impl FnOnce(VoxelsMut) -> Result<T, AccessError>) -> Result<T> {
+        let result = access(self.voxels.get_mut(self.app.world_mut())?);
+        self.voxels.apply(self.app.world_mut());
+        Ok(result?)
+    }
+}
+
+/// Does what `App::run` does before the first frame.
+pub fn finish_building(app: &mut App) {
+    while app.plugins_state() == PluginsState::Adding {
+        tick_global_task_pools_on_main_thread();
+    }
+    app.finish();
+    app.cleanup();
+}

@@ -1,0 +1,6 @@
+//! What the rows are measured against, each in its best configuration.
+
+pub mod flood_fill;
+pub mod meshers;
+#[cfg(feature = "renderer")]
+pub mod voxel_world;

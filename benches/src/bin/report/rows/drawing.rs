@@ -1,0 +1,103 @@
+//! The CPU time of a whole drawn frame: the main world and the render world, one after the other.
+//!
+//! The target is tiny, and the clock stops before the wait for the GPU.
+
+use crate::{
+    game::Game,
+    row::{Row, ensure},
+    timing::{Pace, percentile, seconds},
+    trial::{Figures, Trial, figures},
+};
+use bevy::{
+    camera::{RenderTarget, visibility::VisibleEntities},
+    core_pipeline::tonemapping::Tonemapping,
+    prelude::*,
+    render::{
+        RenderPlugin,
+        pipelined_rendering::PipelinedRenderingPlugin,
+        render_resource::{PollType, TextureFormat},
+        renderer::RenderDevice,
+    },
+    window::ExitCondition,
+};
+use bevy_strata::{prelude::*, render::TerrainDraw};
+use std::{
+    any::TypeId,
+    time::{Duration, Instant},
+};
+
+/// How Bevy's panic begins when it finds no adapter.
+const NO_ADAPTER: &str = "Unable to find a GPU";
+/// Frames in which pipelines are compiled and buffers grow.
+const WARM_UP_FRAMES: usize = 4;
+const MOST_FRAMES: usize = 200;
+/// A software adapter takes seconds for each frame.
+const PATIENCE: Duration = Duration::from_secs(12);
+
+pub fn whole_frame() -> Result<Vec<Row>> {
+    let figures = match Trial::Frames.run_apart(2, false) {
+        Err(error) if error.to_string().contains(NO_ADAPTER) => {
+            println!("frame_cpu_ms: skipped, because there is no graphics adapter");
+            return Ok(Vec::new());
+        }
+        result => result?,
+    };
+    Ok(vec![
+        Row::figure("frame_cpu_ms", figures["millis"], "ms")
+            .beside(figures["empty_millis"])
+            .noting("the median settled frame at view distance 512, against the same app with no chunks"),
+        Row::figure("frame_drawn_proxies", figures["drawn"], "proxies")
+            .beside(figures["proxies"])
+            .noting(format!("those left to draw after culling, against all; they hold {} quads", figures["quads"])),
+    ])
+}
+
+pub fn draw_frames() -> Result<Figures> {
+    let mut app = App::new();
+    app.add_plugins(
+        DefaultPlugins
+            .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
+            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .disable::<PipelinedRenderingPlugin>(),
+    );
+    let mut game = Game::in_app(app, VoxelSettings::default().with_view_distance(512), WorldSource::default());
+    let ecs = game.app.world_mut();
+    let image = Image::new_target_texture(64, 36, TextureFormat::Rgba8UnormSrgb, None);
+    let target = RenderTarget::Image(ecs.resource_mut::<Assets<Image>>().add(image).into());
+    let eye = Transform::from_xyz(0.0, 100.0, 0.0).looking_at(Vec3::new(200.0, 64.0, 200.0), Vec3::Y);
+    let camera = ecs.spawn((Camera3d::default(), target, eye, Tonemapping::None, Msaa::Off)).id();
+    let empty_millis = median_frame(&mut game.app)?;
+
+    set_active(&mut game.app, camera, false)?;
+    game.load_view(Pace::Display)?;
+    set_active(&mut game.app, camera, true)?;
+    let millis = median_frame(&mut game.app)?;
+
+    let ecs = game.app.world_mut();
+    let proxies = ecs.query::<&TerrainDraw>().iter(ecs).count();
+    let visible = ecs.get::<VisibleEntities>(camera).ok_or("the camera is gone")?.iter(TypeId::of::<Mesh3d>());
+    let drawn: Vec<_> = visible.filter_map(|&proxy| ecs.get::<TerrainDraw>(proxy)).collect();
+    ensure(!drawn.is_empty(), || "no terrain was drawn".to_owned())?;
+    Ok(figures([
+        ("millis", millis),
+        ("empty_millis", empty_millis),
+        ("proxies", proxies as f64),
+        ("drawn", drawn.len() as f64),
+        ("quads", drawn.iter().map(|proxy| proxy.quad_count() as f64).sum()),
+    ]))
+}
+
+fn set_active(app: &mut App, camera: Entity, is_active: bool) -> Result {
+    app.world_mut().get_mut::<Camera>(camera).ok_or("the camera is gone")?.is_active = is_active;
+    Ok(())
+}
+
+/// In milliseconds.
+fn median_frame(app: &mut App) -> Result<f64> {
+    let (start, mut millis) = (Instant::now(), Vec::new());
+    while millis.len() < WARM_UP_FRAMES + 3 || (millis.len() < MOST_FRAMES && start.elapsed() < PATIENCE) {
+        millis.push(seconds(|| app.update()) * 1e3);
+        app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+    }
+    Ok(percentile(&mut millis[WARM_UP_FRAMES..], 0.5))
+}

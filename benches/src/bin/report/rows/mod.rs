@@ -1,0 +1,49 @@
+//! Every row of the report, in the order that it is printed.
+
+#[cfg(feature = "renderer")]
+pub mod drawing;
+mod edits;
+mod files;
+mod generation;
+mod horizon;
+mod light;
+mod meshing;
+#[cfg(feature = "renderer")]
+pub mod rivalry;
+mod stored;
+pub mod streaming;
+
+use crate::row::Row;
+use bevy::prelude::Result;
+
+/// The keys of some rows, and what measures them together.
+type Section = (&'static [&'static str], fn() -> Result<Vec<Row>>);
+
+pub const SECTIONS: &[Section] = &[
+    (&["mesh_full_vs_bgm_ao"], meshing::full),
+    (&["mesh_geometry_vs_fast_mesh"], meshing::geometry),
+    (&["light_chunk_vs_naive"], light::first_light),
+    (&["light_place_writes"], light::place_writes),
+    (&["generate_vs_dense_noise"], generation::built_in),
+    (&["storage_bytes_per_block"], stored::bytes_per_block),
+    #[cfg(feature = "renderer")]
+    (&["stream_time_vs_bevy_voxel_world"], rivalry::time),
+    #[cfg(feature = "renderer")]
+    (&["stream_memory_vs_bevy_voxel_world"], rivalry::memory),
+    (&["idle_frame_16x_area"], streaming::idle_frame),
+    (&["stream_p99_vs_budget"], streaming::flight),
+    (&["load_10x_area_per_chunk"], streaming::larger_area),
+    (&["mesh_16_us", "mesh_32_us", "mesh_64_us"], meshing::every_width),
+    (&["checkerboard_full_vs_bgm_ao", "checkerboard_geometry_vs_fast_mesh"], meshing::checkerboard),
+    (&["edit_block_to_mesh_ms", "edit_torch_to_mesh_ms"], edits::latency),
+    (&["fill_million_ms", "fill_million_to_mesh_ms"], edits::million_fill),
+    (&["collider_tile_us"], stored::colliders),
+    (&["save_columns_per_second"], files::save),
+    (&["anvil_write_chunks_per_second", "anvil_read_chunks_per_second"], files::anvil),
+    (&["load_two_threads_vs_one"], streaming::two_threads),
+    (&["horizon_1024_seconds", "horizon_1024_quads", "horizon_1024_megabytes"], horizon::reaching::<1024>),
+    (&["horizon_4096_seconds", "horizon_4096_quads", "horizon_4096_megabytes"], horizon::reaching::<4096>),
+    (&["horizon_16384_seconds", "horizon_16384_quads", "horizon_16384_megabytes"], horizon::reaching::<16384>),
+    #[cfg(feature = "renderer")]
+    (&["frame_cpu_ms", "frame_drawn_proxies"], drawing::whole_frame),
+];
