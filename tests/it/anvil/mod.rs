@@ -1,0 +1,29 @@
+//! Minecraft worlds, in and out: real samples where `ANVIL_SAMPLES` has them, and made-up ones always.
+
+mod export;
+mod files;
+mod light;
+mod reading;
+mod samples;
+
+use crate::support::Game;
+use bevy_strata::{anvil::AnvilSource, coords::ColumnPos, prelude::*};
+use std::path::Path;
+
+/// A world that streams `source`, with its own settings but for the chunk width.
+fn import(source: &AnvilSource, width: u32) -> Game {
+    Game::new(source.settings().with_chunk_size(width, 384), WorldSource::new(source.clone()))
+}
+
+fn open(path: &Path) -> AnvilSource {
+    AnvilSource::open(path).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The columns from `first` to `last`, over the full height of an imported world.
+fn columns_box(first: ColumnPos, last: ColumnPos) -> BlockBox {
+    BlockBox::new(first.corner(-64), (last.x * 16 + 15, 319, last.z * 16 + 15))
+}
+
+fn biome_at(game: &mut Game, pos: BlockPos) -> String {
+    game.read(|voxels| voxels.registry().biome_name(voxels.biome(pos).unwrap()).to_string())
+}

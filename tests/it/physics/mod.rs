@@ -1,0 +1,124 @@
+//! Rapier's bodies on terrain, through the Bevy plugins, at one fixed step per update.
+
+mod colliders;
+mod holding;
+mod sliding;
+mod walking;
+
+use crate::support::{Game, settings};
+use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy_strata::{
+    bevy_rapier3d::prelude::*, coords::ColumnPos, generation::ChunkSource, physics::WaitingForGround, prelude::*,
+};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+const STEP_SECONDS: f32 = 1.0 / 60.0;
+
+/// One layer of each block, from y = 0 up. A clone shares its stall.
+#[derive(Clone)]
+struct Floor {
+    layers: Vec<&'static str>,
+    is_stalled: Arc<AtomicBool>,
+}
+
+impl Floor {
+    fn of(layers: &[&'static str]) -> Self {
+        Self { layers: layers.to_vec(), is_stalled: default() }
+    }
+
+    fn stall(&self, is_stalled: bool) {
+        self.is_stalled.store(is_stalled, Ordering::Relaxed);
+    }
+
+    fn source(&self) -> WorldSource {
+        WorldSource::new(self.clone())
+    }
+}
+
+impl ChunkSource for Floor {
+    fn load(&self, column: &mut ColumnBuilder) -> Result {
+        for (y, name) in (0..).zip(&self.layers) {
+            let block = column.context().registry().get(name)?;
+            column.fill_layers(y..y + 1, block);
+        }
+        Ok(())
+    }
+
+    // Stalling here, and not in `load`, leaves the shared task pool to the other tests.
+    fn poll(&self, _: ColumnPos) -> bool {
+        !self.is_stalled.load(Ordering::Relaxed)
+    }
+}
+
+/// A world with rapier and no loader, as on a server.
+fn simulation(width: u32, source: WorldSource) -> Game {
+    Game::with(settings(width), source, |app| {
+        app.insert_resource(TimestepMode::Fixed { dt: STEP_SECONDS, substeps: 1 })
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(STEP_SECONDS)))
+            .add_plugins(RapierPhysicsPlugin::<NoUserData>::default());
+    })
+}
+
+fn cube(side: f32) -> Collider {
+    Collider::cuboid(side / 2.0, side / 2.0, side / 2.0)
+}
+
+/// Every common shape. Each is one unit tall, and stands on its own.
+fn shapes() -> [(&'static str, Collider); 4] {
+    let corners = [(0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)];
+    let frustum: Vec<_> =
+        corners.into_iter().flat_map(|(x, z)| [Vec3::new(x, -0.5, z), Vec3::new(x * 0.6, 0.5, z * 0.6)]).collect();
+    let lying_capsule = Collider::capsule(Vec3::NEG_Z * 0.3, Vec3::Z * 0.3, 0.5);
+    [
+        ("box", cube(1.0)),
+        ("capsule", lying_capsule),
+        ("ball", Collider::ball(0.5)),
+        ("convex hull", Collider::convex_hull(&frustum).unwrap()),
+    ]
+}
+
+fn spawn_body(game: &mut Game, at: Vec3, parts: impl Bundle) -> Entity {
+    let body = (RigidBody::Dynamic, Velocity::zero(), Transform::from_translation(at));
+    game.world_mut().spawn(body).insert(parts).id()
+}
+
+fn position(game: &Game, body: Entity) -> Vec3 {
+    game.world().get::<Transform>(body).unwrap().translation
+}
+
+fn velocity(game: &Game, body: Entity) -> Vec3 {
+    game.world().get::<Velocity>(body).unwrap().linear
+}
+
+fn launch(game: &mut Game, body: Entity, linear: Vec3) {
+    game.world_mut().get_mut::<Velocity>(body).unwrap().linear = linear;
+}
+
+fn push(game: &mut Game, character: Entity, stride: Vec3) {
+    game.world_mut().get_mut::<KinematicCharacterController>(character).unwrap().translation = Some(stride);
+}
+
+fn is_held(game: &Game, body: Entity) -> bool {
+    game.world().get::<WaitingForGround>(body).is_some()
+}
+
+/// Counts only the steps in which `body` is free, so that the speed of loading changes nothing.
+fn simulate(game: &mut Game, body: Entity, steps: u32) {
+    for _ in 0..steps {
+        game.until("the body has ground", |game| !is_held(game, body));
+    }
+}
+
+#[track_caller]
+fn assert_rests_at(game: &mut Game, body: Entity, height: f32, case: &str) {
+    simulate(game, body, 150);
+    let (at, moving) = (position(game, body), velocity(game, body));
+    assert!((at.y - height).abs() < 0.02, "{case}: it is at {at}, and should rest at y = {height}");
+    assert!(moving.y.abs() < 0.05, "{case}: it still moves at {moving}");
+}

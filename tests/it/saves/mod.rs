@@ -1,0 +1,130 @@
+//! Saves keep every confirmed edit, through exits, crashes, failures and changes to the game.
+
+mod changes;
+mod crashes;
+mod faults;
+mod format;
+mod moments;
+
+use crate::support::{Game, flat, record, settings};
+use bevy::prelude::*;
+use bevy_strata::{
+    prelude::*,
+    store::{ChunkStore, SaveFailed, StoreKey, WorldSaved},
+};
+use std::{io, path::PathBuf};
+use tempfile::TempDir;
+
+/// The height of the first block above the ground.
+const GROUND: i32 = 16;
+
+/// Its path is fixed, because the frozen save names it.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component)]
+#[type_path = "game"]
+struct Chest {
+    coins: u32,
+}
+
+/// A save file in a folder of its own.
+struct Slot {
+    path: PathBuf,
+    folder: TempDir,
+}
+
+impl Slot {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { path: folder.path().join("world.strata"), folder }
+    }
+
+    fn store(&self) -> WorldStore {
+        WorldStore::open(&self.path).unwrap().with_autosave(None)
+    }
+
+    fn play(&self, width: u32) -> Game {
+        play(settings(width), flat(GROUND), self.store())
+    }
+}
+
+/// A store that runs a hook before each commit, which may delay or fail it.
+struct Hooked<S, F>(S, F);
+
+impl<S: ChunkStore, F: Fn(&[(StoreKey, Vec<u8>)]) -> io::Result<()> + Send + Sync + 'static> ChunkStore
+    for Hooked<S, F>
+{
+    fn keys(&self) -> io::Result<Vec<StoreKey>> {
+        self.0.keys()
+    }
+
+    fn read(&self, key: StoreKey) -> io::Result<Option<Vec<u8>>> {
+        self.0.read(key)
+    }
+
+    fn commit(&self, records: &[(StoreKey, Vec<u8>)]) -> io::Result<()> {
+        (self.1)(records).and_then(|()| self.0.commit(records))
+    }
+}
+
+fn hooked(
+    store: impl ChunkStore,
+    before_commit: impl Fn(&[(StoreKey, Vec<u8>)]) -> io::Result<()> + Send + Sync + 'static,
+) -> WorldStore {
+    WorldStore::new(Hooked(store, before_commit)).unwrap().with_autosave(None)
+}
+
+fn play(settings: VoxelSettings, source: WorldSource, store: WorldStore) -> Game {
+    Game::with(settings, source, |app| {
+        app.register_type::<Chest>().insert_on_default_world(store);
+        record::<WorldSaved>(app);
+        record::<SaveFailed>(app);
+    })
+}
+
+/// A narrow world of flat ground.
+fn play_in(store: WorldStore) -> Game {
+    play(settings(16), flat(GROUND), store)
+}
+
+fn store_of(game: &mut Game) -> Mut<'_, WorldStore> {
+    let world = game.world_entity();
+    game.world_mut().get_mut::<WorldStore>(world).unwrap()
+}
+
+fn await_save(game: &mut Game) {
+    game.until("the save is durable", |game| !store_of(game).is_saving());
+}
+
+fn save(game: &mut Game) {
+    store_of(game).request_save();
+    await_save(game);
+}
+
+/// Runs one last frame, as Bevy's runners do.
+fn exit(mut game: Game) {
+    game.world_mut().write_message(AppExit::Success);
+    game.update();
+}
+
+/// Unloads everything that `hold` keeps.
+fn leave(game: &mut Game, hold: Entity) {
+    let area = game.world().get::<KeepLoaded>(hold).unwrap().0;
+    game.release(hold);
+    assert!(!game.status(|status| status.is_loaded(area)));
+}
+
+/// Loads the block if need be.
+fn visit(game: &mut Game, pos: BlockPos) -> String {
+    game.hold(pos.into());
+    game.state_at(pos)
+}
+
+fn place_chest(game: &mut Game, pos: BlockPos, coins: u32) {
+    game.place(pos, "chest");
+    game.edit(|mut voxels| voxels.attach(pos, Chest { coins })).unwrap();
+}
+
+fn chest_at(game: &mut Game, pos: BlockPos) -> Mut<'_, Chest> {
+    let entity = game.read(|voxels| voxels.block_entity(pos)).unwrap().expect("the block has an entity");
+    game.world_mut().get_mut::<Chest>(entity).expect("the entity has its data")
+}
