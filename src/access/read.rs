@@ -136,7 +136,7 @@ fn read_cell<T>(
 }
 
 impl VoxelView<'_> {
-    pub(super) fn placement(&self) -> GlobalTransform {
+    pub(crate) fn placement(&self) -> GlobalTransform {
         self.placements.get(self.world).copied().unwrap_or_default()
     }
 }

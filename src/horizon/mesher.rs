@@ -1,7 +1,7 @@
 //! Meshes a patch: flat tops, with walls between them, and skirts down to the floor at every edge.
 
 use crate::{
-    block::{Form, Layer, Tables},
+    block::{Block, Form, Layer, Tables},
     coords::Face,
     generation::{Surface, Survey},
     meshing::{FarQuad, Slice, SliceKind},
@@ -18,6 +18,7 @@ struct Piece {
     face: u32,
     layer: Layer,
     biome: u32,
+    sky: u8,
     /// From the floor.
     bottom: i32,
     height: i32,
@@ -98,7 +99,14 @@ impl PatchMesher<'_> {
             surface.y.min(self.heights.end - 1),
         );
         let biome = surface.biome.index() as u32;
+        // The sea bed darkens with depth, as it does in full detail.
+        let dimming = |(y, fluid): (i32, Block)| {
+            y.saturating_sub(surface.y).saturating_mul(self.tables.traits(fluid).opacity.into())
+        };
+        let sky =
+            15 - surface.fluid.filter(|(_, fluid)| self.tables.contains(*fluid)).map_or(0, dimming).clamp(0, 15) as u8;
         (bottom <= top).then(|| Piece {
+            sky,
             face: faces[face as usize],
             layer: Layer::Opaque,
             biome,
@@ -114,6 +122,7 @@ impl PatchMesher<'_> {
         Some(Piece {
             face: fluid.faces[Face::PosY as usize],
             layer: fluid.layer,
+            sky: 15,
             biome,
             bottom: y - self.heights.start,
             height: 1,
@@ -132,6 +141,12 @@ fn merge(grows: IVec2, quads: &mut [Vec<FarQuad>; 3], piece_at: impl Fn(IVec2) -
         let depth = 1 + (1..room.y).take_while(|&z| (0..width).all(|x| matches(x, z))).count() as i32;
         (0..depth).for_each(|z| pieces[index(cell + IVec2::Y * z)..][..width as usize].fill(None));
         let (cell, extent) = (IVec3::new(cell.x, piece.bottom, cell.y), IVec3::new(width, piece.height, depth));
-        quads[piece.layer as usize].push(FarQuad { cell, extent, face: piece.face, biome: piece.biome });
+        quads[piece.layer as usize].push(FarQuad {
+            cell,
+            extent,
+            face: piece.face,
+            biome: piece.biome,
+            sky: piece.sky,
+        });
     }
 }

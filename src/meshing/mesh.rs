@@ -163,7 +163,7 @@ impl Quad {
                 let quad = FarQuad::unpack(words);
                 let face = &tables.faces[quad.face as usize];
                 let size = [face.edge_u, face.edge_v].map(|edge| Vec3::from(edge).dot(quad.extent.as_vec3()));
-                let shade = Shade::from_corners([[30, 0, face.has(FaceDef::FLUID).into()]; 4]);
+                let shade = Shade::from_corners([[quad.sky * 2, 0, face.has(FaceDef::FLUID).into()]; 4]);
                 (quad.face, quad.cell, size.into(), Vec3::new(cell_size as f32, 1.0, cell_size as f32), shade)
             }
         };

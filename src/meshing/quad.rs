@@ -3,7 +3,7 @@
 //! | Bits | Near quad | Far quad |
 //! |---|---|---|
 //! | 0-17 | x, y, z: 6 each | x, z: 5 each; width - 1, depth - 1: 4 each |
-//! | 18-25 | width - 1, height - 1: 4 each | |
+//! | 18-25 | width - 1, height - 1: 4 each | sky light: 4 |
 //! | 26-43 | face | face |
 //! | 44-55 | 3 per corner: occlusion, or a fluid's drop | |
 //! | 56-63 | sky and block light: 4 each | |
@@ -124,13 +124,14 @@ pub(crate) struct FarQuad {
     pub extent: IVec3,
     pub face: u32,
     pub biome: u32,
+    pub sky: u8,
 }
 
 impl FarQuad {
     pub fn pack(&self) -> [u32; 3] {
         let (cell, last) = (self.cell.as_uvec3(), (self.extent - 1).as_uvec3());
         [
-            cell.x | cell.z << 5 | last.x << 10 | last.z << 14 | self.face << 26,
+            cell.x | cell.z << 5 | last.x << 10 | last.z << 14 | u32::from(self.sky) << 18 | self.face << 26,
             self.face >> 6 | self.biome << 12,
             cell.y | last.y << 12,
         ]
@@ -143,6 +144,7 @@ impl FarQuad {
             extent: IVec3::new(field(0, 10, 4), field(2, 12, 12), field(0, 14, 4)) + 1,
             face: face_of(words),
             biome: words[1] >> 12 & 0xffff,
+            sky: field(0, 18, 4) as u8,
         }
     }
 }

@@ -7,9 +7,9 @@
 use super::{Slice, mesher::Output, quad::NearQuad};
 use crate::{
     block::{FaceDef, Tables},
-    coords::Face,
+    coords::{BlockPos, Face},
 };
-use bevy::math::{IVec3, UVec2, Vec2, Vec3};
+use bevy::math::{IVec3, UVec2, Vec2};
 
 /// Splits the quads into single faces, unless any order of them looks the same.
 pub(super) fn split_if_order_matters(out: &mut Output, tables: &Tables) -> bool {
@@ -32,14 +32,15 @@ pub(super) fn split_if_order_matters(out: &mut Output, tables: &Tables) -> bool 
 }
 
 impl Slice {
-    /// The cell that decides the order for an eye at `eye`, relative to the mesh's origin.
+    /// The cell, relative to the mesh's `origin`, that decides the order for an eye in the block `eye`.
     /// It is the same for all eyes that need the same order.
-    pub fn viewpoint(&self, eye: Vec3) -> IVec3 {
-        eye.clamp(self.bounds[0] - 1.0, self.bounds[1] + 1.0).floor().as_ivec3()
+    pub fn viewpoint(&self, origin: BlockPos, eye: BlockPos) -> IVec3 {
+        let [min, max] = self.bounds.map(|corner| corner.floor().as_ivec3());
+        eye.as_ivec3().saturating_sub(origin.as_ivec3()).clamp(min - 1, max + 1)
     }
 
-    /// The slice's words with its quads back to front.
-    pub fn sorted_words(&self, viewpoint: IVec3, tables: &Tables) -> Vec<u32> {
+    /// The slice with its quads back to front.
+    pub fn sorted(&self, viewpoint: IVec3, tables: &Tables) -> Self {
         let mut words = self.words.to_vec();
         let records = words[Self::HEADER_WORDS..][..self.len() * 3].as_chunks_mut::<3>().0;
         records.sort_by_cached_key(|record| {
@@ -48,6 +49,6 @@ impl Slice {
             let within_cell = (0.5 - face.point(Vec2::splat(0.5))).dot(to_eye.signum().as_vec3());
             core::cmp::Reverse((to_eye.abs().element_sum(), (within_cell * 64.0) as i32))
         });
-        words
+        Self { words: words.into(), ..*self }
     }
 }

@@ -1,0 +1,57 @@
+//! The colour and strength of voxel light, in a buffer of their own so that no material changes with them.
+
+use super::material::SharedBindings;
+use bevy::{prelude::*, render::storage::ShaderBuffer};
+
+/// How bright sky light and block light look, in every world. Change it every frame for day and night.
+///
+/// Brightness is in the units of Bevy's ambient light. Bevy's own lights add to this: directional,
+/// ambient and environment light as far as the sky reaches, and point and spot lights everywhere.
+#[derive(Resource, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Default, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VoxelLighting {
+    /// The colour of sky light. Default: a bluish white.
+    pub sky_color: Color,
+    /// The brightness of sky light at level 15. Default: 650.
+    pub sky_brightness: f32,
+    /// The colour of block light. Default: a warm yellow.
+    pub block_color: Color,
+    /// The brightness of block light at level 15, and of the blocks that give it. Default: 1100.
+    pub block_brightness: f32,
+    /// What a place with no light at all gets. Default: 12.
+    pub minimum_brightness: f32,
+}
+
+impl Default for VoxelLighting {
+    fn default() -> Self {
+        Self {
+            sky_color: Color::srgb(0.92, 0.96, 1.0),
+            sky_brightness: 650.0,
+            block_color: Color::srgb(1.0, 0.82, 0.58),
+            block_brightness: 1100.0,
+            minimum_brightness: 12.0,
+        }
+    }
+}
+
+impl VoxelLighting {
+    /// Laid out as `Lighting` in `shaders/lighting.wgsl`.
+    pub(super) fn to_buffer(&self) -> ShaderBuffer {
+        let sky = (self.sky_color.to_linear().to_vec3() * self.sky_brightness).extend(self.minimum_brightness);
+        let block = (self.block_color.to_linear().to_vec3() * self.block_brightness).extend(self.block_brightness);
+        ShaderBuffer::new(bytemuck::cast_slice(&[sky.to_array(), block.to_array()]), default())
+    }
+}
+
+pub(super) fn upload(
+    lighting: Res<VoxelLighting>,
+    shared: Res<SharedBindings>,
+    mut buffers: ResMut<Assets<ShaderBuffer>>,
+) {
+    if lighting.is_changed()
+        && let Some(mut buffer) = buffers.get_mut(&shared.lighting)
+    {
+        *buffer = lighting.to_buffer();
+    }
+}

@@ -1,0 +1,123 @@
+//! Lights a game's own meshes with the voxel light where they stand.
+
+use super::{
+    DrawSystems,
+    material::{SharedBindings, embedded_shader},
+};
+use crate::{
+    access::{ReadVoxels, VoxelView, Voxels},
+    coords::{BlockBox, BlockPos},
+    schedule::VoxelUpdate,
+    world::InWorld,
+};
+use bevy::{
+    asset::embedded_path,
+    material::OpaqueRendererMethod,
+    mesh::MeshTag,
+    pbr::{ExtendedMaterial, MaterialExtension},
+    platform::collections::HashMap,
+    prelude::*,
+    render::{render_resource::AsBindGroup, storage::ShaderBuffer},
+    shader::ShaderRef,
+    transform::helper::TransformHelper,
+};
+
+/// Lights the meshes of an entity and its descendants as the terrain around each is lit.
+///
+/// It works on meshes with a [`StandardMaterial`]. While it is there, their material component is
+/// replaced by one that follows the same asset, and their [`MeshTag`] carries the light.
+/// It reads the default world, unless the entity has [`InWorld`].
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default, Debug)]
+pub struct VoxelLit;
+
+#[derive(Asset, AsBindGroup, TypePath, Clone)]
+struct VoxelLight {
+    #[storage(100, read_only, visibility(fragment))]
+    lighting: Handle<ShaderBuffer>,
+}
+
+impl MaterialExtension for VoxelLight {
+    fn fragment_shader() -> ShaderRef {
+        embedded_shader(embedded_path!("shaders/lit.wgsl"))
+    }
+}
+
+type LitMaterial = ExtendedMaterial<StandardMaterial, VoxelLight>;
+
+/// A mesh's own material, and the entity whose [`VoxelLit`] took it.
+#[derive(Component)]
+struct Borrowed {
+    material: Handle<StandardMaterial>,
+    root: Entity,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins(MaterialPlugin::<LitMaterial>::default())
+        .add_systems(VoxelUpdate, (swap_materials, measure_light).chain().in_set(DrawSystems::Dress));
+}
+
+fn swap_materials(
+    (roots, children): (Query<Entity, With<VoxelLit>>, Query<&Children>),
+    unswapped: Query<&MeshMaterial3d<StandardMaterial>>,
+    (standard, mut lit, shared): (Res<Assets<StandardMaterial>>, ResMut<Assets<LitMaterial>>, Res<SharedBindings>),
+    mut events: MessageReader<AssetEvent<StandardMaterial>>,
+    mut twins: Local<HashMap<AssetId<StandardMaterial>, Handle<LitMaterial>>>,
+    mut commands: Commands,
+) -> Result {
+    let twin_of = |base: &StandardMaterial| LitMaterial {
+        base: StandardMaterial { opaque_render_method: OpaqueRendererMethod::Forward, ..base.clone() },
+        extension: VoxelLight { lighting: shared.lighting.clone() },
+    };
+    for event in events.read() {
+        match event {
+            AssetEvent::Modified { id } if let Some((twin, base)) = twins.get(id).zip(standard.get(*id)) => {
+                lit.insert(twin, twin_of(base))?
+            }
+            AssetEvent::Removed { id } => _ = twins.remove(id),
+            _ => {}
+        }
+    }
+    for root in &roots {
+        for entity in children.iter_descendants(root).chain([root]) {
+            let Ok(MeshMaterial3d(material)) = unswapped.get(entity) else { continue };
+            let Some(base) = standard.get(material) else { continue };
+            let twin = twins.entry(material.id()).or_insert_with(|| lit.add(twin_of(base))).clone();
+            let swapped = (MeshMaterial3d(twin), Borrowed { material: material.clone(), root }, MeshTag(0));
+            commands.entity(entity).try_remove::<MeshMaterial3d<StandardMaterial>>().try_insert(swapped);
+        }
+    }
+    Ok(())
+}
+
+fn measure_light(
+    mut meshes: Query<(Entity, &Borrowed, &mut MeshTag)>,
+    roots: Query<Option<&InWorld>, With<VoxelLit>>,
+    (voxels, transforms): (Voxels, TransformHelper),
+    mut commands: Commands,
+) {
+    for (entity, borrowed, mut tag) in &mut meshes {
+        let Ok(in_world) = roots.get(borrowed.root) else {
+            let own = MeshMaterial3d(borrowed.material.clone());
+            commands.entity(entity).try_remove::<(MeshMaterial3d<LitMaterial>, Borrowed, MeshTag)>().try_insert(own);
+            continue;
+        };
+        let view = in_world.map_or(voxels.view(), |world| voxels.in_world(world.0));
+        let point = transforms.compute_global_transform(entity).unwrap_or_default().translation();
+        let levels =
+            (light_at(view, view.placement().affine().inverse().transform_point3(point)) * 17.0).round().as_uvec2();
+        tag.set_if_neq(MeshTag(levels.x | levels.y << 8));
+    }
+}
+
+/// Sky and block light, blended between the open cells around `point`. Unknown space is under open sky.
+fn light_at(view: VoxelView, point: Vec3) -> Vec2 {
+    let (corner, tables) = (BlockPos::containing(point - 0.5), view.registry().tables());
+    let is_open = |&pos: &BlockPos| !view.block(pos).is_ok_and(|block| tables.traits(block).opaque_cube);
+    let weighted = |pos: BlockPos| {
+        let (sky, block) = view.light(pos).map_or((15, 0), |light| (light.sky(), light.block()));
+        Vec3::new(sky.into(), block.into(), 1.0) * (1.0 - (pos.center() - point).abs()).element_product().max(1e-4)
+    };
+    let sum: Vec3 = BlockBox::new(corner, corner + IVec3::ONE).iter().filter(is_open).map(weighted).sum();
+    sum.truncate() / sum.z.max(1e-6)
+}

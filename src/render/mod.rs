@@ -1,0 +1,125 @@
+//! Draws terrain with Bevy's 3D renderer. See [the manual](crate::manual::rendering).
+//!
+//! Quads live in a [`QuadPool`] on the GPU. Each layer of each mesh has a proxy entity whose
+//! `Mesh3d` holds only indices, and whose `MeshTag` tells the vertex shader where its quads are.
+
+mod culling;
+mod lighting;
+mod lit;
+mod material;
+mod mipmaps;
+mod phase;
+mod pool;
+mod proxies;
+mod sorting;
+mod tables;
+mod textures;
+mod upload;
+mod walk;
+
+pub use culling::NoCaveCulling;
+pub use lighting::VoxelLighting;
+pub use lit::VoxelLit;
+pub use material::{VoxelMaterial, VoxelMaterialExtension, VoxelMaterialPlugin};
+pub use pool::QuadPool;
+pub use proxies::TerrainDraw;
+pub use textures::VoxelTextures;
+
+use crate::{
+    horizon::HorizonIsDrawn,
+    schedule::{VoxelSystems, VoxelUpdate},
+    world::{Chunk, VoxelWorld},
+};
+use bevy::{
+    asset::embedded_asset,
+    camera::visibility::VisibilitySystems,
+    pbr::PbrPlugin,
+    prelude::*,
+    render::{
+        RenderApp,
+        render_resource::DownlevelFlags,
+        renderer::{RenderAdapter, RenderDevice},
+    },
+    shader::load_shader_library,
+};
+
+/// What WebGPU guarantees, and what Bevy's own bindings and ours fit in together.
+const STORAGE_BUFFERS: u32 = 8;
+
+/// Draws every world. It does nothing in an app without Bevy's 3D renderer.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct VoxelRenderPlugin;
+
+/// The steps within [`VoxelSystems::Render`]. They run only on a GPU that can draw terrain.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+enum DrawSystems {
+    Prepare,
+    Dress,
+}
+
+/// Present when the app had a renderer to plug into.
+#[derive(Resource)]
+struct HasRenderer;
+
+impl Plugin for VoxelRenderPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<VoxelLighting>()
+            .init_resource::<VoxelTextures>()
+            .register_type::<VoxelLighting>()
+            .register_type::<VoxelLit>()
+            .register_type::<NoCaveCulling>()
+            .register_type::<TerrainDraw>();
+        if !app.is_plugin_added::<PbrPlugin>() || app.get_sub_app(RenderApp).is_none() {
+            return;
+        }
+        load_shader_library!(app, "shaders/quads.wgsl");
+        load_shader_library!(app, "shaders/lighting.wgsl");
+        load_shader_library!(app, "shaders/terrain.wgsl");
+        embedded_asset!(app, "shaders/material.wgsl");
+        embedded_asset!(app, "shaders/lit.wgsl");
+
+        let can_draw = resource_exists::<QuadPool>;
+        let prepare =
+            (lighting::upload, textures::load, tables::upload, proxies::update, proxies::follow_layers, sorting::sort);
+        app.insert_resource(HasRenderer)
+            .init_resource::<material::SharedBindings>()
+            .init_resource::<proxies::Proxies>()
+            .register_required_components::<VoxelWorld, Visibility>()
+            .register_required_components::<Chunk, Visibility>()
+            .configure_sets(
+                VoxelUpdate,
+                (DrawSystems::Prepare, DrawSystems::Dress).chain().in_set(VoxelSystems::Render).run_if(can_draw),
+            )
+            .add_systems(VoxelUpdate, prepare.chain().in_set(DrawSystems::Prepare))
+            .add_systems(PostUpdate, culling::cull.after(VisibilitySystems::CheckVisibility).run_if(can_draw))
+            .add_plugins((VoxelMaterialPlugin::new(material::Plain {}), lit::plugin, phase::plugin, upload::plugin));
+    }
+
+    fn finish(&self, app: &mut App) {
+        let ecs = app.world();
+        let Some((device, adapter)) = ecs.get_resource::<RenderDevice>().zip(ecs.get_resource::<RenderAdapter>())
+        else {
+            return;
+        };
+        if !ecs.contains_resource::<HasRenderer>() {
+            error!("terrain is not drawn: add VoxelPlugins after DefaultPlugins, with Bevy's PbrPlugin enabled");
+            return;
+        }
+        let limits = device.limits();
+        let reads_in_vertex_stage = adapter.get_downlevel_capabilities().flags.contains(DownlevelFlags::VERTEX_STORAGE);
+        let buffers = if reads_in_vertex_stage { limits.max_storage_buffers_per_shader_stage } else { 0 };
+        if buffers < STORAGE_BUFFERS {
+            error!(
+                "terrain is not drawn: this GPU gives vertex shaders {buffers} storage buffers, and bevy_strata needs \
+                 {STORAGE_BUFFERS}; use Vulkan, Metal, DirectX 12 or WebGPU (WebGL2 is not supported)"
+            );
+            return;
+        }
+        app.insert_resource(QuadPool::new(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)))
+            .insert_resource(textures::TextureArray::new(limits.max_texture_array_layers))
+            .init_resource::<HorizonIsDrawn>()
+            .add_observer(proxies::note_inserted)
+            .add_observer(proxies::note_removed);
+    }
+}

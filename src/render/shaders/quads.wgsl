@@ -1,0 +1,112 @@
+// Decodes the quads of the pool. `meshing/quad.rs` has their layout, and `meshing/mesh.rs` a slice's.
+#define_import_path bevy_strata::quads
+
+const REVERSED: u32 = 1u;
+const TWO_SIDED: u32 = 2u;
+const FLUID: u32 = 4u;
+const PLANT: u32 = 8u;
+const TINT_SHIFT: u32 = 4u;
+const HAS_HOLES: u32 = 64u;
+const FAR: u32 = 128u;
+
+const HEADER_WORDS: u32 = 3u;
+
+struct Face {
+    origin: vec3<f32>,
+    first_layer: u32,
+    edge_u: vec3<f32>,
+    flags: u32,
+    edge_v: vec3<f32>,
+    emission: f32,
+    uv_u: vec2<f32>,
+    uv_v: vec2<f32>,
+    uv_origin: vec2<f32>,
+    frames: f32,
+    frame_seconds: f32,
+    color: vec4<f32>,
+}
+
+@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<storage, read> pool: array<u32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(1) var<storage, read> faces: array<Face>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(2) var<storage, read> biome_colors: array<vec4<f32>>;
+
+struct Quad {
+    face: Face,
+    cell: vec3<f32>,
+    // In edges of the face.
+    size: vec2<f32>,
+    // Blocks per cell.
+    scale: vec3<f32>,
+    // One value for each corner. Light is in half levels.
+    sky: vec4<u32>,
+    block: vec4<u32>,
+    occlusion_or_drop: vec4<u32>,
+    far_biome: u32,
+}
+
+fn quad_count(slice: u32) -> u32 {
+    return pool[slice];
+}
+
+fn read_quad(slice: u32, index: u32) -> Quad {
+    let long_quads = pool[slice + 1u];
+    let kind = pool[slice + 2u];
+    let at = slice + HEADER_WORDS + index * 2u + min(index, long_quads);
+    let place = pool[at];
+    let look = pool[at + 1u];
+    var quad: Quad;
+    quad.face = faces[(place >> 26u) | ((look & 0xfffu) << 6u)];
+    if (kind >> 31u) == 1u {
+        let heights = pool[at + 2u];
+        let extent = vec3<f32>(vec3((place >> 10u) & 15u, heights >> 12u, (place >> 14u) & 15u) + 1u);
+        let cell_size = f32(kind & 0xffffu);
+        quad.cell = vec3<f32>(vec3(place & 31u, heights & 0xfffu, (place >> 5u) & 31u));
+        quad.size = vec2(dot(quad.face.edge_u, extent), dot(quad.face.edge_v, extent));
+        quad.scale = vec3(cell_size, 1.0, cell_size);
+        quad.sky = vec4(((place >> 18u) & 15u) * 2u);
+        quad.occlusion_or_drop = vec4(u32((quad.face.flags & FLUID) != 0u));
+        quad.far_biome = (look >> 12u) & 0xffffu;
+        quad.face.flags |= FAR;
+        return quad;
+    }
+    quad.cell = vec3<f32>((vec3(place) >> vec3(0u, 6u, 12u)) & vec3(63u));
+    quad.size = vec2<f32>((vec2(place) >> vec2(18u, 22u)) & vec2(15u)) + 1.0;
+    quad.scale = vec3(1.0);
+    quad.occlusion_or_drop = (vec4(look) >> vec4(12u, 15u, 18u, 21u)) & vec4(7u);
+    var light = vec4((((look >> 24u) & 15u) << 1u) | ((look >> 28u) << 6u));
+    if index < long_quads {
+        let low = pool[at + 2u];
+        light = vec4(low, low >> 10u, low >> 20u, (low >> 30u) | ((look >> 24u) << 2u));
+    }
+    quad.sky = light & vec4(31u);
+    quad.block = (light >> vec4(5u)) & vec4(31u);
+    return quad;
+}
+
+// The biome colour of a quad at `position`, blended between the corners of the tile there.
+fn read_tint(slice: u32, quad: Quad, position: vec3<f32>) -> vec3<f32> {
+    let kind = (quad.face.flags >> TINT_SHIFT) & 3u;
+    if kind == 0u {
+        return vec3(1.0);
+    }
+    if (quad.face.flags & FAR) != 0u {
+        return biome_colors[quad.far_biome * 3u + kind - 1u].rgb;
+    }
+    let span = pool[slice + 2u];
+    let biomes = slice + HEADER_WORDS + pool[slice] * 2u + pool[slice + 1u];
+    if span == 0u {
+        return biome_colors[pool[biomes] * 3u + kind - 1u].rgb;
+    }
+    let tile = vec3<u32>(quad.cell) >> vec3(4u);
+    let within = saturate(position / 16.0 - vec3<f32>(tile));
+    var tint = vec3(0.0);
+    for (var corner = 0u; corner < 8u; corner++) {
+        let side = (vec3(corner) >> vec3(0u, 1u, 2u)) & vec3(1u);
+        let at = tile + side;
+        let index = (at.y * (span + 1u) + at.z) * (span + 1u) + at.x;
+        let biome = (pool[biomes + index / 2u] >> (index % 2u * 16u)) & 0xffffu;
+        let weights = mix(1.0 - within, within, vec3<f32>(side));
+        tint += biome_colors[biome * 3u + kind - 1u].rgb * (weights.x * weights.y * weights.z);
+    }
+    return tint;
+}

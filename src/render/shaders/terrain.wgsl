@@ -1,0 +1,322 @@
+// The steps of drawing terrain, for this crate's material and for a game's own shaders:
+// `pull_vertex`, `place_vertex`, `sample_surface`, and then `shade_surface` or `prepass_output`.
+#define_import_path bevy_strata::terrain
+
+#import bevy_pbr::{
+    mesh_bindings::mesh,
+    mesh_functions,
+    mesh_view_bindings::view,
+    view_transformations::position_world_to_clip,
+}
+#import bevy_strata::quads
+
+#ifdef PREPASS_PIPELINE
+#import bevy_pbr::prepass_bindings::previous_view_uniforms
+#import bevy_render::globals::Globals
+#ifdef PREPASS_FRAGMENT
+#import bevy_pbr::prepass_io::FragmentOutput
+#endif
+@group(0) @binding(1) var<uniform> globals: Globals;
+#else
+#import bevy_pbr::{mesh_view_bindings::globals, pbr_functions, pbr_types}
+#import bevy_strata::lighting::{Lighting, apply_voxel_lighting, brightness}
+#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
+#import bevy_pbr::{mesh_view_bindings::screen_space_ambient_occlusion_texture, ssao_utils::ssao_multibounce}
+#endif
+#ifdef OIT_ENABLED
+#import bevy_core_pipeline::oit::oit_draw
+#endif
+@group(#{MATERIAL_BIND_GROUP}) @binding(3) var<storage, read> voxel_lighting: Lighting;
+#endif
+
+@group(#{MATERIAL_BIND_GROUP}) @binding(4) var textures: texture_2d_array<f32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(5) var texture_sampler: sampler;
+
+// What the vertex shader gives the fragment shader. The fields after `uv` may change between releases.
+struct Varyings {
+    @builtin(position) @invariant position: vec4<f32>,
+    @location(0) world_position: vec4<f32>,
+    @location(1) @interpolate(flat) world_normal: vec3<f32>,
+    @location(2) uv: vec2<f32>,
+    @location(3) within_quad: vec2<f32>,
+    @location(4) tint: vec3<f32>,
+    @location(5) @interpolate(flat) uv_bounds: vec4<f32>,
+    // Colour, and emission.
+    @location(6) @interpolate(flat) paint: vec4<f32>,
+    // Sky light, block light and openness: a byte for each corner.
+    @location(7) @interpolate(flat) corners: vec3<u32>,
+    // Texture layer, face flags and instance.
+    @location(8) @interpolate(flat) ids: vec3<u32>,
+#ifdef MOTION_VECTOR_PREPASS
+    @location(9) previous_world_position: vec4<f32>,
+#endif
+#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
+    @location(10) unclipped_depth: f32,
+#endif
+}
+
+// A corner of a quad. Move both positions to animate it.
+struct Vertex {
+    world_position: vec3<f32>,
+    // Where it was a frame ago, for motion vectors.
+    previous_world_position: vec3<f32>,
+    // From the bottom of its block, where a plant has its root.
+    height_in_block: f32,
+    is_hidden: bool,
+    varyings: Varyings,
+}
+
+// A point on a face, before it is lit.
+struct Surface {
+    color: vec4<f32>,
+    normal: vec3<f32>,
+    perceptual_roughness: f32,
+    reflectance: f32,
+    // These are in 0..1.
+    emission: f32,
+    sky_light: f32,
+    block_light: f32,
+    openness: f32,
+}
+
+// Bevy's clock, in seconds, in every pass.
+fn time() -> f32 {
+    return globals.time;
+}
+
+fn previous_time() -> f32 {
+    return globals.time - globals.delta_time;
+}
+
+fn is_fluid(in: Varyings) -> bool {
+    return (in.ids.y & quads::FLUID) != 0u;
+}
+
+// Whether it is part of a crossed model, such as grass or a flower.
+fn is_plant(in: Varyings) -> bool {
+    return (in.ids.y & quads::PLANT) != 0u;
+}
+
+// Whether its texture has the `Foliage` tint, as leaves do.
+fn is_foliage(in: Varyings) -> bool {
+    return ((in.ids.y >> quads::TINT_SHIFT) & 3u) == 2u;
+}
+
+fn is_horizon(in: Varyings) -> bool {
+    return (in.ids.y & quads::FAR) != 0u;
+}
+
+fn is_orthographic() -> bool {
+    return view.clip_from_view[3].w == 1.0;
+}
+
+fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
+    var out: Vertex;
+    let slice = mesh_functions::get_tag(instance_index);
+    let index = vertex_index - mesh[instance_index].first_vertex_index;
+    // Proxies share index meshes, which may have more quads than the slice.
+    out.is_hidden = index / 4u >= quads::quad_count(slice);
+    if out.is_hidden {
+        return out;
+    }
+    let quad = quads::read_quad(slice, index / 4u);
+    let face = quad.face;
+    let is_reversed = (face.flags & quads::REVERSED) != 0u;
+    let world_from_local = mesh_functions::get_world_from_local(instance_index);
+    let normal = normalize(cross(face.edge_u, face.edge_v)) * select(1.0, -1.0, is_reversed);
+    var world_normal = mesh_functions::mesh_normal_local_to_world(normal, instance_index);
+
+    let ring = vec2(((index + 1u) >> 1u) & 1u, (index >> 1u) & 1u);
+    let corner = select(ring, ring.yx, is_reversed);
+    var within = vec2<f32>(corner);
+    let sides = mat2x3(face.edge_u * quad.size.x * quad.scale, face.edge_v * quad.size.y * quad.scale);
+    let lengths = vec2(length(sides[0]), length(sides[1]));
+    var origin = (quad.cell + face.origin) * quad.scale;
+    var openness = 1.0 - vec4<f32>(quad.occlusion_or_drop) * 0.22;
+    var drop = 0.0;
+    if (face.flags & quads::FLUID) != 0u {
+        openness = vec4(1.0);
+        drop = f32(quad.occlusion_or_drop[corner.x + 2u * corner.y]) / 8.0;
+    }
+
+#ifdef VOXEL_OPAQUE
+    // A sixteenth of a pixel more closes the gaps where a corner meets the edge of a longer quad.
+    let depth = position_world_to_clip((world_from_local * vec4(origin + sides * within, 1.0)).xyz).w;
+    let margin = abs(depth) / (view.clip_from_view[1].y * view.viewport.w * 8.0 * length(world_from_local[0].xyz));
+    within += (within * 2.0 - 1.0) * min(margin, 0.03 * quad.scale.x) / lengths;
+#else
+    if (face.flags & quads::FLUID) != 0u && normal.y < 0.5 {
+        // Keeps it from fighting with the side of a waterlogged block.
+        origin -= normal * 0.002;
+    }
+    // Decided at one point for all four corners.
+    let drops = vec4<f32>(quad.occlusion_or_drop) * f32((face.flags & quads::FLUID) != 0u);
+    let middle = origin + sides * vec2(0.5) - vec3(0.0, dot(drops, vec4(1.0 / 32.0)), 0.0);
+    let to_eye = select(view.world_position - (world_from_local * vec4(middle, 1.0)).xyz, view.world_from_view[2].xyz, is_orthographic());
+    if dot(world_normal, to_eye) < 0.0 {
+        out.is_hidden = (face.flags & quads::TWO_SIDED) == 0u;
+        world_normal = -world_normal;
+    }
+    if (face.flags & quads::PLANT) != 0u {
+        // Lit as the ground is, from whichever side it is seen.
+        world_normal = normalize(world_from_local[1].xyz);
+    }
+#endif
+
+    let local = origin + sides * within - vec3(0.0, drop, 0.0);
+    out.world_position = (world_from_local * vec4(local, 1.0)).xyz;
+    out.previous_world_position = out.world_position;
+#ifdef MOTION_VECTOR_PREPASS
+    out.previous_world_position = (mesh_functions::get_previous_world_from_local(instance_index) * vec4(local, 1.0)).xyz;
+#endif
+    out.height_in_block = local.y - quad.cell.y;
+
+    let repeats = lengths / vec2(length(face.edge_u), length(face.edge_v));
+    let uv_sides = mat2x2(face.uv_u * repeats.x, face.uv_v * repeats.y);
+    let uv_end = face.uv_origin + uv_sides * vec2(1.0);
+    let frame = u32(time() / face.frame_seconds) % u32(face.frames);
+    out.varyings.world_normal = world_normal;
+    out.varyings.uv = face.uv_origin + uv_sides * within;
+    out.varyings.within_quad = within;
+    out.varyings.uv_bounds = vec4(min(face.uv_origin, uv_end), max(face.uv_origin, uv_end));
+    out.varyings.ids = vec3(face.first_layer + frame, face.flags, instance_index);
+    out.varyings.paint = vec4(face.color.rgb, face.emission);
+    out.varyings.tint = vec3(1.0);
+#ifndef PREPASS_PIPELINE
+    out.varyings.tint = quads::read_tint(slice, quad, local);
+#endif
+    out.varyings.corners = vec3(
+        pack4x8unorm(vec4<f32>(quad.sky) / 30.0),
+        pack4x8unorm(vec4<f32>(quad.block) / 30.0),
+        pack4x8unorm(openness),
+    );
+    return out;
+}
+
+fn place_vertex(corner: Vertex) -> Varyings {
+    var out = corner.varyings;
+    out.world_position = vec4(corner.world_position, 1.0);
+    out.position = select(position_world_to_clip(corner.world_position), vec4(2.0, 2.0, 2.0, 1.0), corner.is_hidden);
+#ifdef MOTION_VECTOR_PREPASS
+    out.previous_world_position = vec4(corner.previous_world_position, 1.0);
+#endif
+#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
+    out.unclipped_depth = out.position.z;
+    out.position.z = min(out.position.z, 1.0);
+#endif
+    return out;
+}
+
+// Square texels with edges one pixel soft, which never come from beyond the quad's own part of the texture.
+fn sample_texture(in: Varyings) -> vec4<f32> {
+    let size = f32(textureDimensions(textures).x);
+    let along_x = dpdx(in.uv);
+    let along_y = dpdy(in.uv);
+    let footprint = abs(along_x) + abs(along_y);
+    let nearest_edge = round(in.uv * size);
+    let blend = clamp((in.uv * size - nearest_edge) / clamp(footprint * size, vec2(1e-5), vec2(1.0)), vec2(-0.5), vec2(0.5));
+    let inset = min(max(footprint, vec2(1.0 / size)), min(in.uv_bounds.zw - in.uv_bounds.xy, vec2(1.0))) / 2.0;
+    let uv = min(max((nearest_edge + blend) / size, in.uv_bounds.xy + inset), in.uv_bounds.zw - inset);
+    let bias = exp2(view.mip_bias);
+    return textureSampleGrad(textures, texture_sampler, uv, in.ids.x, along_x * bias, along_y * bias);
+}
+
+fn blend_corners(bytes: u32, within_quad: vec2<f32>) -> f32 {
+    let values = unpack4x8unorm(bytes);
+    let rows = mix(values.xz, values.yw, saturate(within_quad.x));
+    return mix(rows.x, rows.y, saturate(within_quad.y));
+}
+
+// Discards the holes of a cutout.
+fn sample_surface(in: Varyings) -> Surface {
+    let texel = sample_texture(in);
+    var out = Surface(vec4(texel.rgb * in.paint.rgb * in.tint, 1.0), in.world_normal, 1.0, 0.1, in.paint.a, 0.0, 0.0, 1.0);
+    out.sky_light = blend_corners(in.corners.x, in.within_quad);
+    out.block_light = blend_corners(in.corners.y, in.within_quad);
+    out.openness = blend_corners(in.corners.z, in.within_quad);
+#ifdef VOXEL_OPAQUE
+    if (in.ids.y & quads::HAS_HOLES) == 0u {
+        // Alpha is free here, and says how much of the tint a texel takes.
+        out.color = vec4(texel.rgb * in.paint.rgb * mix(vec3(1.0), in.tint, saturate(texel.a * 2.0 - 1.0)), 1.0);
+    } else if is_horizon(in) {
+        // Stands in for the shade between leaves.
+        out.color = vec4(out.color.rgb * 0.7, 1.0);
+    }
+#else ifdef VOXEL_CUTOUT
+    if texel.a < 0.5 {
+        discard;
+    }
+#else
+    out.color.a = texel.a;
+    out.perceptual_roughness = 0.2;
+    out.reflectance = 0.35;
+#endif
+    return out;
+}
+
+#ifndef PREPASS_PIPELINE
+// The final colour, with light and fog.
+fn shade_surface(in: Varyings, surface: Surface) -> vec4<f32> {
+    var pbr = pbr_types::pbr_input_new();
+    pbr.flags = mesh[in.ids.z].flags;
+    pbr.frag_coord = in.position;
+    pbr.world_position = in.world_position;
+    pbr.world_normal = in.world_normal;
+    pbr.is_orthographic = is_orthographic();
+    pbr.N = normalize(surface.normal);
+    pbr.V = pbr_functions::calculate_view(in.world_position, pbr.is_orthographic);
+    pbr.material.flags |= pbr_types::STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+    // Part of the occlusion darkens direct light too, or corners would vanish in the sun.
+    pbr.material.base_color = vec4(surface.color.rgb * mix(1.0, surface.openness, 0.6), surface.color.a);
+    pbr.material.perceptual_roughness = surface.perceptual_roughness;
+    pbr.material.reflectance = vec3(surface.reflectance);
+    pbr.diffuse_occlusion = vec3(mix(1.0, surface.openness, 0.7));
+#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
+#ifndef VOXEL_TRANSLUCENT
+    let ssao = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.position.xy), 0).r;
+    pbr.diffuse_occlusion = min(pbr.diffuse_occlusion, ssao_multibounce(ssao, surface.color.rgb));
+#endif
+#endif
+    var color = apply_voxel_lighting(pbr, voxel_lighting, surface.sky_light, surface.block_light);
+
+    // Bright texels glow most, so a torch's flame outshines its stick.
+    let heat = max(surface.color.r, max(surface.color.g, surface.color.b));
+    color += vec4(surface.color.rgb * surface.emission * (0.3 + 1.7 * heat) * voxel_lighting.glow * view.exposure, 0.0);
+
+#ifdef VOXEL_TRANSLUCENT
+    if is_fluid(in) {
+        // At a low angle a fluid mirrors the sky.
+        let mirrored = 0.6 * pow(1.0 - saturate(dot(pbr.N, pbr.V)), 5.0);
+        let sky = voxel_lighting.sky * vec3(0.6, 0.8, 1.0) * brightness(surface.sky_light) * view.exposure;
+        let alpha = mix(color.a, 1.0, mirrored);
+        color = vec4(mix(color.rgb * color.a, sky, mirrored) / max(alpha, 1e-4), alpha);
+    }
+#endif
+    color = pbr_functions::main_pass_post_lighting_processing(pbr, color);
+#ifdef VOXEL_TRANSLUCENT
+#ifdef OIT_ENABLED
+    oit_draw(in.position, color);
+    discard;
+#endif
+#endif
+    return color;
+}
+#endif
+
+#ifdef PREPASS_FRAGMENT
+fn prepass_output(in: Varyings, surface: Surface) -> FragmentOutput {
+    var out: FragmentOutput;
+#ifdef NORMAL_PREPASS
+    out.normal = vec4(normalize(surface.normal) * 0.5 + 0.5, 1.0);
+#endif
+#ifdef MOTION_VECTOR_PREPASS
+    let now = view.unjittered_clip_from_world * in.world_position;
+    let before = previous_view_uniforms.clip_from_world * in.previous_world_position;
+    out.motion_vector = (now.xy / now.w - before.xy / before.w) * vec2(0.5, -0.5);
+#endif
+#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
+    out.frag_depth = in.unclipped_depth;
+#endif
+    return out;
+}
+#endif
