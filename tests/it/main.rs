@@ -1,0 +1,30 @@
+//! Tests of the crate through its public API, in one binary so that Bevy is linked once.
+
+mod meshes;
+mod model;
+mod support;
+
+mod access;
+#[cfg(feature = "anvil")]
+mod anvil;
+mod block_entities;
+mod console;
+mod explore;
+mod generation;
+mod horizon;
+#[cfg(feature = "render")]
+mod images;
+mod light;
+mod live_settings;
+mod network;
+#[cfg(feature = "rapier")]
+mod physics;
+mod random_edits;
+mod rays;
+mod remeshing;
+#[cfg(feature = "save")]
+mod saves;
+mod scheduling;
+mod soak;
+mod streaming;
+mod worlds;
