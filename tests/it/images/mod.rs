@@ -1,0 +1,21 @@
+//! Tests that draw worlds and judge the pixels.
+//!
+//! They are skipped without a graphics adapter, unless `STRATA_REQUIRE_GPU` is set. Set `STRATA_PICTURES` to a
+//! folder to look at what they saw.
+
+mod capture;
+mod picture;
+mod props;
+mod studio;
+
+mod cameras;
+mod culling;
+mod custom_material;
+mod device;
+mod edits;
+mod effects;
+mod landscape;
+mod light;
+mod shapes;
+mod textures;
+mod translucency;
