@@ -168,6 +168,7 @@ fn draw_until_steady(app: &mut App, target: &Handle<Image>, repeats: u32) -> Res
         let next = draw(app, target)?;
         let is_compiling = pipelines(app).waiting_pipelines().next().is_some();
         alike = if next.data == picture.data && !is_compiling { alike + 1 } else { 1 };
+        debug!("drew a frame at {}, alike {alike} times in a row", next.size());
         picture = next;
         if alike == repeats {
             break;

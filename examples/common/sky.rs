@@ -10,6 +10,7 @@ use bevy::{
     light::{CascadeShadowConfigBuilder, NotShadowCaster, NotShadowReceiver},
     pbr::{DistanceFog, FogFalloff},
     prelude::*,
+    render::view::ColorGrading,
     transform::{TransformSystems, helper::TransformHelper},
 };
 use bevy_strata::prelude::*;
@@ -142,6 +143,12 @@ fn fit_cameras(
         }
         let falloff = FogFalloff::Linear { start: look.reach * look.clear_share, end: look.reach * dome::INNERMOST };
         commands.entity(camera).try_insert(DistanceFog { color: look.horizon.into(), falloff, ..default() });
+        if !has_fog {
+            // The default tonemapper is true to life, which is paler than block worlds like to be.
+            let mut grading = ColorGrading::default();
+            grading.global.post_saturation = 1.18;
+            commands.entity(camera).try_insert(grading);
+        }
         if let Projection::Perspective(perspective) = &mut *projection {
             perspective.far = look.reach * 1.05;
         }

@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 const LEAN: f32 = 0.66;
 /// Radians by which its path is turned from the block grid.
 const TURN: f32 = 0.55;
-const NOON_LUX: f32 = 3500.0;
+const NOON_LUX: f32 = 5000.0;
 const MOON_LUX: f32 = 220.0;
 /// A world without a sky would otherwise be black wherever nothing glows.
 const SKYLESS_BRIGHTNESS: f32 = 140.0;
@@ -62,15 +62,15 @@ impl Look {
         let open = Self {
             sun,
             is_open: true,
-            zenith: blend([[0.002, 0.004, 0.016], [0.05, 0.09, 0.30], [0.06, 0.27, 1.15]]),
-            horizon: blend([[0.012, 0.02, 0.05], [0.85, 0.40, 0.22], [0.62, 0.95, 1.55]]),
+            zenith: blend([[0.002, 0.004, 0.016], [0.05, 0.09, 0.30], [0.03, 0.26, 1.2]]),
+            horizon: blend([[0.012, 0.02, 0.05], [0.85, 0.40, 0.22], [0.72, 1.2, 2.0]]),
             glow: blend([[0.0, 0.0, 0.0], [2.4, 0.75, 0.12], [0.9, 0.8, 0.55]]),
-            cloud: blend([[0.02, 0.026, 0.05], [1.3, 0.52, 0.38], [2.6, 2.6, 2.7]]),
+            cloud: blend([[0.02, 0.026, 0.05], [1.3, 0.52, 0.38], [4.0, 4.0, 4.0]]),
             darkness,
             beam_color: blend([[0.55, 0.68, 1.0], [1.0, 0.48, 0.2], [1.0, 0.94, 0.82]]),
             beam_lux: NOON_LUX * ramp(0.0, 0.2, sun.y) + MOON_LUX * ramp(0.0, 0.2, -sun.y),
             ambient_color: blend([[0.42, 0.55, 1.0], [1.0, 0.72, 0.66], [0.86, 0.93, 1.0]]),
-            ambient_brightness: lighting.sky_brightness * (0.12 + 0.38 * (1.0 - darkness) + 0.5 * daylight),
+            ambient_brightness: lighting.sky_brightness * (0.12 + 0.33 * (1.0 - darkness) + 0.3 * daylight),
             minimum_brightness: lighting.minimum_brightness,
             reach: (settings.horizon_distance.max(settings.view_distance) as f32).max(SHORTEST_REACH),
             // A short view cannot spare much of itself for haze.
@@ -110,7 +110,7 @@ impl Look {
         }
         let nearness = direction.dot(self.sun).max(0.0);
         let glow = (0.3 * nearness.powi(6) + 0.7 * nearness.powi(64)) * ramp(0.0, 0.08, direction.y);
-        let height = (1.0 - (1.0 - direction.y).powi(4)) * ramp(-0.1, 0.1, direction.y);
+        let height = (1.0 - (1.0 - direction.y).powi(6)) * ramp(-0.1, 0.1, direction.y);
         (self.horizon.mix(&self.zenith, height) + self.glow * glow).with_alpha(1.0)
     }
 }

@@ -37,10 +37,22 @@ pub(crate) struct Relighting {
     job: Jobs<Vec<ColumnPos>, Update>,
     /// Edits that wait for the job.
     backlog: Edits,
+    /// Cells that changed while in the backlog. A mesh may have caught them, even if they change back.
+    overwritten: Vec<TileChange>,
     /// The chunks whose light the job or the backlog may change. Nothing else may write it.
     pub unsettled: HashSet<ChunkPos>,
     /// What has changed since meshing last looked.
     pub changes: Vec<TileChange>,
+}
+
+impl Relighting {
+    /// The backlog's tiles are the older ones, so they win.
+    fn merge_backlog(&mut self, edits: &mut Edits) {
+        for (tile, older) in self.backlog.drain() {
+            self.overwritten.extend(edits.get(&tile).map(|newer| TileChange { tile, cells: older.difference(newer) }));
+            edits.insert(tile, older);
+        }
+    }
 }
 
 fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: TerrainMut, registry: Res<BlockRegistry>) {
@@ -60,12 +72,11 @@ fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: Terr
             }
         }
         if let Some((columns, update)) = state.job.take_finished() {
-            apply(&mut terrain, world, &columns, update, layout, &mut state.changes);
+            apply(&mut terrain, world, &columns, update, layout, state);
         }
         let Some(view) = terrain.read().view(world) else { continue };
         if state.job.is_empty() {
-            // The backlog's tiles are the older ones, so they win.
-            edits.extend(state.backlog.drain());
+            state.merge_backlog(&mut edits);
             state.unsettled.clear();
         }
         if edits.is_empty() {
@@ -73,7 +84,7 @@ fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: Terr
         }
         let is_small = is_small(&edits, view);
         if !state.job.is_empty() && !(is_small && reached.is_disjoint(&state.unsettled)) {
-            edits.extend(state.backlog.drain());
+            state.merge_backlog(&mut edits);
             state.backlog = edits;
             state.unsettled.extend(reached);
             continue;
@@ -83,7 +94,7 @@ fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: Terr
         let (tables, has_sky) = (registry.tables(), view.setup.settings.has_sky);
         let work = move || relight(&columns, &edits, &tables, layout, has_sky);
         if is_small {
-            apply(&mut terrain, world, &positions, work(), layout, &mut state.changes);
+            apply(&mut terrain, world, &positions, work(), layout, state);
         } else {
             state.unsettled = chunks_of(&positions, layout);
             state.job.start(positions, work);
@@ -113,7 +124,7 @@ fn apply(
     columns: &[ColumnPos],
     update: Update,
     layout: ChunkLayout,
-    changes: &mut Vec<TileChange>,
+    state: &mut Relighting,
 ) {
     trace!("relighting wrote {} cells", update.writes);
     for relit in update.relit {
@@ -122,5 +133,5 @@ fn apply(
             light[relit.channel as usize] = relit.light;
         }
     }
-    changes.extend(update.changes);
+    state.changes.extend(update.changes.into_iter().chain(state.overwritten.drain(..)));
 }

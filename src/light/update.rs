@@ -108,7 +108,7 @@ fn update_shaft(field: &mut Field, column: usize, xz: usize, sunlit: &mut Vec<Ad
 
 #[cfg(test)]
 mod tests {
-    use super::{super::reference::Scene, *};
+    use super::super::reference::Scene;
     use crate::{block::BlockRegistry, coords::BlockPos};
 
     #[test]

@@ -255,13 +255,17 @@ impl Ground {
             let entity =
                 spare.pop().map_or_else(|| site.commands.spawn(GroundOf(site.world)).id(), |(entity, _)| entity);
             let marker = TerrainCollider { world: site.world, tile, cells, global_to_tile: Affine3A::IDENTITY };
-            site.commands.entity(entity).try_insert((
-                collider,
-                Friction::coefficient(friction),
-                self.placed(marker.clone()),
-            ));
+            let mut commands = site.commands.entity(entity);
+            commands.try_insert((collider, self.placed(marker.clone())));
+            match friction {
+                Some(friction) => commands.try_insert(Friction::coefficient(friction)),
+                None => commands.try_insert((
+                    CollisionGroups::new(Group::NONE, Group::NONE),
+                    SolverGroups::new(Group::NONE, Group::NONE),
+                )),
+            };
             if let Some(link) = site.link {
-                site.commands.entity(entity).try_insert(link);
+                commands.try_insert(link);
             }
             colliders.push((entity, marker));
         }

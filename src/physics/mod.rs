@@ -1,6 +1,7 @@
 //! Ground for rapier's bodies. See [the manual](crate::manual::physics).
 
 mod bodies;
+mod casts;
 mod ground;
 mod shapes;
 

@@ -4,6 +4,7 @@
 //! shapes that have been joined. So cubes are voxels, slabs and stairs are voxels of half the size,
 //! and each shape is joined to a throwaway shell of whatever lies around it.
 
+use super::casts::{INSET, merge_cells};
 use crate::{
     block::Tables,
     coords::{BlockBox, BlockPos, Face, TilePos, cell_offset},
@@ -18,7 +19,8 @@ use std::collections::BTreeMap;
 
 pub(crate) struct Shape {
     pub collider: Collider,
-    pub friction: f32,
+    /// None for the shape that only queries see.
+    pub friction: Option<f32>,
     /// The blocks it is made of.
     pub cells: CellMask,
 }
@@ -114,13 +116,14 @@ impl Fills {
     }
 }
 
-/// One shape for each kind and friction. `grid` must reach one block past the tile.
+/// The shape for casts, and then one for each kind and friction. `grid` must reach one block past the tile.
 ///
 /// The scale is built in, because rapier cannot scale a voxel shape afterwards.
 pub(crate) fn build_shapes(grid: &TileGrid, tile: TilePos, tables: &Tables, scale: Vec3) -> Vec<Shape> {
     let (blocks, fills) = (&grid.tile(tile).blocks, Fills::new(grid, tile, tables));
     let mut groups = BTreeMap::new();
-    for cell in blocks.select(|block| tables.info(block).is_solid()).cells() {
+    let solid = blocks.select(|block| tables.info(block).is_solid());
+    for cell in solid.cells() {
         if let Some(kind) = fills.kind(cell_offset(cell)) {
             groups
                 .entry((kind, tables.info(blocks.get(cell)).friction().to_bits()))
@@ -128,21 +131,32 @@ pub(crate) fn build_shapes(grid: &TileGrid, tile: TilePos, tables: &Tables, scal
                 .set(cell, true);
         }
     }
-    let cuboids = |cell| {
-        tables.collision_boxes(tile.block(cell), |pos| grid.block(pos)).into_iter().map(move |part| {
-            let (middle, half) =
-                (Vec3::from(part.min.midpoint(part.max)), Vec3::from(part.max - part.min) * scale / 2.0);
-            ((cell_offset(cell).as_vec3() + middle) * scale, Quat::IDENTITY, Collider::cuboid(half.x, half.y, half.z))
-        })
+    if groups.is_empty() {
+        return Vec::new();
+    }
+    let cuboid = |min: Vec3, max: Vec3, inset: f32| {
+        let half = ((max - min) / 2.0 - inset).max((max - min) / 4.0) * scale;
+        (min.midpoint(max) * scale, Quat::IDENTITY, Collider::cuboid(half.x, half.y, half.z))
     };
+    let cuboids = |cell, inset| {
+        let (boxes, corner) =
+            (tables.collision_boxes(tile.block(cell), |pos| grid.block(pos)), cell_offset(cell).as_vec3a());
+        boxes.into_iter().map(move |part| cuboid((corner + part.min).into(), (corner + part.max).into(), inset))
+    };
+    let compound = |parts: Vec<_>| (!parts.is_empty()).then(|| Collider::compound(parts));
+
+    let cubes = solid & blocks.select(|block| tables.info(block).is_cube());
+    let merged =
+        merge_cells(cubes).into_iter().map(|area| cuboid(area.min().center() - 0.5, area.max().center() + 0.5, INSET));
+    let for_casts = compound(merged.chain((solid & !cubes).cells().flat_map(|cell| cuboids(cell, INSET))).collect());
+    let for_casts = for_casts.map(|collider| Shape { collider, friction: None, cells: solid });
+
     let shape = |((kind, friction), cells): ((Kind, u32), CellMask)| {
         let collider = match kind {
-            Kind::Boxes => Collider::compound(
-                Some(cells.cells().flat_map(cuboids).collect::<Vec<_>>()).filter(|parts| !parts.is_empty())?,
-            ),
+            Kind::Boxes => compound(cells.cells().flat_map(|cell| cuboids(cell, 0.0)).collect())?,
             _ => fills.voxels(&cells, kind, scale),
         };
-        Some(Shape { collider, friction: f32::from_bits(friction), cells })
+        Some(Shape { collider, friction: Some(f32::from_bits(friction)), cells })
     };
-    groups.into_iter().filter_map(shape).collect()
+    for_casts.into_iter().chain(groups.into_iter().filter_map(shape)).collect()
 }

@@ -111,11 +111,10 @@ pub(super) struct SharedBindings {
 
 impl FromWorld for SharedBindings {
     fn from_world(ecs: &mut World) -> Self {
-        let textures = ecs.resource::<Assets<Image>>().reserve_handle();
         let mut buffers = ecs.resource_mut::<Assets<ShaderBuffer>>();
         let (faces, biomes) = (buffers.reserve_handle(), buffers.reserve_handle());
         let lighting = buffers.add(VoxelLighting::default().to_buffer());
-        Self { faces, biomes, lighting, textures, replacements: 0, extensions: [TypeId::of::<Plain>(); 3] }
+        Self { faces, biomes, lighting, textures: default(), replacements: 0, extensions: [TypeId::of::<Plain>(); 3] }
     }
 }
 
@@ -184,7 +183,10 @@ fn dress<E: MaterialExtension>(
 ) {
     if core::mem::replace(&mut *replacements, shared.replacements) != shared.replacements || extension.is_changed() {
         for handle in handles.values() {
-            materials.get_mut(handle).into_iter().for_each(|mut material| material.extension = extension.0.clone());
+            if let Some(mut material) = materials.get_mut(handle) {
+                material.base.textures = shared.textures.clone();
+                material.extension = extension.0.clone();
+            }
         }
     }
     for &(entity, page, layer) in &proxies.undressed {

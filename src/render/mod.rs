@@ -116,8 +116,9 @@ impl Plugin for VoxelRenderPlugin {
             );
             return;
         }
+        let is_software = adapter.get_info().driver == "llvmpipe";
         app.insert_resource(QuadPool::new(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)))
-            .insert_resource(textures::TextureArray::new(limits.max_texture_array_layers))
+            .insert_resource(textures::TextureArray::new(limits.max_texture_array_layers, is_software))
             .init_resource::<HorizonIsDrawn>()
             .add_observer(proxies::note_inserted)
             .add_observer(proxies::note_removed);

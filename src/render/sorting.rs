@@ -9,24 +9,31 @@ use crate::{
     world::VoxelWorld,
 };
 use bevy::{
+    core_pipeline::oit::OrderIndependentTransparencySettings,
     ecs::{entity::EntityHashMap, system::SystemParam},
     prelude::*,
     transform::helper::TransformHelper,
 };
 use std::sync::Arc;
 
-/// The active 3D camera that is a loader, or else any, that is drawn first.
+/// Among the active 3D cameras that need sorted quads, the first to be drawn. Loaders are preferred.
 #[derive(SystemParam)]
 pub(super) struct MainEye<'w, 's> {
-    cameras: Query<'w, 's, (Entity, &'static Camera, Has<ChunkLoader>), With<Camera3d>>,
+    cameras: Query<
+        'w,
+        's,
+        (Entity, &'static Camera, Has<ChunkLoader>, Has<OrderIndependentTransparencySettings>),
+        With<Camera3d>,
+    >,
     transforms: TransformHelper<'w, 's>,
 }
 
 impl MainEye<'_, '_> {
     /// The block of `world` that the eye is in.
     pub fn within(&self, world: Entity) -> Option<BlockPos> {
-        let rank =
-            |&(entity, camera, loads): &(Entity, &Camera, bool)| (!camera.is_active, !loads, camera.order, entity);
+        let rank = |&(entity, camera, loads, needs_no_order): &(Entity, &Camera, bool, bool)| {
+            (!camera.is_active, needs_no_order, !loads, camera.order, entity)
+        };
         let [camera, world] = [self.cameras.iter().min_by_key(rank)?.0, world]
             .map(|entity| self.transforms.compute_global_transform(entity));
         Some(BlockPos::containing(world.ok()?.affine().inverse().transform_point3(camera.ok()?.translation())))

@@ -61,6 +61,7 @@ impl Slot {
 #[derive(Resource)]
 pub(super) struct TextureArray {
     max_layers: u32,
+    anisotropy: u16,
     folder: String,
     sources: Vec<Source>,
     slots: Vec<Slot>,
@@ -120,8 +121,18 @@ impl Source {
 }
 
 impl TextureArray {
-    pub fn new(max_layers: u32) -> Self {
-        Self { max_layers, folder: String::new(), sources: Vec::new(), slots: Vec::new(), is_stale: false, revision: 0 }
+    pub fn new(max_layers: u32, is_software: bool) -> Self {
+        // Anisotropic filtering is nearly free on a GPU, and most of the frame in software.
+        let anisotropy = if is_software { 1 } else { 8 };
+        Self {
+            max_layers,
+            anisotropy,
+            folder: String::new(),
+            sources: Vec::new(),
+            slots: Vec::new(),
+            is_stale: false,
+            revision: 0,
+        }
     }
 
     pub fn slot(&self, texture: u32) -> Slot {
@@ -154,7 +165,8 @@ impl TextureArray {
         image.texture_view_descriptor =
             Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::D2Array), ..default() });
         // Anisotropy needs linear filtering; the shader keeps texels sharp up close.
-        let mut sampler = ImageSamplerDescriptor { anisotropy_clamp: 4, ..ImageSamplerDescriptor::linear() };
+        let mut sampler =
+            ImageSamplerDescriptor { anisotropy_clamp: self.anisotropy, ..ImageSamplerDescriptor::linear() };
         sampler.set_address_mode(ImageAddressMode::Repeat);
         image.sampler = ImageSampler::Descriptor(sampler);
         image
@@ -177,7 +189,7 @@ pub(super) fn load(
     (registry, server): (Res<BlockRegistry>, Res<AssetServer>),
     mut images: ResMut<Assets<Image>>,
     mut events: MessageReader<AssetEvent<Image>>,
-) -> Result {
+) {
     let tables = registry.tables();
     let has_grown = array.follow(&tables, &textures.folder, &server);
     let mut is_busy = has_grown || !textures.is_loaded;
@@ -192,7 +204,7 @@ pub(super) fn load(
         }
     }
     if !is_busy {
-        return Ok(());
+        return;
     }
     let TextureArray { sources, is_stale, .. } = &mut *array;
     for (source, entry) in sources.iter_mut().zip(&tables.textures) {
@@ -205,8 +217,8 @@ pub(super) fn load(
     }
     textures.is_loaded = sources.iter().all(|source| source.probe.is_none() && !source.awaits_file);
     if has_grown || (array.is_stale && textures.is_loaded) {
-        images.insert(&shared.textures, array.assemble())?;
+        // A new asset, because Bevy rewrites an old one of the same size without regard to its mipmaps.
+        shared.textures = images.add(array.assemble());
         shared.replacements += 1;
     }
-    Ok(())
 }

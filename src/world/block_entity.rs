@@ -84,7 +84,11 @@ impl SavedEntity {
                 .data::<ReflectComponent>()?
                 .reflect(entity)
                 .filter(|_| is_saved(registration.type_id(), path))?;
-            let text = ron::to_string(&TypedReflectSerializer::new(value.as_partial_reflect(), &types));
+            // Reflection can write a `Name` only with Bevy's `serialize` feature, which writes this same text.
+            let text = match value.downcast_ref::<Name>() {
+                Some(name) => ron::to_string(name.as_str()),
+                None => ron::to_string(&TypedReflectSerializer::new(value.as_partial_reflect(), &types)),
+            };
             Some((
                 path.to_owned(),
                 text.inspect_err(|error| warn_once!("a block entity's {path} cannot be saved: {error}")).ok()?,
@@ -118,6 +122,10 @@ impl SavedEntity {
 }
 
 fn restore(entity: &mut EntityWorldMut, path: &str, text: &str, types: &TypeRegistry) -> Result<(), String> {
+    if path == Name::type_path() {
+        entity.insert(Name::new(ron::from_str::<String>(text).map_err(|error| error.to_string())?));
+        return Ok(());
+    }
     let unregistered = || "register the type, with #[reflect(Component)]".to_owned();
     let registration =
         types.get_with_type_path(path).filter(|found| is_saved(found.type_id(), path)).ok_or_else(unregistered)?;

@@ -67,7 +67,7 @@ impl Land {
     }
 
     /// Height, how far up a mountain it is from 0 to 1, dryness, and woodedness.
-    fn fields(&self, x: i32, z: i32) -> Vec4 {
+    pub fn fields(&self, x: i32, z: i32) -> Vec4 {
         let at = DVec2::new(x.into(), z.into());
         let away = smoothstep(40.0, 300.0, at.length());
         let continent = (self.fractal(at, 0, 1100.0, 4) + 0.12) * away + 0.13 * (1.0 - away);

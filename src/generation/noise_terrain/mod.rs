@@ -76,7 +76,8 @@ impl Generator for NoiseTerrain {
 pub(crate) fn sample_densely(column: &ColumnBuilder) -> usize {
     let (land, caves) = (Land::new(column.context()), caves::CaveNoise::new(column.context().seed()));
     let floor = column.context().y_range().start;
-    let shaft =
-        |(x, z)| (floor..land.site(x, z).height).filter(|&y| caves::is_hollow(caves.at(IVec3::new(x, y, z)))).count();
+    let shaft = |(x, z)| {
+        (floor..land.fields(x, z).x as i32).filter(|&y| caves::is_hollow(caves.at(IVec3::new(x, y, z)))).count()
+    };
     column.footprint().map(shaft).sum()
 }

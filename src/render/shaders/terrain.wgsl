@@ -285,9 +285,11 @@ fn shade_surface(in: Varyings, surface: Surface) -> vec4<f32> {
 
 #ifdef VOXEL_TRANSLUCENT
     if is_fluid(in) {
-        // At a low angle a fluid mirrors the sky.
-        let mirrored = 0.6 * pow(1.0 - saturate(dot(pbr.N, pbr.V)), 5.0);
-        let sky = voxel_lighting.sky * vec3(0.6, 0.8, 1.0) * brightness(surface.sky_light) * view.exposure;
+        // At a low angle the eye looks through more of a fluid, and sees the sky mirrored in it.
+        let facing = saturate(dot(pbr.N, pbr.V));
+        color.a = 1.0 - pow(max(1.0 - color.a, 1e-4), 1.0 / (0.25 + 0.75 * facing));
+        let mirrored = 0.6 * pow(1.0 - facing, 5.0);
+        let sky = voxel_lighting.sky * vec3(0.9, 1.4, 2.2) * brightness(surface.sky_light) * view.exposure;
         let alpha = mix(color.a, 1.0, mirrored);
         color = vec4(mix(color.rgb * color.a, sky, mirrored) / max(alpha, 1e-4), alpha);
     }

@@ -1,0 +1,56 @@
+//! Plain boxes for rapier's shape casts to hit.
+//!
+//! A diagonal cast against rapier's voxel shape skips the voxels under the trailing edge of the moving
+//! shape, and a character that steps off a ledge sinks into it. So each tile also has its blocks as
+//! boxes, in a collider that queries see and bodies do not.
+
+use crate::{
+    coords::{BlockBox, BlockPos, cell_offset},
+    storage::CellMask,
+};
+use bevy::math::IVec3;
+
+/// The boxes lie this far inside the blocks, so they catch only what the voxels miss. Characters stick on
+/// large flat boxes more often than on voxels.
+pub(super) const INSET: f32 = 0.004;
+
+/// Boxes that cover exactly `cells`, without overlapping.
+pub(super) fn merge_cells(mut cells: CellMask) -> Vec<BlockBox> {
+    let mut boxes = Vec::new();
+    for first in 0..256 {
+        while cells.rows()[first] != 0 {
+            let (rows, corner) = (cells.rows_mut(), cell_offset(first << 4));
+            let x = rows[first].trailing_zeros();
+            let width = (rows[first] >> x).trailing_ones();
+            let run = (u16::MAX >> (16 - width)) << x;
+            let holds = |up: usize, along: usize| rows[first + up * 16 + along] & run == run;
+            let depth = (0..16 - corner.z as usize).take_while(|&along| holds(0, along)).count();
+            let height = (0..16 - corner.y as usize).take_while(|&up| (0..depth).all(|along| holds(up, along))).count();
+            for up in 0..height {
+                rows[first + up * 16..][..depth].iter_mut().for_each(|row| *row &= !run);
+            }
+            let min = BlockPos::from(corner.with_x(x as i32));
+            boxes.push(BlockBox::new(min, min + (IVec3::new(width as i32, height as i32, depth as i32) - 1)));
+        }
+    }
+    boxes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_boxes_hold_each_cell_once() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        for density in [0.0, 0.3, 0.9, 0.995, 1.0] {
+            let mut cells = CellMask::EMPTY;
+            (0..4096).for_each(|cell| cells.set(cell, rng.f32() < density));
+            let mut covered: Vec<_> =
+                merge_cells(cells).into_iter().flat_map(BlockBox::iter).map(BlockPos::cell).collect();
+            covered.sort_unstable();
+            assert!(cells.cells().eq(covered));
+        }
+        assert_eq!(merge_cells(CellMask::FULL).len(), 1);
+    }
+}
