@@ -4,7 +4,7 @@
 mod fly;
 
 use bevy::{pbr::MaterialExtension, prelude::*, render::render_resource::AsBindGroup, shader::ShaderRef};
-use bevy_strata::{block::Layer, prelude::*, render::VoxelMaterialPlugin};
+use bevy_strata::{prelude::*, render::VoxelMaterialPlugin};
 
 const SHADER: &str = "shaders/wind.wgsl";
 

@@ -27,8 +27,8 @@ fn island_block(pos: BlockPos) -> &'static str {
     let point = pos.center();
     let inland = ISLAND_RADIUS - point.xz().length();
     match pos.y {
-        0..=5 if (pos.x, pos.z) == (-5, 0) => "log",
-        4..=10 if point.distance(Vec3::new(-4.5, 6.0, 0.5)) < 3.6 => "leaves",
+        y if (pos.x, pos.z) == (-5, 0) && (0..6).contains(&y) => "log",
+        _ if point.distance(Vec3::new(-4.5, 6.0, 0.5)) < 3.6 => "leaves",
         0.. => "air",
         _ if inland < -point.y - 1.0 => "air",
         -2..=-1 if point.xz().distance(Vec2::new(4.0, 2.0)) < 4.0 => "water",

@@ -138,7 +138,7 @@ impl Columns {
         self.tile(pos).light_at(pos.cell())
     }
 
-    /// Lights unlit columns as one chunk, as if walls stood around it.
+    /// Lights each unlit column, as if walls stood around it.
     pub fn first_light(&mut self) {
         first_light(&mut self.columns, &self.tables, true);
     }

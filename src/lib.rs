@@ -12,6 +12,9 @@
     allow(unused, reason = "the core keeps helpers for the optional features; the full build finds what is dead")
 )]
 
+mod debug;
+mod simd;
+
 pub mod access;
 #[cfg(feature = "anvil")]
 pub mod anvil;
@@ -51,7 +54,7 @@ pub mod prelude {
     pub use crate::{
         VoxelPlugins,
         access::{AccessError, AreaChanged, BlockChanged, EditVoxels, RayResult, ReadVoxels, Voxels, VoxelsMut},
-        block::{Block, BlockDefinition, BlockFiles, BlockRegistry},
+        block::{Block, BlockDefinition, BlockFiles, BlockRegistry, Layer},
         coords::{BlockBox, BlockPos, Face},
         generation::{ColumnBuilder, FeatureArea, Generator, WorldSource},
         schedule::{ChunkLoader, KeepLoaded},
@@ -65,25 +68,26 @@ pub mod prelude {
 /// Everything that a block world needs. Add it after `DefaultPlugins` or `MinimalPlugins`.
 ///
 /// It spawns the default world. In an app without Bevy's renderer, nothing is drawn and the rest works.
+#[derive(Debug, Default)]
 pub struct VoxelPlugins;
 
 impl PluginGroup for VoxelPlugins {
     fn build(self) -> PluginGroupBuilder {
         let group = PluginGroupBuilder::start::<Self>()
-            .add(settings::SettingsPlugin)
-            .add(block::BlockPlugin)
-            .add(schedule::SchedulePlugin)
-            .add(store::StorePlugin)
-            .add(light::LightPlugin)
-            .add(meshing::MeshingPlugin)
-            .add(streaming::StreamingPlugin)
-            .add(access::AccessPlugin)
-            .add(horizon::HorizonPlugin::default());
+            .add(settings::VoxelSettingsPlugin)
+            .add(block::VoxelBlockPlugin)
+            .add(schedule::VoxelSchedulePlugin)
+            .add(store::VoxelStorePlugin)
+            .add(light::VoxelLightPlugin)
+            .add(meshing::VoxelMeshingPlugin)
+            .add(streaming::VoxelStreamingPlugin)
+            .add(access::VoxelAccessPlugin)
+            .add(horizon::VoxelHorizonPlugin::default());
         #[cfg(feature = "render")]
         let group = group.add(render::VoxelRenderPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(physics::VoxelPhysicsPlugin);
         // Last, because the others add to what a world is spawned with.
-        group.add(world::WorldPlugin)
+        group.add(world::VoxelWorldPlugin)
     }
 }

@@ -100,7 +100,7 @@ fn take_picture(app: &mut App) -> Result<Image, String> {
     load(app)?;
     // Lights and materials can arrive a frame after the last pipeline, hence three frames.
     draw_until_steady(app, &small, 3)?;
-    draw_until_steady(app, &full, 2)
+    draw_until_steady(app, &full, 1)
 }
 
 /// Points every camera at `target`, or switches them all off.
@@ -163,14 +163,13 @@ fn loading_state(
 /// Draws until no pipeline is waiting and `repeats` frames in a row are the same.
 fn draw_until_steady(app: &mut App, target: &Handle<Image>, repeats: u32) -> Result<Image, String> {
     aim_cameras(app, Some(target));
-    let (mut picture, mut alike) = (draw(app, target)?, 1);
-    for _ in 1..MOST_FRAMES {
+    let (mut picture, mut alike) = (Image::default(), 0);
+    for _ in 0..MOST_FRAMES {
         let next = draw(app, target)?;
         let is_compiling = pipelines(app).waiting_pipelines().next().is_some();
-        alike = if next.data == picture.data && !is_compiling { alike + 1 } else { 1 };
-        debug!("drew a frame at {}, alike {alike} times in a row", next.size());
+        alike = if next.data == picture.data { alike + 1 } else { 1 };
         picture = next;
-        if alike == repeats {
+        if alike >= repeats && !is_compiling {
             break;
         }
     }

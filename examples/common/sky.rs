@@ -146,7 +146,7 @@ fn fit_cameras(
         if !has_fog {
             // The default tonemapper is true to life, which is paler than block worlds like to be.
             let mut grading = ColorGrading::default();
-            grading.global.post_saturation = 1.18;
+            grading.global.post_saturation = 1.1;
             commands.entity(camera).try_insert(grading);
         }
         if let Projection::Perspective(perspective) = &mut *projection {

@@ -3,7 +3,7 @@
 use crate::plan::Plan;
 use bevy::prelude::*;
 use bevy_strata::{
-    block::{BlockError, BlockSet, Layer},
+    block::{BlockError, BlockSet},
     prelude::*,
 };
 

@@ -4,7 +4,6 @@ use crate::{held, key_axis, view::Eye};
 use bevy::prelude::*;
 use bevy_strata::{
     bevy_rapier3d::prelude::*,
-    block::Layer,
     physics::{VoxelPhysicsSystems, WaitingForGround},
     prelude::*,
 };

@@ -1,6 +1,6 @@
 //! Feeds arbitrary bytes to the Anvil decompressors and parsers, which must refuse them without a panic.
 //!
-//! Run it with `cargo +nightly fuzz run anvil`.
+//! Run it with `cargo fuzz run --sanitizer none anvil`.
 
 #![no_main]
 

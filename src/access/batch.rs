@@ -1,11 +1,12 @@
 use super::Snapshot;
 use crate::{
     block::{Block, BlockRegistry},
-    coords::{BlockPos, ChunkLayout, TILE_CELLS, TilePos},
+    coords::{BlockPos, ChunkLayout, ColumnPos, TILE_CELLS, TilePos},
     storage::{BlockTile, CellMask},
     store::{EditsV1, Names, PatchV1, RunV1, StoreError, seal, unseal},
 };
 use bevy::{math::IVec3, platform::collections::HashMap};
+use std::collections::BTreeSet;
 
 const MAX_TILES: usize = 16_384;
 const TOO_MANY_TILES: StoreError =
@@ -34,6 +35,11 @@ impl EditBatch {
     /// Whether it holds no edits.
     pub fn is_empty(&self) -> bool {
         self.patches.is_empty()
+    }
+
+    /// The columns that it edits, each once.
+    pub fn columns(&self) -> impl Iterator<Item = ColumnPos> + use<> {
+        self.patches.keys().map(|tile| tile.column()).collect::<BTreeSet<_>>().into_iter()
     }
 
     fn patch(&mut self, tile: TilePos, cells: &CellMask) -> &mut BlockTile {

@@ -8,6 +8,7 @@ mod edit;
 mod params;
 mod ray;
 mod read;
+mod revisions;
 mod snapshot;
 mod write;
 
@@ -20,7 +21,8 @@ pub use snapshot::Snapshot;
 
 use crate::{
     block::Block,
-    coords::{BlockBox, BlockPos},
+    coords::{BlockBox, BlockPos, ColumnPos},
+    schedule::{VoxelSystems, VoxelUpdate},
 };
 use bevy::prelude::*;
 
@@ -49,6 +51,9 @@ pub enum AccessError {
     /// The block comes from another [`BlockRegistry`](crate::block::BlockRegistry).
     #[error("the block comes from another BlockRegistry; look it up by name in this app's")]
     ForeignBlock,
+    /// The column's names and blocks do not fit in one record.
+    #[error("column {0} takes more than the limit of 32 MiB as bytes; give its blocks shorter names")]
+    TooLarge(ColumnPos),
 }
 
 /// Sent when [`EditVoxels::set`] changes a block.
@@ -77,13 +82,14 @@ pub struct AreaChanged {
     pub changed: u64,
 }
 
-/// Adds the messages that [`VoxelsMut`] sends.
-#[derive(Default)]
+/// Adds the messages that [`VoxelsMut`] sends, and takes in the columns that sources revise.
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct AccessPlugin;
+pub struct VoxelAccessPlugin;
 
-impl Plugin for AccessPlugin {
+impl Plugin for VoxelAccessPlugin {
     fn build(&self, app: &mut App) {
-        app.add_message::<BlockChanged>().add_message::<AreaChanged>();
+        let follow = revisions::follow_sources.after(VoxelSystems::Plan).before(VoxelSystems::Light);
+        app.add_message::<BlockChanged>().add_message::<AreaChanged>().add_systems(VoxelUpdate, follow);
     }
 }

@@ -1,6 +1,6 @@
 use super::{AccessError, RayResult, Snapshot, VoxelView, ray};
 use crate::{
-    block::{Biome, Block, BlockInfo, BlockRegistry, Tables},
+    block::{Biome, Block, BlockInfo, BlockRegistry},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
     storage::{BiomeStorage, BlockStorage, Light, LightStorage},
     store::ColumnRecord,
@@ -88,15 +88,15 @@ pub trait ReadVoxels {
     }
 
     /// A column's blocks and biomes, for a [`RemoteSource`](crate::generation::RemoteSource) in another app.
-    fn column_bytes(&self, column: ColumnPos) -> Result<Vec<u8>> {
+    fn column_bytes(&self, column: ColumnPos) -> Result<Vec<u8>, AccessError> {
         let pos = column.corner(self.layout().map_or(0, |layout| layout.y_range().start));
         let record = ColumnRecord::of(self.view().checked(pos.into())?, column).ok_or(AccessError::Unloaded(pos))?;
-        Ok(record.to_bytes(&self.registry().tables())?)
+        record.to_bytes(&self.registry().tables()).or(Err(AccessError::TooLarge(column)))
     }
 
     /// The block that contains a point in global space, allowing for the world's transform.
     fn block_pos_at(&self, point: Vec3) -> BlockPos {
-        BlockPos::containing(self.view().placement().affine().inverse().transform_point3(point))
+        BlockPos::containing_global(point, &self.view().placement())
     }
 
     /// Finds the first block with a shape along a ray in global space. Fluids let it through.
@@ -138,11 +138,5 @@ fn read_cell<T>(
 impl VoxelView<'_> {
     pub(crate) fn placement(&self) -> GlobalTransform {
         self.placements.get(self.world).copied().unwrap_or_default()
-    }
-}
-
-impl Tables {
-    pub(crate) fn collision_boxes(&self, pos: BlockPos, block_at: impl Fn(BlockPos) -> Block) -> Vec<Aabb3d> {
-        self.info(block_at(pos)).collision_boxes(|face| self.info(block_at(pos.neighbor(face)))).collect()
     }
 }

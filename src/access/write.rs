@@ -43,7 +43,16 @@ impl VoxelViewMut<'_> {
         if !blocks.into_iter().all(|block| tables.contains(block)) {
             return Err(AccessError::ForeignBlock);
         }
-        let (mut changed, mut columns) = (0, HashSet::new());
+        Ok(self.write_in_memory(areas, edit))
+    }
+
+    /// [`Self::write_areas`] without its checks, so it also reaches chunks that are not ready.
+    pub(super) fn write_in_memory(
+        &mut self,
+        areas: &[BlockBox],
+        edit: impl Fn(TilePos, &mut BlockTile) -> CellMask,
+    ) -> u64 {
+        let (tables, mut changed, mut columns) = (self.registry.tables(), 0, HashSet::new());
         for pos in areas.iter().flat_map(|area| area.tiles()) {
             self.write_tile(pos, &tables, |tile| {
                 let count = edit(pos, tile).count() as u64;
@@ -61,7 +70,7 @@ impl VoxelViewMut<'_> {
         if let Some(area) = areas.iter().copied().reduce(hull).filter(|_| changed > 0) {
             self.area_changes.write(AreaChanged { world: self.world, area, changed });
         }
-        Ok(changed)
+        changed
     }
 
     /// `edit` returns whether it changed anything.

@@ -6,9 +6,9 @@ use bevy::{
 };
 
 /// Provides the [`BlockRegistry`], and loads `.blocks.ron` assets.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct BlockPlugin;
+pub struct VoxelBlockPlugin;
 
 /// Defines the blocks of loaded [`BlockFiles`], in `PreUpdate`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +41,7 @@ impl BlockFiles {
     }
 }
 
-impl Plugin for BlockPlugin {
+impl Plugin for VoxelBlockPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<BlockRegistry>().register_type::<Block>().register_type::<Biome>();
         if app.world().contains_resource::<AssetServer>() {

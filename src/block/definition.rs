@@ -77,6 +77,7 @@ impl FromIterator<BlockDefinition> for BlockSet {
 
 /// How a block's faces are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Deserialize)]
+#[non_exhaustive]
 pub enum Layer {
     /// Hides what is behind it.
     #[default]
@@ -88,8 +89,7 @@ pub enum Layer {
 }
 
 impl Layer {
-    /// All three layers.
-    pub const ALL: [Self; 3] = [Self::Opaque, Self::Cutout, Self::Translucent];
+    pub(crate) const ALL: [Self; 3] = [Self::Opaque, Self::Cutout, Self::Translucent];
 }
 
 /// Declares the style fields once for the three types that have them: RON cannot flatten structs.

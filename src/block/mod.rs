@@ -13,7 +13,7 @@ mod state;
 mod tables;
 mod values;
 
-pub use asset::{BlockFiles, BlockPlugin, BlockSystems};
+pub use asset::{BlockFiles, BlockSystems, VoxelBlockPlugin};
 pub use definition::{BlockDefinition, BlockSet, Layer, Textures};
 pub use error::BlockError;
 pub use info::BlockInfo;

@@ -1,10 +1,10 @@
 //! The registry's contents at one moment, which tasks read without a lock.
 
 use super::{Block, BlockInfo, Layer, Tint, Traits};
-use crate::coords::Face;
+use crate::coords::{BlockPos, Face};
 use bevy::{
     color::LinearRgba,
-    math::{Vec2, Vec3},
+    math::{Vec2, Vec3, bounding::Aabb3d},
 };
 use std::sync::Arc;
 
@@ -104,6 +104,11 @@ impl Tables {
     /// Whether this registry issued `block`.
     pub fn contains(&self, block: Block) -> bool {
         block.index() < self.states.len()
+    }
+
+    /// The boxes that bodies collide with at `pos`, within the unit cell.
+    pub fn collision_boxes(&self, pos: BlockPos, block_at: impl Fn(BlockPos) -> Block) -> Vec<Aabb3d> {
+        self.info(block_at(pos)).collision_boxes(|face| self.info(block_at(pos.neighbor(face)))).collect()
     }
 
     /// Whether the shapes of two neighbours together close the side between them to light.

@@ -1,11 +1,12 @@
-use bevy::{math::IVec3, reflect::Reflect};
+use bevy::{math::IVec3, reflect::prelude::*};
 use core::fmt;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// One of the six sides of a block, named after its outward normal.
 ///
 /// It displays as `+x`, `-y` and so on. Block files use the compass names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Face {
     /// West.
     #[serde(rename = "West")]

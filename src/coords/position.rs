@@ -1,12 +1,15 @@
 use super::{Face, TILE};
 use bevy::{
     math::{IVec3, Vec3},
-    reflect::Reflect,
+    reflect::prelude::*,
+    transform::components::GlobalTransform,
 };
 use core::{fmt, ops::Add};
+use serde::{Deserialize, Serialize};
 
 /// The position of a block, in its world's own coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct BlockPos {
     /// East.
     pub x: i32,
@@ -17,7 +20,8 @@ pub struct BlockPos {
 }
 
 /// The position of a chunk, counted in chunks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ChunkPos {
     /// East.
     pub x: i32,
@@ -26,7 +30,8 @@ pub struct ChunkPos {
 }
 
 /// The position of a subchunk: its chunk, and how many subchunks lie below it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct SubchunkPos {
     /// The chunk that holds it.
     pub chunk: ChunkPos,
@@ -37,7 +42,8 @@ pub struct SubchunkPos {
 /// The position of a 16×16 column of blocks, counted in columns.
 ///
 /// Sources, saves and network data work in columns, which keeps them independent of chunk width.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ColumnPos {
     /// East.
     pub x: i32,
@@ -58,6 +64,11 @@ impl BlockPos {
     /// The block that contains `point`.
     pub fn containing(point: Vec3) -> Self {
         point.floor().as_ivec3().into()
+    }
+
+    /// The block of the world at `placement` that contains a point in global space.
+    pub(crate) fn containing_global(point: Vec3, placement: &GlobalTransform) -> Self {
+        Self::containing(placement.affine().inverse().transform_point3(point))
     }
 
     /// The middle of the block.

@@ -1,7 +1,7 @@
 use crate::{
     block::{Biome, Block, BlockRegistry},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, cell_offset},
-    storage::{BiomeTile, BlockTile, Channel, Column, DenseBlocks, LightTile, Tile},
+    storage::{BiomeTile, BlockTile, Channel, Column, DenseBlocks, Light, LightTile, Tile},
 };
 use core::ops::Range;
 
@@ -165,16 +165,16 @@ impl ColumnBuilder {
         }
     }
 
-    /// Supplies finished light as `(sky, block)` levels, which spares computing it.
+    /// Supplies finished light, which spares computing it.
     /// It is ignored next to edited columns.
-    pub fn fill_light(&mut self, mut light_at: impl FnMut(BlockPos) -> (u8, u8)) {
+    pub fn fill_light(&mut self, mut light_at: impl FnMut(BlockPos) -> Light) {
         self.column.keeps_light = true;
         for (level, tile) in self.column.tiles.iter_mut().enumerate() {
             let (origin, mut rows) = (self.pos.corner(self.floor + level as i32 * TILE), [[0; 256]; 2]);
             for cell in 0..TILE_CELLS {
-                let (sky, block) = light_at(origin + cell_offset(cell));
-                rows[Channel::Sky as usize][cell >> 4] |= u64::from(sky.min(15)) << (cell % 16 * 4);
-                rows[Channel::Block as usize][cell >> 4] |= u64::from(block.min(15)) << (cell % 16 * 4);
+                let light = light_at(origin + cell_offset(cell));
+                rows[Channel::Sky as usize][cell >> 4] |= u64::from(light.sky()) << (cell % 16 * 4);
+                rows[Channel::Block as usize][cell >> 4] |= u64::from(light.block()) << (cell % 16 * 4);
             }
             tile.light = rows.map(|rows| LightTile::from_rows(&rows));
         }

@@ -76,6 +76,13 @@ pub trait ChunkSource: Send + Sync + 'static {
         let _ = column;
     }
 
+    /// The columns that have changed since they were loaded. It is asked every frame.
+    ///
+    /// Each is loaded again on the main thread, and the blocks that differ become a bulk edit.
+    fn take_revised(&self) -> Vec<ColumnPos> {
+        Vec::new()
+    }
+
     /// Whether the source always has the latest blocks, as a server does. The world then keeps no
     /// edits once their chunk unloads, and loads no columns for the horizon.
     fn is_authoritative(&self) -> bool {
@@ -86,7 +93,8 @@ pub trait ChunkSource: Send + Sync + 'static {
 /// The source of a world's terrain. The default is [`NoiseTerrain`].
 ///
 /// Replacing it reloads the world, and keeps the columns that were edited.
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Reflect)]
+#[reflect(opaque, Component, Default)]
 pub struct WorldSource(pub(crate) Arc<dyn ChunkSource>);
 
 impl Default for WorldSource {

@@ -19,6 +19,7 @@ struct Exchange {
     /// Every column that the world wants, and its blocks once they have come.
     wanted: HashMap<ColumnPos, Option<ColumnRecord>>,
     requests: Vec<ColumnPos>,
+    revised: Vec<ColumnPos>,
 }
 
 impl RemoteSource {
@@ -28,12 +29,20 @@ impl RemoteSource {
         core::mem::take(&mut lock(&self.0).requests)
     }
 
-    /// Delivers a column, and returns its position. One that is no longer wanted is dropped.
+    /// Requests those of `columns` that the world wants once more, as after edits that it could not apply.
+    pub fn request_again(&self, columns: impl IntoIterator<Item = ColumnPos>) {
+        let Exchange { wanted, requests, .. } = &mut *lock(&self.0);
+        requests.extend(columns.into_iter().filter(|column| wanted.contains_key(column)));
+    }
+
+    /// Delivers a column, and returns its position. One that is no longer wanted is dropped, and one that
+    /// the world has already gets the new blocks.
     pub fn supply(&self, bytes: &[u8], registry: &BlockRegistry) -> Result<ColumnPos, StoreError> {
         let record = ColumnRecord::from_bytes(bytes, registry)?;
         let pos = record.pos;
-        if let Some(slot) = lock(&self.0).wanted.get_mut(&pos) {
-            *slot = Some(record);
+        let Exchange { wanted, revised, .. } = &mut *lock(&self.0);
+        if wanted.get_mut(&pos).is_some_and(|slot| slot.replace(record).is_some()) {
+            revised.push(pos);
         }
         Ok(pos)
     }
@@ -50,7 +59,7 @@ impl ChunkSource for RemoteSource {
     }
 
     fn poll(&self, column: ColumnPos) -> bool {
-        let Exchange { wanted, requests } = &mut *lock(&self.0);
+        let Exchange { wanted, requests, .. } = &mut *lock(&self.0);
         let slot = wanted.entry(column).or_insert_with(|| {
             requests.push(column);
             None
@@ -60,6 +69,10 @@ impl ChunkSource for RemoteSource {
 
     fn release(&self, column: ColumnPos) {
         lock(&self.0).wanted.remove(&column);
+    }
+
+    fn take_revised(&self) -> Vec<ColumnPos> {
+        core::mem::take(&mut lock(&self.0).revised)
     }
 
     fn is_authoritative(&self) -> bool {

@@ -16,14 +16,14 @@ use crate::{
 use bevy::prelude::*;
 
 /// Shows terrain from `view_distance` out to `horizon_distance`. Gameplay never sees it.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct HorizonPlugin {
+pub struct VoxelHorizonPlugin {
     /// Builds the meshes even in an app that does not draw them itself. Default: false.
     pub without_renderer: bool,
 }
 
-impl HorizonPlugin {
+impl VoxelHorizonPlugin {
     /// The plugin with `without_renderer` set.
     pub fn without_renderer() -> Self {
         Self { without_renderer: true }
@@ -34,7 +34,7 @@ impl HorizonPlugin {
 #[derive(Resource, Default)]
 pub(crate) struct HorizonIsDrawn;
 
-impl Plugin for HorizonPlugin {
+impl Plugin for VoxelHorizonPlugin {
     fn build(&self, app: &mut App) {
         if self.without_renderer {
             app.init_resource::<HorizonIsDrawn>();

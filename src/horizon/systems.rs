@@ -61,17 +61,23 @@ pub(super) fn update(
         if !is_on {
             continue;
         }
-        if horizon.plan.is_empty() {
+        let eyes: Vec<_> = demand.spots.iter().filter(|spot| spot.meshes).map(|spot| spot.min).collect();
+        if horizon.plan.is_empty() && !eyes.is_empty() {
             horizon.edited.extend(&view.map.unsaved);
         }
         horizon.edited.extend(light.changes.iter().map(|change| change.tile.column()).filter(is_edited));
-        let eyes = demand.spots.iter().filter(|spot| spot.meshes).map(|spot| spot.min).collect();
+
         let replanned = horizon.replan(Plan::new(eyes, settings.view_distance, settings.horizon_distance));
         let (tables, mut stale) = (registry.tables(), HashSet::new());
         let received = horizon.receive((clock.share(0.25) / PATCH_SECONDS) as usize + 1, &mut stale);
         horizon.outline_edits(view, meshes, &tables, &mut stale);
         for &chunk in &meshes.coverage_changes {
             view.layout.padded_columns(chunk).for_each(|column| stale.extend(horizon.patches_at(column)));
+        }
+        // The wall around the near terrain is as high as its outermost blocks.
+        let is_on_rim = |column: &ColumnPos| column.around().any(|near| !meshes.is_shown(view.layout.chunk_of(near)));
+        for column in light.changes.iter().map(|change| change.tile.column()).filter(is_edited).filter(is_on_rim) {
+            stale.extend(horizon.patches_at(column));
         }
         if core::mem::replace(&mut horizon.look_revision, tables.look_revision) != tables.look_revision {
             stale.extend(horizon.shown.keys());
@@ -92,7 +98,9 @@ pub(super) fn update(
 }
 
 impl Horizon {
-    fn replan(&mut self, plan: Plan) -> bool {
+    fn replan(&mut self, mut plan: Plan) -> bool {
+        // Patches from the plan of other settings stay until finer ones are ready.
+        plan.root_level = plan.root_level.max(self.plan.root_level);
         if plan == self.plan {
             return false;
         }
@@ -109,7 +117,7 @@ impl Horizon {
 
     /// The shown patches that hold a column.
     fn patches_at(&self, column: ColumnPos) -> impl Iterator<Item = PatchPos> {
-        (1..=self.plan.top_level)
+        (1..=self.plan.root_level)
             .map(move |level| PatchPos::containing(column, level))
             .filter(|patch| self.shown.contains_key(patch))
     }
@@ -120,6 +128,7 @@ impl Horizon {
             let edited = world
                 .archive
                 .columns(|pos| PatchPos::containing(pos, patch.level) == patch && !self.outlines.contains_key(&pos));
+            let edited = if world.source.0.is_authoritative() { Vec::new() } else { edited };
             self.jobs.start_async(patch, sample(world.clone(), patch, edited));
         }
     }

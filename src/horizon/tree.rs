@@ -49,14 +49,16 @@ pub(super) struct Plan {
     reach: f32,
     /// Level `n` is used out to `detail << n` blocks.
     detail: f32,
-    pub top_level: u32,
+    /// The coarsest level that is wanted, and the coarsest that may be shown.
+    top_level: u32,
+    pub root_level: u32,
 }
 
 impl Plan {
     pub fn new(eyes: Vec<ColumnPos>, view_distance: u32, horizon_distance: u32) -> Self {
         let detail = view_distance.clamp(96, 256);
         let top_level = horizon_distance.div_ceil(detail).next_power_of_two().ilog2().max(1);
-        Self { eyes, reach: horizon_distance as f32 + MARGIN, detail: detail as f32, top_level }
+        Self { eyes, reach: horizon_distance as f32 + MARGIN, detail: detail as f32, top_level, root_level: top_level }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -72,7 +74,7 @@ impl Plan {
     }
 
     fn splits(&self, patch: PatchPos, distance: f32) -> bool {
-        patch.level > 1 && distance < self.detail * (patch.cell_size() / 2) as f32
+        patch.level > self.top_level || (patch.level > 1 && distance < self.detail * (patch.cell_size() / 2) as f32)
     }
 
     fn roots(&self) -> HashSet<PatchPos> {
@@ -83,9 +85,9 @@ impl Plan {
         };
         let patches = |area: BlockBox| {
             let [min, max] =
-                [area.min(), area.max()].map(|pos| PatchPos::containing(pos.column(), self.top_level).index);
+                [area.min(), area.max()].map(|pos| PatchPos::containing(pos.column(), self.root_level).index);
             (min.y..=max.y).flat_map(move |z| {
-                (min.x..=max.x).map(move |x| PatchPos { level: self.top_level, index: IVec2::new(x, z) })
+                (min.x..=max.x).map(move |x| PatchPos { level: self.root_level, index: IVec2::new(x, z) })
             })
         };
         self.eyes.iter().filter_map(around).flat_map(patches).collect()
@@ -109,7 +111,7 @@ impl Plan {
     pub fn select(&self, shown: impl Iterator<Item = PatchPos>, is_ready: &dyn Fn(PatchPos) -> bool) -> Vec<PatchPos> {
         let (mut ancestors, mut selected) = (HashSet::new(), Vec::new());
         for mut patch in shown {
-            while patch.level < self.top_level && ancestors.insert(patch.parent()) {
+            while patch.level < self.root_level && ancestors.insert(patch.parent()) {
                 patch = patch.parent();
             }
         }

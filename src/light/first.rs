@@ -1,4 +1,4 @@
-//! The light of a chunk on its own, as if walls stood around it.
+//! The light of a column on its own, as if walls stood around it.
 
 use super::{
     field::{Field, Relit},
@@ -7,47 +7,62 @@ use super::{
 use crate::{
     block::{Block, Tables},
     coords::{ColumnPos, Face},
-    storage::{CellMask, Channel, Column, LightTile, set_bits},
+    simd::vectorized,
+    storage::{CellMask, Channel, Column, LightTile, Tile, set_bits},
 };
+use core::cell::RefCell;
+use smallvec::SmallVec;
 
-/// Cells that the flood leaves to the general method, as (column, level, cells).
-type Leftovers = Vec<(usize, usize, CellMask)>;
+/// Cells that the flood leaves to the general method, by tile.
+type Leftovers = Vec<(usize, CellMask)>;
 
-/// Lights a square of unlit columns, x running fastest. Those that keep their light are left alone.
+/// What a tile's palette says about light.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    /// A bit for each level that its plain or opaque blocks give.
+    emissions: u16,
+    dims: bool,
+    has_irregular: bool,
+}
+
+/// Lights each unlit column by itself. Those that keep their light are left alone.
 pub(crate) fn first_light(columns: &mut [(ColumnPos, Column)], tables: &Tables, has_sky: bool) {
-    let mut irregular = Leftovers::new();
-    for (index, (_, column)) in columns.iter().enumerate().filter(|(_, (_, column))| !column.keeps_light) {
-        let test = |block| is_irregular(tables.traits(block));
-        let tiles = column.tiles.iter().enumerate().filter(|(_, tile)| tile.blocks.blocks().any(test));
-        irregular.extend(tiles.map(|(level, tile)| (index, level, tile.blocks.select(test))));
+    thread_local!(static FLOOD: RefCell<Flood> = RefCell::default());
+    for column in columns.chunks_mut(1).filter(|column| !column[0].1.keeps_light) {
+        let tiles = &mut column[0].1.tiles;
+        let summaries: SmallVec<[_; 32]> = tiles.iter().map(|tile| Summary::of(tile, tables)).collect();
+        let mut shaped_in_sun = Leftovers::new();
+        FLOOD.with_borrow_mut(|flood| {
+            vectorized(
+                #[inline(always)]
+                || {
+                    flood_from_emitters(flood, tiles, &summaries, tables);
+                    if has_sky {
+                        flood_from_sky(flood, tiles, &summaries, tables, &mut shaped_in_sun);
+                    }
+                },
+            );
+        });
+        let irregular = (0..tiles.len()).filter(|&level| summaries[level].has_irregular);
+        let irregular: Leftovers = irregular
+            .map(|level| (level, tiles[level].blocks.select(|block| is_irregular(tables.traits(block)))))
+            .collect();
+        for &channel in Channel::of_world(has_sky).iter().filter(|_| !irregular.is_empty()) {
+            let sources = if channel == Channel::Sky { &shaped_in_sun[..] } else { &[] };
+            let relit = finish_leftovers(Field::new(column, tables, channel, true), sources, &irregular);
+            relit.into_iter().for_each(|relit| relit.apply(column));
+        }
     }
-    for &channel in Channel::of_world(has_sky) {
-        let mut flood = Flood::new(columns, tables);
-        let (mut sunlit, mut shaped_sources, mut ceiling) = (Vec::new(), Leftovers::new(), Leftovers::new());
-        for (index, (_, column)) in columns.iter().enumerate().filter(|(_, (_, column))| !column.keeps_light) {
-            if channel == Channel::Block {
-                add_emitters(&mut flood, index, column, tables);
-                continue;
-            }
-            let top = column.tiles.len() - 1;
-            let lowest_sunlit = add_sky(&mut flood, index, column, tables, &mut shaped_sources);
-            sunlit.extend((lowest_sunlit..=top).map(|level| (index, level)));
-            if lowest_sunlit > top {
-                let dims = column.tiles[top].blocks.select(|block| (1..15).contains(&tables.traits(block).opacity));
-                ceiling.push((index, top, dims & CellMask::side(Face::PosY)));
-            }
-        }
-        sunlit.iter().for_each(|&(column, level)| flood.shine_from(column, level));
-        let flooded: Vec<_> = flood.run().collect();
-        let sunlit = sunlit.into_iter().map(|(column, level)| (column, level, LightTile::Uniform(15)));
-        for (column, level, light) in flooded.into_iter().chain(sunlit) {
-            columns[column].1.tiles[level].light[channel as usize] = light;
-        }
-        if !irregular.is_empty() || !ceiling.is_empty() {
-            let relit =
-                finish_leftovers(Field::new(columns, tables, channel, true), &shaped_sources, [&irregular, &ceiling]);
-            relit.into_iter().for_each(|relit| relit.apply(columns));
-        }
+}
+
+impl Summary {
+    #[inline(always)]
+    fn of(tile: &Tile, tables: &Tables) -> Self {
+        tile.blocks.blocks().map(|block| tables.traits(block)).fold(Self::default(), |all, traits| Self {
+            emissions: all.emissions | u16::from(!traits.shaped) << (traits.emission & 15),
+            dims: all.dims | (traits.opacity > 0) | traits.shaped,
+            has_irregular: all.has_irregular | is_irregular(traits),
+        })
     }
 }
 
@@ -57,16 +72,16 @@ impl Relit {
     }
 }
 
-fn finish_leftovers(mut field: Field, sources: &Leftovers, others: [&Leftovers; 2]) -> Vec<Relit> {
-    for (column, level, cells) in sources {
+fn finish_leftovers(mut field: Field, sunlit: &[(usize, CellMask)], irregular: &Leftovers) -> Vec<Relit> {
+    for (level, cells) in sunlit {
         for cell in cells.cells() {
-            let at = field.address((*column, *level), cell);
+            let at = field.address((0, *level), cell);
             field.raise(at, 15);
         }
     }
-    for (column, level, cells) in others.into_iter().flatten() {
+    for (level, cells) in irregular {
         for cell in cells.cells() {
-            let at = field.address((*column, *level), cell);
+            let at = field.address((0, *level), cell);
             field.raise(at, field.own_light(at));
             field.spread_into(at);
         }
@@ -75,46 +90,87 @@ fn finish_leftovers(mut field: Field, sources: &Leftovers, others: [&Leftovers; 
     field.finish()
 }
 
-fn add_emitters(flood: &mut Flood, index: usize, column: &Column, tables: &Tables) {
-    // A shaped emitter may be closed on some sides, which the flood cannot know.
-    let emission = |block| if tables.traits(block).shaped { 0 } else { tables.traits(block).emission };
-    for (level, tile) in column.tiles.iter().enumerate() {
-        let present = tile.blocks.blocks().fold(0_u64, |present, block| present | 1 << emission(block));
-        for light in set_bits(present & !1).map(|light| light as u8) {
-            flood.add_sources(index, level, &tile.blocks.select(|block| emission(block) == light), light);
+#[inline(always)]
+fn flood_from_emitters(flood: &mut Flood, tiles: &mut [Tile], summaries: &[Summary], tables: &Tables) {
+    let Some(highest) = summaries.iter().rposition(|summary| summary.emissions > 1) else { return };
+    let levels = summaries.iter().fold(0, |levels, summary| levels | summary.emissions);
+    // Light reaches no further than the next tile.
+    flood.start(tiles.len().min(highest + 2), false);
+    for level in (1..=levels.ilog2() as u8).rev() {
+        flood.step(level, tiles, tables);
+        for tile in (0..=highest).take_while(|_| levels >> level & 1 == 1) {
+            if summaries[tile].emissions >> level & 1 == 1 {
+                // A shaped emitter may be closed on some sides, which the flood cannot know.
+                let gives_it = |block| (tables.traits(block).emission == level) & !tables.traits(block).shaped;
+                flood.add_sources(tile, &tiles[tile].blocks.select(gives_it), level, tiles, tables);
+            }
         }
     }
+    flood.finish(|tile, light| tiles[tile].light[Channel::Block as usize] = light);
 }
 
-/// Adds the cells under open sky. Returns the lowest level from which whole tiles are.
-fn add_sky(flood: &mut Flood, index: usize, column: &Column, tables: &Tables, shaped_sources: &mut Leftovers) -> usize {
-    let (dims, is_shaped) = (|block| tables.traits(block).opacity > 0, |block| tables.traits(block).shaped);
-    let highest =
-        column.tiles.iter().rposition(|tile| tile.blocks.blocks().any(|block| dims(block) || is_shaped(block)));
-    let lowest_sunlit = highest.map_or(0, |level| level + 1);
-    (lowest_sunlit..column.tiles.len()).for_each(|level| flood.seal(index, level));
-    let block_at =
-        |y: usize, xz: usize| column.tiles.get(y / 16).map_or(Block::AIR, |tile| tile.blocks.get((y % 16) << 8 | xz));
+#[inline(always)]
+fn flood_from_sky(
+    flood: &mut Flood,
+    tiles: &mut [Tile],
+    summaries: &[Summary],
+    tables: &Tables,
+    shaped_in_sun: &mut Leftovers,
+) {
+    let lowest_sunlit = summaries.iter().rposition(|summary| summary.dims).map_or(0, |level| level + 1);
+    tiles[lowest_sunlit..].iter_mut().for_each(|tile| tile.light[Channel::Sky as usize] = LightTile::Uniform(15));
+    flood.start(lowest_sunlit, true);
     let (mut open, mut shaped_above): (Layer, Layer) = ([u64::MAX; 4], [0; 4]);
-    for (level, tile) in column.tiles[..lowest_sunlit].iter().enumerate().rev() {
-        let (dimming, shaped, mut sources) = (tile.blocks.select(dims), tile.blocks.select(is_shaped), CellMask::EMPTY);
-        for y in (0..16).rev() {
-            for (word, open) in open.iter_mut().enumerate() {
-                *open &= !dimming.layers()[y][word];
-                for bit in set_bits(*open & (shaped.layers()[y][word] | shaped_above[word])) {
-                    let (y, xz) = (level * 16 + y, word * 64 + bit);
-                    *open &= !(u64::from(tables.closes_light(block_at(y + 1, xz), Face::NegY, block_at(y, xz))) << bit);
-                }
-            }
-            (sources.layers_mut()[y], shaped_above) = (open, shaped.layers()[y]);
+    for level in (0..lowest_sunlit).rev() {
+        let mut sources = tiles[level].blocks.select(|block| tables.traits(block).opacity == 0);
+        if summaries[level].has_irregular || shaped_above != [0; 4] {
+            let shaped = tiles[level].blocks.select(|block| tables.traits(block).shaped);
+            close_shaped_shafts(&mut sources, &shaped, shaped_above, level, tiles, tables);
+            open = shine_down(&mut sources, open);
+            shaped_in_sun.push((level, sources & shaped));
+            (sources, shaped_above) = (sources & !shaped, shaped.layers()[0]);
+        } else {
+            open = shine_down(&mut sources, open);
         }
-        flood.add_sources(index, level, &(sources & !shaped), 15);
-        if !shaped.is_empty() {
-            shaped_sources.push((index, level, sources & shaped));
-        }
+        flood.add_sources(level, &sources, 15, tiles, tables);
         if open == [0; 4] {
             break;
         }
     }
-    lowest_sunlit
+    for level in (1..15).rev() {
+        flood.step(level, tiles, tables);
+    }
+    flood.finish(|tile, light| tiles[tile].light[Channel::Sky as usize] = light);
+}
+
+/// Keeps those of the `clear` cells that the shafts `open` reach from above. Returns the shafts that go on.
+#[inline(always)]
+fn shine_down(clear: &mut CellMask, mut open: Layer) -> Layer {
+    for layer in clear.layers_mut().iter_mut().rev() {
+        open = [open[0] & layer[0], open[1] & layer[1], open[2] & layer[2], open[3] & layer[3]];
+        *layer = open;
+    }
+    open
+}
+
+/// Takes the cells whose top is closed by a shape out of `clear`.
+fn close_shaped_shafts(
+    clear: &mut CellMask,
+    shaped: &CellMask,
+    mut above: Layer,
+    level: usize,
+    tiles: &[Tile],
+    tables: &Tables,
+) {
+    let block_at =
+        |y: usize, xz: usize| tiles.get(y / 16).map_or(Block::AIR, |tile| tile.blocks.get((y % 16) << 8 | xz));
+    for (up, shaped) in shaped.layers().iter().enumerate().rev() {
+        for xz in (0..4).flat_map(|word| set_bits(shaped[word] | above[word]).map(move |bit| word * 64 + bit)) {
+            let y = level * 16 + up;
+            if tables.closes_light(block_at(y + 1, xz), Face::NegY, block_at(y, xz)) {
+                clear.set(up << 8 | xz, false);
+            }
+        }
+        above = *shaped;
+    }
 }

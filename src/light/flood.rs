@@ -1,12 +1,12 @@
-//! Floods light through plain cells, a 16×16 layer at a time.
+//! Floods light through the plain cells of one column, a 16×16 layer at a time.
 //!
 //! Where every step costs 1, the cells at level `n - 1` are the unlit neighbours of those at
-//! level `n`, and shifts find those 64 cells at once.
+//! level `n`, and shifts find those for a whole layer at once.
 
 use crate::{
     block::{Tables, Traits},
-    coords::{ColumnPos, Face},
-    storage::{CellMask, Column, LightRows, LightTile},
+    simd::each,
+    storage::{CellMask, LightRows, LightTile, Tile, set_bits},
 };
 
 /// One horizontal layer of a tile: four words of four rows each.
@@ -14,232 +14,175 @@ pub(super) type Layer = [u64; 4];
 
 const WEST_EDGE: u64 = 0x0001_0001_0001_0001;
 const EAST_EDGE: u64 = WEST_EDGE << 15;
-const UNOPENED: u32 = u32::MAX;
-const SEALED: u32 = u32::MAX - 1;
 
 /// Whether light needs more than "costs 1" or "blocked" to describe a cell.
+#[inline(always)]
 pub(super) fn is_irregular(traits: &Traits) -> bool {
-    traits.shaped || (2..15).contains(&traits.opacity)
+    traits.shaped | (2..15).contains(&traits.opacity)
 }
 
-pub(super) struct Flood<'a> {
-    columns: &'a [(ColumnPos, Column)],
-    tables: &'a Tables,
-    span: usize,
-    height: usize,
-    /// Per column and tile, its index in `tiles` once light has reached it.
-    opened: Vec<u32>,
+/// Scratch space, to be reused from one column to the next.
+#[derive(Default)]
+pub(super) struct Flood {
+    /// One more than the flood covers, for the sky above.
+    layers: Vec<FloodLayer>,
     tiles: Vec<FloodTile>,
-    /// By level, the cells that hold it from the start, as (tile, y, cells).
-    sources: [Vec<(u32, u8, Layer)>; 16],
-    /// The layers with something in `offered`.
-    pending: Vec<(u32, u8)>,
 }
 
-struct FloodTile {
-    slot: usize,
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct FloodLayer {
+    /// The cells that got the latest level. It is empty between floods.
+    front: Layer,
     /// Plain cells that light has not reached.
-    open: CellMask,
-    lit: CellMask,
-    offered: CellMask,
-    pending_layers: u16,
-    lit_layers: u16,
+    open: Layer,
     /// Bit `k` of each cell's level.
-    planes: [CellMask; 4],
+    planes: [Layer; 4],
 }
 
-impl<'a> Flood<'a> {
-    /// `columns` form a square, x running fastest.
-    pub fn new(columns: &'a [(ColumnPos, Column)], tables: &'a Tables) -> Self {
-        let height = columns[0].1.tiles.len();
-        let state = |(_, column): &(_, Column)| {
-            core::iter::repeat_n(if column.keeps_light { SEALED } else { UNOPENED }, height)
-        };
-        let opened = columns.iter().flat_map(state).collect();
-        let tiles = Vec::with_capacity(4 * columns.len());
-        Self {
-            columns,
-            tables,
-            span: columns.len().isqrt(),
-            height,
-            opened,
-            tiles,
-            sources: Default::default(),
-            pending: Vec::new(),
-        }
-    }
+/// Has a bit for each layer of a tile.
+#[derive(Clone, Copy, Default)]
+struct FloodTile {
+    /// Until then its layers hold what an earlier flood left.
+    is_opened: bool,
+    has_front: u16,
+    has_light: u16,
+}
 
-    /// Keeps the flood out of a tile whose light is already known.
-    pub fn seal(&mut self, column: usize, level: usize) {
-        self.opened[column * self.height + level] = SEALED;
-    }
+#[inline(always)]
+fn is_empty(layer: Layer) -> bool {
+    layer[0] | layer[1] | layer[2] | layer[3] == 0
+}
 
-    pub fn add_sources(&mut self, column: usize, level: usize, cells: &CellMask, light: u8) {
-        if let Some(tile) = self.open(column * self.height + level) {
-            let layers = cells.layers().iter().enumerate().filter(|(_, layer)| **layer != [0; 4]);
-            self.sources[usize::from(light)].extend(layers.map(|(y, &layer)| (tile as u32, y as u8, layer)));
-        }
-    }
-
-    /// Lets a sealed tile that is all at level 15 light the tiles beside and below it.
-    pub fn shine_from(&mut self, column: usize, level: usize) {
-        for face in Face::ALL {
-            let Some(tile) = self.neighbor(column * self.height + level, face) else { continue };
-            for (y, &layer) in CellMask::side(face.opposite()).layers().iter().enumerate() {
-                self.offer(tile, y, layer);
-            }
-        }
-    }
-
-    fn open(&mut self, slot: usize) -> Option<usize> {
-        if self.opened[slot] == UNOPENED {
-            let blocks = &self.columns[slot / self.height].1.tiles[slot % self.height].blocks;
-            let is_plain = |block| self.tables.traits(block).opacity <= 1 && !self.tables.traits(block).shaped;
-            self.opened[slot] = self.tiles.len() as u32;
-            self.tiles.push(FloodTile {
-                slot,
-                open: blocks.select(is_plain),
-                lit: CellMask::EMPTY,
-                offered: CellMask::EMPTY,
-                pending_layers: 0,
-                lit_layers: 0,
-                planes: [CellMask::EMPTY; 4],
-            });
-        }
-        Some(self.opened[slot]).filter(|&tile| tile != SEALED).map(|tile| tile as usize)
-    }
-
-    fn neighbor(&mut self, slot: usize, face: Face) -> Option<usize> {
-        let (stride, count) = match face.axis() {
-            0 => (self.height, self.span),
-            1 => (1, self.height),
-            _ => (self.height * self.span, self.span),
-        };
-        match (count > 1).then(|| slot / stride % count)? {
-            at if face.is_positive() && at + 1 < count => self.open(slot + stride),
-            at if !face.is_positive() && at > 0 => self.open(slot - stride),
-            _ => None,
-        }
-    }
-
+impl FloodLayer {
+    /// `level` holds each bit of the level as a whole word.
     #[inline(always)]
-    fn offer(&mut self, index: usize, y: usize, cells: Layer) {
-        let (tile, y) = (&mut self.tiles[index], y & 15);
-        let open = tile.open.layers()[y];
-        let cells: Layer = core::array::from_fn(|word| cells[word] & open[word]);
-        if cells[0] | cells[1] | cells[2] | cells[3] != 0 {
-            tile.offered.layers_mut()[y].iter_mut().zip(cells).for_each(|(offered, word)| *offered |= word);
-            if tile.pending_layers >> y & 1 == 0 {
-                tile.pending_layers |= 1 << y;
-                self.pending.push((index as u32, y as u8));
-            }
+    fn light(&mut self, cells: Layer, level: [u64; 4]) {
+        self.open = each(|word| self.open[word] & !cells[word]);
+        for (plane, bit) in self.planes.iter_mut().zip(level) {
+            *plane = each(|word| plane[word] | cells[word] & bit);
         }
     }
 
+    /// Turns the planes into rows of nibbles, by trading index bits between and within words.
+    /// Row `z` ends up in `planes[z % 4][z / 4]`.
     #[inline(always)]
-    fn offer_across(&mut self, slot: usize, face: Face, y: usize, cells: Layer) {
-        if cells[0] | cells[1] | cells[2] | cells[3] != 0
-            && let Some(tile) = self.neighbor(slot, face)
-        {
-            self.offer(tile, y, cells);
+    fn interleave(&mut self) {
+        #[inline(always)]
+        fn trade(low: &mut Layer, high: &mut Layer, shift: u32, mask: u64) {
+            let moved = each(|word| (low[word] >> shift ^ high[word]) & mask);
+            (*low, *high) = (each(|word| low[word] ^ moved[word] << shift), each(|word| high[word] ^ moved[word]));
         }
-    }
 
-    fn offer_around(&mut self, tile: usize, y: usize, cells: Layer) {
-        let ([a, b, c, d], slot) = (cells, self.tiles[tile].slot);
-        let along = |word: u64| (word & !EAST_EDGE) << 1 | (word & !WEST_EDGE) >> 1 | word << 16 | word >> 16;
-        self.offer(
-            tile,
-            y,
-            [along(a) | b << 48, along(b) | a >> 48 | c << 48, along(c) | b >> 48 | d << 48, along(d) | c >> 48],
-        );
-        if y < 15 {
-            self.offer(tile, y + 1, cells)
-        } else {
-            self.offer_across(slot, Face::PosY, 0, cells)
+        let [mut a, mut b, mut c, mut d] = self.planes;
+        for (shift, mask) in [(1, 0x5555_5555_5555_5555), (4, 0x0f0f_0f0f_0f0f_0f0f), (16, 0x0000_ffff_0000_ffff)] {
+            trade(&mut a, &mut b, shift, mask);
+            trade(&mut c, &mut d, shift, mask);
         }
-        if y > 0 {
-            self.offer(tile, y - 1, cells)
-        } else {
-            self.offer_across(slot, Face::NegY, 15, cells)
+        for (shift, mask) in [(2, 0x3333_3333_3333_3333), (8, 0x00ff_00ff_00ff_00ff), (32, 0x0000_0000_ffff_ffff)] {
+            trade(&mut a, &mut c, shift, mask);
+            trade(&mut b, &mut d, shift, mask);
         }
-        if self.span > 1 {
-            self.offer_across(slot, Face::NegX, y, cells.map(|word| (word & WEST_EDGE) << 15));
-            self.offer_across(slot, Face::PosX, y, cells.map(|word| (word & EAST_EDGE) >> 15));
-            self.offer_across(slot, Face::NegZ, y, [0, 0, 0, a << 48]);
-            self.offer_across(slot, Face::PosZ, y, [d >> 48, 0, 0, 0]);
-        }
-    }
-
-    /// Runs the flood, and returns the light of each tile it reached as (column, level, light).
-    pub fn run(mut self) -> impl Iterator<Item = (usize, usize, LightTile)> {
-        for level in (1..16_usize).rev() {
-            let mut front = core::mem::take(&mut self.sources[level]);
-            // What `shine_from` offered is a step away from level 15, so it waits for level 14.
-            if level < 15 {
-                front.extend(self.pending.drain(..).map(|(index, y)| {
-                    let tile = &mut self.tiles[index as usize];
-                    tile.pending_layers = 0;
-                    (index, y, core::mem::take(&mut tile.offered.layers_mut()[usize::from(y) & 15]))
-                }));
-            }
-            for (tile, y, cells) in &mut front {
-                *cells = self.tiles[*tile as usize].light(usize::from(*y) & 15, *cells, level);
-            }
-            for (tile, y, cells) in front.into_iter().filter(|_| level > 1) {
-                self.offer_around(tile as usize, y.into(), cells);
-            }
-        }
-        let (height, tiles) = (self.height, self.tiles);
-        (0..tiles.len()).filter_map(move |index| {
-            let tile = &tiles[index];
-            (tile.lit_layers != 0).then(|| (tile.slot / height, tile.slot % height, tile.pack()))
-        })
+        self.planes = [a, b, c, d];
     }
 }
 
-/// For each byte, its bits moved to the lowest bit of eight nibbles.
-const NIBBLES: [u32; 256] = {
-    let mut table = [0; 256];
-    let mut index = 0;
-    while index < 256 * 8 {
-        table[index / 8] |= (((index / 8) >> (index % 8) & 1) as u32) << (index % 8 * 4);
-        index += 1;
-    }
-    table
-};
+#[inline(always)]
+fn spread_bits(level: u8) -> [u64; 4] {
+    each(|bit| 0_u64.wrapping_sub(u64::from(level >> bit & 1)))
+}
 
-impl FloodTile {
-    /// Gives `level` to those of `cells` that have none yet, and returns them.
+impl Flood {
+    /// Starts over in the lowest `height` tiles of a column, with or without full sky light above them.
     #[inline(always)]
-    fn light(&mut self, y: usize, cells: Layer, level: usize) -> Layer {
-        let new: Layer = core::array::from_fn(|word| cells[word] & !self.lit.layers()[y][word]);
-        self.lit_layers |= 1 << y;
-        for (word, &new) in new.iter().enumerate() {
-            self.lit.layers_mut()[y][word] |= new;
-            self.open.layers_mut()[y][word] &= !new;
-        }
-        for (bit, plane) in self.planes.iter_mut().enumerate() {
-            let on = 0_u64.wrapping_sub((level >> bit & 1) as u64);
-            plane.layers_mut()[y].iter_mut().zip(new).for_each(|(word, new)| *word |= new & on);
-        }
-        new
+    pub fn start(&mut self, height: usize, under_sky: bool) {
+        self.layers.resize(self.layers.len().max(height * 16 + 1), FloodLayer::default());
+        self.layers[height * 16].front = [if under_sky { u64::MAX } else { 0 }; 4];
+        self.tiles.clear();
+        self.tiles.resize(height + 1, FloodTile::default());
+        self.tiles[height].has_front = under_sky.into();
     }
 
-    fn pack(&self) -> LightTile {
-        let mut rows: LightRows = [0; 256];
-        for (index, out) in
-            rows.as_chunks_mut::<4>().0.iter_mut().enumerate().filter(|(index, _)| self.lit.0[*index] != 0)
-        {
-            let words = [0, 1, 2, 3].map(|bit| self.planes[bit].0[index]);
-            if words == [u64::MAX; 4] {
-                *out = words;
+    #[inline(always)]
+    fn open(&mut self, tile: usize, column: &[Tile], tables: &Tables) {
+        if !core::mem::replace(&mut self.tiles[tile].is_opened, true) {
+            let plain =
+                column[tile].blocks.select(|block| (tables.traits(block).opacity <= 1) & !tables.traits(block).shaped);
+            for (layer, &open) in self.layers[tile * 16..][..16].iter_mut().zip(plain.layers()) {
+                (layer.open, layer.planes) = (open, [[0; 4]; 4]);
+            }
+        }
+    }
+
+    /// Gives `level` to those of a tile's `cells` that have none yet. Call it after the step to that level.
+    #[inline(always)]
+    pub fn add_sources(&mut self, tile: usize, cells: &CellMask, level: u8, column: &[Tile], tables: &Tables) {
+        self.open(tile, column, tables);
+        let (level, mut added) = (spread_bits(level), 0);
+        for (y, (layer, &cells)) in self.layers[tile * 16..][..16].iter_mut().zip(cells.layers()).enumerate() {
+            if !is_empty(cells) {
+                let [a, b, c, d] = layer.planes;
+                let new = each(|word| cells[word] & !(a[word] | b[word] | c[word] | d[word]));
+                layer.front = each(|word| layer.front[word] | new[word]);
+                layer.light(new, level);
+                added |= 1 << y;
+            }
+        }
+        self.tiles[tile].has_front |= added;
+        self.tiles[tile].has_light |= added;
+    }
+
+    /// Gives `level` to the open neighbours of the front, which become the front.
+    #[inline(always)]
+    pub fn step(&mut self, level: u8, column: &[Tile], tables: &Tables) {
+        let (height, level) = (self.tiles.len() - 1, spread_bits(level));
+        // Before a gap in the layers visited there is always one without a front, so `below` needs no reset.
+        let (mut below, mut had_front_below) = ([0; 4], 0);
+        for tile in 0..height {
+            let had_front = self.tiles[tile].has_front;
+            let reached = had_front
+                | had_front << 1
+                | had_front >> 1
+                | had_front_below >> 15
+                | self.tiles[tile + 1].has_front << 15;
+            had_front_below = had_front;
+            if reached == 0 {
                 continue;
             }
-            let bytes = words.map(u64::to_le_bytes);
-            let half = |byte: usize| (0..4).fold(0, |half, bit| half | NIBBLES[usize::from(bytes[bit][byte])] << bit);
-            *out = core::array::from_fn(|row| u64::from(half(row * 2)) | u64::from(half(row * 2 + 1)) << 32);
+            self.open(tile, column, tables);
+            let (layers, mut has_front) = (&mut self.layers[tile * 16..][..17], 0);
+            for y in set_bits(reached.into()).map(|y| y & 15) {
+                let (above, layer) = (layers[y + 1].front, &mut layers[y]);
+                let here @ [a, b, c, d] = layer.front;
+                let (north, south) = ([0, a, b, c], [b, c, d, 0]);
+                let along_x = each(|word| (here[word] & !EAST_EDGE) << 1 | (here[word] & !WEST_EDGE) >> 1);
+                let along_z = each(|word| here[word] << 16 | here[word] >> 16 | north[word] >> 48 | south[word] << 48);
+                let new = each(|word| (along_x[word] | along_z[word] | below[word] | above[word]) & layer.open[word]);
+                layer.front = new;
+                layer.light(new, level);
+                has_front |= u16::from(!is_empty(new)) << y;
+                below = here;
+            }
+            self.tiles[tile].has_front = has_front;
+            self.tiles[tile].has_light |= has_front;
         }
-        LightTile::from_rows(&rows)
+        (self.layers[height * 16].front, self.tiles[height].has_front) = ([0; 4], 0);
+    }
+
+    /// Ends the flood, and calls `put` with the light of each tile that it reached.
+    #[inline(always)]
+    pub fn finish(&mut self, mut put: impl FnMut(usize, LightTile)) {
+        for (index, tile) in self.tiles.iter().enumerate().filter(|(_, tile)| tile.has_light != 0) {
+            let (mut rows, layers): (LightRows, _) = ([0; 256], &mut self.layers[index * 16..][..16]);
+            for y in set_bits(tile.has_light.into()) {
+                layers[y & 15].front = [0; 4];
+                layers[y & 15].interleave();
+            }
+            // A loop of its own, or the compiler would give up the vectors above.
+            for y in set_bits(tile.has_light.into()).map(|y| y & 15) {
+                (0..16).for_each(|z| rows[y * 16 + z] = layers[y].planes[z % 4][z / 4]);
+            }
+            put(index, LightTile::from_rows(&rows));
+        }
     }
 }

@@ -5,7 +5,7 @@
 //! 3. Sky light is 15 from the top down to the first cell with any opacity, or the first closed face.
 //! 4. A move is closed when the two touching shapes together cover the whole side.
 //!
-//! A chunk is first lit alone (`first`), then joined to its neighbours (`join`), and from then on
+//! A column is first lit alone (`first`), then joined to its neighbours (`join`), and from then on
 //! updated after each edit (`update`).
 
 mod field;
@@ -17,7 +17,7 @@ pub(crate) mod reference;
 mod systems;
 mod update;
 
-pub use systems::LightPlugin;
+pub use systems::VoxelLightPlugin;
 
 pub(crate) use field::Relit;
 pub(crate) use first::first_light;

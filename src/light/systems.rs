@@ -14,17 +14,17 @@ use bevy::{
 };
 
 /// A frame's edits are relit on the main thread while they stay within both of these.
-const SMALL_EDIT_TILES: usize = 27;
+const SMALL_EDIT_TILES: usize = 48;
 const SMALL_EDIT_CELLS: usize = 4096;
 
 type Edits = HashMap<TilePos, BlockTile>;
 
 /// Keeps light equal to a full relight as blocks change.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct LightPlugin;
+pub struct VoxelLightPlugin;
 
-impl Plugin for LightPlugin {
+impl Plugin for VoxelLightPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<VoxelWorld, Relighting>()
             .add_systems(VoxelUpdate, relight_edits.in_set(VoxelSystems::Light));
@@ -41,6 +41,8 @@ pub(crate) struct Relighting {
     overwritten: Vec<TileChange>,
     /// The chunks whose light the job or the backlog may change. Nothing else may write it.
     pub unsettled: HashSet<ChunkPos>,
+    /// Set by streaming when it has had to wait for `unsettled`.
+    pub is_awaited: bool,
     /// What has changed since meshing last looked.
     pub changes: Vec<TileChange>,
 }
@@ -75,6 +77,8 @@ fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: Terr
             apply(&mut terrain, world, &columns, update, layout, state);
         }
         let Some(view) = terrain.read().view(world) else { continue };
+        // Under steady scattered edits one job would follow another, and streaming would wait for good.
+        let is_overdue = state.job.is_empty() && core::mem::take(&mut state.is_awaited);
         if state.job.is_empty() {
             state.merge_backlog(&mut edits);
             state.unsettled.clear();
@@ -82,7 +86,7 @@ fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: Terr
         if edits.is_empty() {
             continue;
         }
-        let is_small = is_small(&edits, view);
+        let is_small = (is_overdue || edits.len() <= SMALL_EDIT_TILES) && has_few_cells(&edits, view);
         if !state.job.is_empty() && !(is_small && reached.is_disjoint(&state.unsettled)) {
             state.merge_backlog(&mut edits);
             state.backlog = edits;
@@ -112,10 +116,10 @@ fn chunks_of(columns: &[ColumnPos], layout: ChunkLayout) -> HashSet<ChunkPos> {
     columns.iter().map(|&column| layout.chunk_of(column)).collect()
 }
 
-fn is_small(edits: &Edits, view: WorldView) -> bool {
+fn has_few_cells(edits: &Edits, view: WorldView) -> bool {
     let cells =
         |(&pos, before): (&TilePos, &BlockTile)| view.blocks(pos).map_or(0, |after| after.difference(before).count());
-    edits.len() <= SMALL_EDIT_TILES && edits.iter().map(cells).sum::<usize>() <= SMALL_EDIT_CELLS
+    edits.iter().map(cells).sum::<usize>() <= SMALL_EDIT_CELLS
 }
 
 fn apply(

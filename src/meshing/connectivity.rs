@@ -2,49 +2,66 @@
 
 use crate::{block::Tables, coords::Face, storage::BlockTile};
 
-/// For each face, a bit for every face that open cells connect it to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Links(pub [u8; 6]);
+pub(crate) struct Links {
+    /// For each face, a bit for every other face that open cells connect it to.
+    pub faces: [u8; 6],
+    /// For each face and each of its plane axes, the rows in which such a passage meets it.
+    pub openings: [[u16; 2]; 6],
+}
 
 impl Links {
-    pub const OPEN: Self = Self([0b11_1111; 6]);
+    pub const OPEN: Self = Self {
+        faces: [0b11_1110, 0b11_1101, 0b11_1011, 0b11_0111, 0b10_1111, 0b01_1111],
+        openings: [[u16::MAX; 2]; 6],
+    };
 
     pub fn of(blocks: &BlockTile, tables: &Tables) -> Self {
         let is_open = |block| !tables.traits(block).opaque_cube;
         if blocks.blocks().all(is_open) {
             return Self::OPEN;
         }
-        let (mut open, mut links, mut stack) = (blocks.select(is_open), [0; 6], Vec::new());
-        let rows = open.rows_mut();
+        let (mut open, mut stack) = (blocks.select(is_open), Vec::new());
+        let (rows, mut links) = (open.rows_mut(), Self { faces: [0; 6], openings: [[0; 2]; 6] });
         for start in 0..256 {
             while rows[start] != 0 {
                 stack.push((start, 1_u16 << rows[start].trailing_zeros()));
-                let mut touched = 0;
+                let mut openings = [[0; 2]; 6];
                 while let Some((row, seeds)) = stack.pop() {
                     let cells = widen(seeds & rows[row], rows[row]);
                     if cells == 0 {
                         continue;
                     }
                     rows[row] &= !cells;
-                    touched |= u8::from(cells & 1 != 0) << Face::NegX as u8 | ((cells >> 15) as u8) << Face::PosX as u8;
                     let (y, z) = (row / 16, row % 16);
-                    for (face, at_edge, next) in [
-                        (Face::NegY, y == 0, row.wrapping_sub(16)),
-                        (Face::PosY, y == 15, row + 16),
-                        (Face::NegZ, z == 0, row.wrapping_sub(1)),
-                        (Face::PosZ, z == 15, row + 1),
+                    for (face, at_edge, next, [u, v]) in [
+                        (Face::NegX, cells & 1 != 0, row, [1 << z, 1 << y]),
+                        (Face::PosX, cells >> 15 != 0, row, [1 << z, 1 << y]),
+                        (Face::NegY, y == 0, row.wrapping_sub(16), [cells, 1 << z]),
+                        (Face::PosY, y == 15, row + 16, [cells, 1 << z]),
+                        (Face::NegZ, z == 0, row.wrapping_sub(1), [cells, 1 << y]),
+                        (Face::PosZ, z == 15, row + 1, [cells, 1 << y]),
                     ] {
                         if at_edge {
-                            touched |= 1 << face as u8;
+                            openings[face as usize] = [openings[face as usize][0] | u, openings[face as usize][1] | v];
                         } else if rows[next] & cells != 0 {
                             stack.push((next, cells));
                         }
                     }
                 }
-                (0..6).filter(|face| touched >> face & 1 == 1).for_each(|face| links[face] |= touched);
+                links.add_passage(openings);
             }
         }
-        Self(links)
+        links
+    }
+
+    fn add_passage(&mut self, openings: [[u16; 2]; 6]) {
+        let touched = openings.iter().rev().fold(0, |touched, opening| touched << 1 | u8::from(opening[0] != 0));
+        // A pocket that meets only one face leads nowhere.
+        for face in (0..6).filter(|face| touched >> face & 1 == 1 && touched.count_ones() > 1) {
+            self.faces[face] |= touched ^ 1 << face;
+            self.openings[face] = [0, 1].map(|axis| self.openings[face][axis] | openings[face][axis]);
+        }
     }
 }
 
@@ -74,7 +91,7 @@ mod tests {
         for round in 0..40 {
             let blocks =
                 BlockTile::from_fn(|_| if rng.f32() < 0.15 + round as f32 * 0.005 { Block::AIR } else { stone });
-            let expected = Face::ALL.map(|from| {
+            let reached = Face::ALL.map(|from| {
                 let (mut seen, mut stack) = (CellMask::EMPTY, CellMask::side(from).cells().collect::<Vec<_>>());
                 while let Some(cell) = stack.pop() {
                     if !seen.get(cell) && blocks.get(cell) == Block::AIR {
@@ -83,11 +100,19 @@ mod tests {
                         stack.extend(steps.filter(|at| *at >> 4 == bevy::math::IVec3::ZERO).map(cell_index));
                     }
                 }
-                Face::ALL
-                    .iter()
-                    .fold(0, |links, &to| links | u8::from(!(seen & CellMask::side(to)).is_empty()) << to as u8)
+                seen
             });
-            assert_eq!(Links::of(&blocks, &registry.tables()).0, expected);
+            let mut expected = Links { faces: [0; 6], openings: [[0; 2]; 6] };
+            for (from, to) in
+                Face::ALL.into_iter().flat_map(|from| Face::ALL.map(|to| (from, to))).filter(|(from, to)| from != to)
+            {
+                for at in (reached[from as usize] & CellMask::side(to)).cells().map(cell_offset) {
+                    let ([u, v], opening) = (to.plane_axes(), &mut expected.openings[to as usize]);
+                    *opening = [opening[0] | 1 << at[u], opening[1] | 1 << at[v]];
+                    expected.faces[from as usize] |= 1 << to as u8;
+                }
+            }
+            assert_eq!(Links::of(&blocks, &registry.tables()), expected);
         }
     }
 }

@@ -1,53 +1,49 @@
 //! The fast path: faces of whole cubes.
 
 use super::{
-    greedy::{key, merge},
+    greedy::{Rectangle, Repeats, merge},
     hood::Bordered,
     mesher::TileMesher,
-    quad::NearQuad,
-    shading::{constant_shade, even_shade},
+    quad::Place,
 };
 use crate::{
     block::{Form, Layer},
-    coords::{Face, cell_offset},
-    storage::CellMask,
+    coords::{Face, TILE_CELLS, cell_offset},
+    storage::{CellMask, Planes, set_bits},
 };
-use smallvec::SmallVec;
 
 impl TileMesher<'_> {
+    #[inline(always)]
     pub fn cubes(&mut self) {
         let (tables, blocks) = (self.hood.tables, &self.hood.middle().blocks);
-        let cubes = self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube);
-        let mut visible = Face::ALL.map(|face| cubes & !self.opaque.toward(face));
-        for block in
-            blocks.blocks().filter(|&block| tables.traits(block).clear_cube && tables.traits(block).hides_inner_faces)
-        {
-            let same = Bordered::new(self.hood, |other| other == block);
-            for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
-                *visible = *visible & !(same.inner & same.toward(face));
+        let mut visible = [self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube); 6];
+        self.opaque.hide_faces(&CellMask::FULL, &mut visible);
+        self.looks.clear();
+        for (block, count) in blocks.palette() {
+            let info = tables.info(block);
+            self.looks.push((if let Form::Cube(faces) = info.form { faces } else { [0; 6] }, info.layer));
+            if count > 0 && info.traits.clear_cube && info.traits.hides_inner_faces {
+                let same = Bordered::new(self.hood, |other| other == block);
+                same.hide_faces(&same.inner, &mut visible);
             }
         }
-        let any = visible.iter().fold(CellMask::EMPTY, |any, visible| any | *visible);
+        self.hide_covered(&mut visible);
+        let any = visible[0] | visible[1] | visible[2] | visible[3] | visible[4] | visible[5];
         if any.is_empty() {
             return;
-        }
-        self.hide_covered(&mut visible);
-        if self.quality.reads_neighbors() {
+        } else if self.quality.reads_neighbors() {
             self.samples.cover(&any, self.hood, self.opaque);
+        } else {
+            self.even_light.unpack(self.hood.middle());
         }
-        let look = |(block, _)| match tables.info(block).form {
-            Form::Cube(faces) => (faces, tables.info(block).layer),
-            _ => ([0; 6], Layer::Opaque),
-        };
-        let looks: SmallVec<[_; 32]> = blocks.palette().map(look).collect();
         // Spelled out, so that each face gets its own loops with constant strides.
-        let [west, east, down, up, north, south] = &mut visible;
-        self.cube_faces(Face::NegX, west, &looks);
-        self.cube_faces(Face::PosX, east, &looks);
-        self.cube_faces(Face::NegY, down, &looks);
-        self.cube_faces(Face::PosY, up, &looks);
-        self.cube_faces(Face::NegZ, north, &looks);
-        self.cube_faces(Face::PosZ, south, &looks);
+        let ([west, east, down, up, north, south], repeats) = (&visible, Repeats::of(blocks.planes()));
+        self.cube_faces(Face::NegX, west, &repeats);
+        self.cube_faces(Face::PosX, east, &repeats);
+        self.cube_faces(Face::NegY, down, &repeats);
+        self.cube_faces(Face::PosY, up, &repeats);
+        self.cube_faces(Face::NegZ, north, &repeats);
+        self.cube_faces(Face::PosZ, south, &repeats);
     }
 
     /// Drops the faces that an opaque model covers whole, as a slab does the block beneath it.
@@ -55,39 +51,54 @@ impl TileMesher<'_> {
         if !self.hood.any_nearby(|traits| traits.covers) {
             return;
         }
-        let covering = Bordered::new(self.hood, |block| self.hood.tables.traits(block).covers);
+        let mut uncovered = *visible;
+        Bordered::new(self.hood, |block| self.hood.tables.traits(block).covers)
+            .hide_faces(&CellMask::FULL, &mut uncovered);
         for (face, visible) in Face::ALL.into_iter().zip(visible) {
-            for cell in (*visible & covering.toward(face)).cells() {
-                visible.set(
-                    cell,
-                    !self.hood.info(cell_offset(cell) + face.normal()).opaque_cover(face.opposite()).is_full(),
-                );
+            for cell in (*visible & !uncovered[face as usize]).cells() {
+                let cover = self.hood.info(cell_offset(cell) + face.normal()).opaque_cover(face.opposite());
+                visible.set(cell, !cover.is_full());
             }
         }
     }
 
     #[inline(always)]
-    fn cube_faces(&mut self, face: Face, visible: &mut CellMask, looks: &[([u32; 6], Layer)]) {
-        let (blocks, front) = (&self.hood.middle().blocks, |cell| cell_offset(cell) + face.normal());
+    fn cube_faces(&mut self, face: Face, visible: &CellMask, repeats: &Repeats) {
+        let (hood, looks, corner) = (self.hood, &self.looks[..], Place::of(self.origin));
+        let (planes, out) = (Planes::new(hood.middle().blocks.planes()), &mut *self.out);
         if self.quality.reads_neighbors() {
-            visible.cells().for_each(|cell| {
-                self.keys[cell] = key(blocks.index(cell), self.samples.shade(front(cell), face, self.quality))
-            });
-        } else if let Some(shade) = constant_shade(self.hood, face) {
-            visible.cells().for_each(|cell| self.keys[cell] = key(blocks.index(cell), shade));
-        } else {
-            visible
-                .cells()
-                .for_each(|cell| self.keys[cell] = key(blocks.index(cell), even_shade(self.hood, front(cell))));
+            for (word, &bits) in visible.0.iter().enumerate() {
+                for cell in set_bits(bits).map(|bit| word << 6 | bit) {
+                    self.shades[cell % TILE_CELLS] =
+                        self.samples.shade(cell_offset(cell) + face.normal(), face, self.quality);
+                }
+            }
+            let shades = &*self.shades;
+            for &rectangle in merge(face, visible, repeats, |cell| shades[cell % TILE_CELLS], self.rectangles) {
+                let (faces, layer) = &looks[planes.index(rectangle.cell())];
+                out[*layer as usize].push(corner.at(rectangle), faces[face as usize], shades[rectangle.cell()]);
+            }
+            return;
         }
-        merge(face, visible, self.keys, |cell, size, index, shade| {
-            let (faces, layer) = looks[index];
-            self.out[layer as usize].push(NearQuad {
-                cell: self.origin + cell_offset(cell),
-                size,
-                face: faces[face as usize],
-                shade,
-            });
-        });
+        let light = self.even_light.in_front(visible, face, hood);
+        let rectangles = merge(face, visible, repeats, light, self.rectangles);
+        let quad = |rectangle: &Rectangle| {
+            let (faces, layer) = &looks[planes.index(rectangle.cell())];
+            (*layer, corner.at(*rectangle).evenly_lit(faces[face as usize], light(rectangle.cell())))
+        };
+        // Nearly all are opaque, so they are written there without a check for room, and the others move out.
+        let [opaque, others @ ..] = out;
+        let mut count = opaque.short.len();
+        opaque.short.resize(count + rectangles.len(), [0; 2]);
+        let room = &mut opaque.short[..];
+        for (layer, quad) in rectangles.iter().map(quad) {
+            if layer == Layer::Opaque {
+                room[count] = quad;
+                count += 1;
+            } else {
+                others[layer as usize - 1].short.push(quad);
+            }
+        }
+        opaque.short.truncate(count);
     }
 }

@@ -1,10 +1,10 @@
 //! Fluids. Cells that share a corner share its height, so the surface slopes and has no gaps.
 
 use super::{
-    greedy::{key, merge},
+    greedy::{Repeats, merge},
     hood::{Bordered, Hood},
     mesher::TileMesher,
-    quad::{NearQuad, Shade},
+    quad::{Place, Shade},
 };
 use crate::{
     coords::{Face, cell_offset},
@@ -25,13 +25,17 @@ impl TileMesher<'_> {
     fn fluid(&mut self, fluid: u8) {
         let (hood, entry) = (self.hood, &self.hood.tables.fluids[usize::from(fluid) - 1]);
         let cells = Bordered::new(hood, |block| hood.tables.traits(block).fluid == fluid);
-        let exposed = Face::ALL.map(|face| cells.inner & !cells.toward(face));
-        let mut visible = Face::ALL.map(|face| exposed[face as usize] & !self.opaque.toward(face));
+        let mut exposed = [cells.inner; 6];
+        cells.hide_faces(&CellMask::FULL, &mut exposed);
+        let mut visible = exposed;
+        self.opaque.hide_faces(&CellMask::FULL, &mut visible);
         self.hide_covered(&mut visible);
         // The surface lies below the cell's top, so a ceiling does not hide it.
         visible[Face::PosY as usize] = exposed[Face::PosY as usize];
+
         let any = visible.iter().fold(CellMask::EMPTY, |any, visible| any | *visible);
         self.samples.cover(&any, hood, self.opaque);
+        let (corner, repeats) = (Place::of(self.origin), Repeats::of(&[]));
         let walled = hood.middle().blocks.select(|block| hood.tables.traits(block).covers);
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
             for cell in (*visible & walled).cells() {
@@ -41,13 +45,15 @@ impl TileMesher<'_> {
                 let (at, front) = (cell_offset(cell), cell_offset(cell) + face.normal());
                 let light =
                     self.samples.shade(if self.samples.is_open(front) { front } else { at }, face, self.quality);
-                self.keys[cell] = key(0, light.with_occlusion_of(drops(hood, fluid, at, face)));
+                self.shades[cell] = light.with_occlusion_of(drops(hood, fluid, at, face));
             }
-            merge(face, visible, self.keys, |cell, size, _, shade| {
-                let quad =
-                    NearQuad { cell: self.origin + cell_offset(cell), size, face: entry.faces[face as usize], shade };
-                self.out[entry.layer as usize].push(quad);
-            });
+            for &rectangle in merge(face, visible, &repeats, |cell| self.shades[cell], self.rectangles) {
+                self.out[entry.layer as usize].push(
+                    corner.at(rectangle),
+                    entry.faces[face as usize],
+                    self.shades[rectangle.cell()],
+                );
+            }
         }
     }
 }

@@ -24,17 +24,17 @@ impl<'a> Hood<'a> {
         self.tiles[13]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tile(&self, offset: IVec3) -> &'a Tile {
         self.tiles[(13 + offset.y * 9 + offset.z * 3 + offset.x) as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn block(&self, at: IVec3) -> Block {
         self.tile(at >> 4).blocks.get(cell_index(at))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn traits(&self, at: IVec3) -> &'a Traits {
         self.tables.traits(self.block(at))
     }
@@ -43,7 +43,7 @@ impl<'a> Hood<'a> {
         self.tables.info(self.block(at))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn light(&self, at: IVec3) -> Light {
         self.tile(at >> 4).light_at(cell_index(at))
     }
@@ -71,54 +71,48 @@ const WEST_EDGE: u64 = 0x0001_0001_0001_0001;
 const EAST_EDGE: u64 = WEST_EDGE << 15;
 
 impl Bordered {
-    #[inline]
+    #[inline(always)]
     pub fn new(hood: &Hood, test: impl Fn(Block) -> bool + Copy) -> Self {
         let blocks = |face: Face| &hood.tile(face.normal()).blocks;
         Self {
             inner: hood.middle().blocks.select(test),
             beside: [blocks(Face::NegX).select(test), blocks(Face::PosX).select(test)],
-            layers: [(Face::NegY, 15), (Face::PosY, 0)]
-                .map(|(face, y)| blocks(face).select_words(test, |plane| plane.layers()[y])),
-            words: [(Face::NegZ, 3), (Face::PosZ, 0)]
-                .map(|(face, word)| blocks(face).select_words(test, |plane| plane.layers().map(|layer| layer[word]))),
+            layers: [
+                blocks(Face::NegY).select_words(test, |plane, word| plane.layers()[15][word]),
+                blocks(Face::PosY).select_words(test, |plane, word| plane.layers()[0][word]),
+            ],
+            words: [
+                blocks(Face::NegZ).select_words(test, |plane, y| plane.layers()[y][3]),
+                blocks(Face::PosZ).select_words(test, |plane, y| plane.layers()[y][0]),
+            ],
         }
     }
 
-    /// The cells whose neighbour on `face` is set.
-    #[inline]
-    pub fn toward(&self, face: Face) -> CellMask {
-        let (inner, mut out) = (&self.inner, CellMask::EMPTY);
-        match face {
-            Face::NegX => {
-                out.0 =
-                    core::array::from_fn(|i| (inner.0[i] & !EAST_EDGE) << 1 | (self.beside[0].0[i] & EAST_EDGE) >> 15)
-            }
-            Face::PosX => {
-                out.0 =
-                    core::array::from_fn(|i| (inner.0[i] & !WEST_EDGE) >> 1 | (self.beside[1].0[i] & WEST_EDGE) << 15)
-            }
-            Face::NegY => {
-                out.0[4..].copy_from_slice(&inner.0[..60]);
-                out.layers_mut()[0] = self.layers[0];
-            }
-            Face::PosY => {
-                out.0[..60].copy_from_slice(&inner.0[4..]);
-                out.layers_mut()[15] = self.layers[1];
-            }
-            Face::NegZ => {
-                out.rows_mut()[1..].copy_from_slice(&inner.rows()[..255]);
-                (0..16).for_each(|y| out.rows_mut()[y * 16] = (self.words[0][y] >> 48) as u16);
-            }
-            Face::PosZ => {
-                out.rows_mut()[..255].copy_from_slice(&inner.rows()[1..]);
-                (0..16).for_each(|y| out.rows_mut()[y * 16 + 15] = self.words[1][y] as u16);
+    /// Takes out of each face's mask those of `cells` whose neighbour on that face is set.
+    #[inline(always)]
+    pub fn hide_faces(&self, cells: &CellMask, [west, east, down, up, north, south]: &mut [CellMask; 6]) {
+        let (inner, [to_west, to_east]) = (&self.inner, &self.beside);
+        for word in 0..64 {
+            west.0[word] &=
+                !(cells.0[word] & ((inner.0[word] & !EAST_EDGE) << 1 | (to_west.0[word] & EAST_EDGE) >> 15));
+            east.0[word] &=
+                !(cells.0[word] & ((inner.0[word] & !WEST_EDGE) >> 1 | (to_east.0[word] & WEST_EDGE) << 15));
+        }
+        for (y, here @ [a, b, c, d]) in inner.layers().iter().copied().enumerate() {
+            let below = if y == 0 { self.layers[0] } else { inner.layers()[y - 1] };
+            let above = if y == 15 { self.layers[1] } else { inner.layers()[y + 1] };
+            let (before, after) = ([self.words[0][y], a, b, c], [b, c, d, self.words[1][y]]);
+            for (word, &cells) in cells.layers()[y].iter().enumerate() {
+                down.layers_mut()[y][word] &= !(cells & below[word]);
+                up.layers_mut()[y][word] &= !(cells & above[word]);
+                north.layers_mut()[y][word] &= !(cells & (here[word] << 16 | before[word] >> 48));
+                south.layers_mut()[y][word] &= !(cells & (here[word] >> 16 | after[word] << 48));
             }
         }
-        out
     }
 
     /// The 16 cells at `y` and `z`, if at most one of the two is outside the tile.
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, y: i32, z: i32) -> Option<u16> {
         Some(match (y, z) {
             (0..16, 0..16) => self.inner.rows()[(y * 16 + z) as usize],
@@ -130,7 +124,7 @@ impl Bordered {
     }
 
     /// Whether the cell west or east of row `y`, `z` is set, if that row is inside the tile.
-    #[inline]
+    #[inline(always)]
     pub fn end(&self, y: i32, z: i32, east: bool) -> Option<bool> {
         ((y | z) & !15 == 0)
             .then(|| self.beside[usize::from(east)].rows()[(y * 16 + z) as usize] >> if east { 0 } else { 15 } & 1 == 1)

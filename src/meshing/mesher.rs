@@ -2,16 +2,17 @@
 
 use super::{
     Slice, SliceKind,
-    greedy::Keys,
+    greedy::Rectangle,
     hood::{Bordered, Hood},
-    quad::NearQuad,
-    shading::Samples,
+    quad::{Place, Shade},
+    shading::{EvenLight, Samples},
     sorting,
 };
 use crate::{
     block::{Layer, Tables},
     coords::{BlockBox, TILE, TILE_CELLS},
     settings::VoxelSettings,
+    simd::vectorized,
     storage::TileGrid,
 };
 use bevy::math::{IVec3, Vec3};
@@ -35,10 +36,16 @@ impl Quality {
 
 /// Scratch space, to be reused from one subchunk to the next.
 pub(crate) struct Mesher {
-    keys: Box<Keys>,
+    shades: Box<[Shade; TILE_CELLS]>,
+    looks: Vec<Look>,
+    rectangles: Box<[Rectangle; TILE_CELLS]>,
     samples: Samples,
+    even_light: EvenLight,
     out: [Output; 3],
 }
+
+/// A cube's faces, and its layer.
+pub(super) type Look = ([u32; 6], Layer);
 
 /// The packed quads of one layer.
 #[derive(Default)]
@@ -48,11 +55,11 @@ pub(super) struct Output {
 }
 
 impl Output {
-    #[inline]
-    pub fn push(&mut self, quad: NearQuad) {
-        match quad.short() {
+    #[inline(always)]
+    pub fn push(&mut self, place: Place, face: u32, shade: Shade) {
+        match place.short(face, shade) {
             Some(short) => self.short.push(short),
-            None => self.long.push(quad.long()),
+            None => self.long.push(place.long(face, shade)),
         }
     }
 
@@ -68,14 +75,26 @@ pub(super) struct TileMesher<'a> {
     pub quality: Quality,
     /// The tile's lowest corner, within the subchunk.
     pub origin: IVec3,
-    pub keys: &'a mut Keys,
+    /// Of the faces that are being merged.
+    pub shades: &'a mut [Shade; TILE_CELLS],
+    /// By palette index.
+    pub looks: &'a mut Vec<Look>,
+    pub rectangles: &'a mut [Rectangle; TILE_CELLS],
     pub samples: &'a mut Samples,
+    pub even_light: &'a mut EvenLight,
     pub out: &'a mut [Output; 3],
 }
 
 impl Default for Mesher {
     fn default() -> Self {
-        Self { keys: Box::new([0; TILE_CELLS]), samples: Samples::new(), out: Default::default() }
+        Self {
+            shades: Box::new([Shade::default(); TILE_CELLS]),
+            looks: Vec::new(),
+            rectangles: Box::new([Rectangle::default(); TILE_CELLS]),
+            samples: Samples::new(),
+            even_light: EvenLight::new(),
+            out: Default::default(),
+        }
     }
 }
 
@@ -88,28 +107,39 @@ impl Mesher {
             if !hood.any_nearby(|traits| !traits.opaque_cube) {
                 continue;
             }
-            let opaque = &Bordered::new(hood, |block| tables.traits(block).opaque_cube);
             let (origin, before) =
                 (pos.origin().as_ivec3() - area.min().as_ivec3(), self.out.each_ref().map(Output::len));
+            let has_models = hood.middle().blocks.blocks().any(|block| tables.traits(block).model);
             self.samples.reset();
-            let mut tile = TileMesher {
-                hood,
-                opaque,
-                quality,
-                origin,
-                keys: &mut self.keys,
-                samples: &mut self.samples,
-                out: &mut self.out,
-            };
-            tile.cubes();
-            tile.fluids();
-            tile.models();
+            vectorized(
+                #[inline(always)]
+                || {
+                    let Self { shades, looks, rectangles, samples, even_light, out } = self;
+                    let opaque = &Bordered::new(hood, |block| tables.traits(block).opaque_cube);
+                    let mut tile = TileMesher {
+                        hood,
+                        opaque,
+                        quality,
+                        origin,
+                        shades,
+                        looks,
+                        rectangles,
+                        samples,
+                        even_light,
+                        out,
+                    };
+                    tile.cubes();
+                    tile.fluids();
+                    if has_models {
+                        tile.models();
+                    }
+                },
+            );
             for (layer, [min, max]) in
                 bounds.iter_mut().enumerate().filter(|(layer, _)| self.out[*layer].len() > before[*layer])
             {
                 // Models may lean out of their cell, and custom shaders may sway them.
-                let margin =
-                    if layer == Layer::Opaque as usize && !hood.any_nearby(|traits| traits.model) { 0.1 } else { 1.0 };
+                let margin = if layer == Layer::Opaque as usize && !has_models { 0.1 } else { 1.0 };
                 (*min, *max) = (min.min(origin.as_vec3() - margin), max.max((origin + TILE).as_vec3() + margin));
             }
         }

@@ -20,7 +20,7 @@ mod sorting;
 mod systems;
 
 pub use mesh::{Quad, TerrainMesh};
-pub use systems::{ChunkMeshed, MeshingPlugin};
+pub use systems::{ChunkMeshed, VoxelMeshingPlugin};
 
 pub(crate) use connectivity::Links;
 pub(crate) use mesh::Slice;

@@ -2,14 +2,14 @@
 
 use super::{
     mesher::TileMesher,
-    quad::{NearQuad, Shade},
+    quad::{Place, Shade},
     shading::even_shade,
 };
 use crate::{
     block::{BlockInfo, Form, ModelFace},
     coords::cell_offset,
 };
-use bevy::math::{IVec3, UVec2, Vec3};
+use bevy::math::{IVec3, Vec3};
 
 impl TileMesher<'_> {
     pub fn models(&mut self) {
@@ -22,13 +22,8 @@ impl TileMesher<'_> {
             }
             for face in faces {
                 if self.is_shown(at, info, face) {
-                    let quad = NearQuad {
-                        cell: self.origin + at,
-                        size: UVec2::ONE,
-                        face: face.id,
-                        shade: self.model_shade(at, info, face),
-                    };
-                    self.out[info.layer as usize].push(quad);
+                    let (place, shade) = (Place::of(self.origin + at), self.model_shade(at, info, face));
+                    self.out[info.layer as usize].push(place, face.id, shade);
                 }
             }
         }

@@ -12,6 +12,7 @@
 //! A far quad keeps its biome in bits 44-59. Corner `s + 2t` is `s` steps along the face's first
 //! edge and `t` along its second.
 
+use super::greedy::Rectangle;
 use bevy::math::{IVec3, UVec2};
 
 /// Occlusion and light at a face's four corners: 4×10 bits of light, then 4×3 of occlusion.
@@ -22,8 +23,6 @@ const EACH_LIGHT: u64 = 1 | 1 << 10 | 1 << 20 | 1 << 30;
 const LIGHT_BITS: u64 = (1 << 40) - 1;
 
 impl Shade {
-    pub const BITS: u32 = 52;
-
     /// The same whole levels at every corner.
     #[inline]
     pub fn even(sky: u8, block: u8) -> Self {
@@ -63,9 +62,9 @@ impl Shade {
 
     /// The light as one byte, if that loses nothing.
     #[inline]
-    fn as_byte(self) -> Option<u32> {
+    fn as_byte(self) -> Option<u8> {
         let first = self.0 & 0b11110_11110;
-        (self.0 & LIGHT_BITS == first * EACH_LIGHT).then_some((first >> 1 & 15 | first >> 6 << 4) as u32)
+        (self.0 & LIGHT_BITS == first * EACH_LIGHT).then_some((first >> 1 & 15 | first >> 6 << 4) as u8)
     }
 }
 
@@ -78,26 +77,44 @@ pub(super) struct NearQuad {
     pub shade: Shade,
 }
 
+/// Bits 0-25 of a near quad: its cell and its size.
+#[derive(Clone, Copy)]
+pub(super) struct Place(u32);
+
+impl Place {
+    /// A single face at `origin`, counted from the subchunk's lowest corner.
+    #[inline(always)]
+    pub fn of(origin: IVec3) -> Self {
+        Self((origin.x | origin.y << 6 | origin.z << 12) as u32)
+    }
+
+    /// A rectangle in the tile whose lowest corner this is.
+    #[inline(always)]
+    pub fn at(self, Rectangle(bits): Rectangle) -> Self {
+        Self(self.0 | bits & (15 | 255 << 18) | bits >> 2 & 15 << 6 | bits << 8 & 15 << 12)
+    }
+
+    /// A two-word quad without occlusion. `light` is sky | block << 4.
+    #[inline(always)]
+    pub fn evenly_lit(self, face: u32, light: u8) -> [u32; 2] {
+        [self.0 | face << 26, face >> 6 | u32::from(light) << 24]
+    }
+
+    /// None if the light varies.
+    #[inline(always)]
+    pub fn short(self, face: u32, shade: Shade) -> Option<[u32; 2]> {
+        let [first, second] = self.evenly_lit(face, shade.as_byte()?);
+        Some([first, second | ((shade.0 >> 40) as u32) << 12])
+    }
+
+    #[inline(always)]
+    pub fn long(self, face: u32, shade: Shade) -> [u32; 3] {
+        let [first, second] = self.evenly_lit(face, (shade.0 >> 32) as u8);
+        [first, second | ((shade.0 >> 40) as u32) << 12, shade.0 as u32]
+    }
+}
+
 impl NearQuad {
-    #[inline]
-    fn head(&self, light_byte: u32) -> [u32; 2] {
-        let place = (self.cell.x | self.cell.y << 6 | self.cell.z << 12) as u32
-            | (self.size.x - 1) << 18
-            | (self.size.y - 1) << 22;
-        [place | self.face << 26, self.face >> 6 | ((self.shade.0 >> 40) as u32) << 12 | light_byte << 24]
-    }
-
-    #[inline]
-    pub fn short(&self) -> Option<[u32; 2]> {
-        self.shade.as_byte().map(|byte| self.head(byte))
-    }
-
-    #[inline]
-    pub fn long(&self) -> [u32; 3] {
-        let [first, second] = self.head((self.shade.0 >> 32) as u32 & 255);
-        [first, second, self.shade.0 as u32]
-    }
-
     pub fn unpack(words: &[u32]) -> Self {
         let (place, byte) = (words[0], words[1] >> 24);
         let light = words

@@ -6,12 +6,13 @@
 
 use super::{
     Quality,
+    greedy::SHIFTS,
     hood::{Bordered, Hood},
     quad::Shade,
 };
 use crate::{
-    coords::{Face, cell_index},
-    storage::{CellMask, LightTile},
+    coords::{Face, TILE_CELLS, cell_index},
+    storage::{CellMask, Light, Tile, set_bits},
 };
 use bevy::math::IVec3;
 
@@ -21,28 +22,33 @@ const STRIDES: [usize; 3] = [1, SIDE * SIDE, SIDE];
 const OPEN: u16 = 1 << 12;
 /// A power of two, so that a mask stands in for bounds checks.
 const CAPACITY: usize = 8192;
+/// The parts of a row: its cell in the rim on each side, and the sixteen between.
+const WEST: usize = 0;
+const MIDDLE: usize = 1;
+const EAST: usize = 2;
 
 /// The tile and a rim of one cell. An opaque cell is 0; any other is `sky | block << 6 | OPEN`,
 /// so that one addition sums all three.
 pub(super) struct Samples {
-    cells: Box<[u16; CAPACITY]>,
-    /// Per y, a bit for each z whose row is filled in. Rows are only unpacked when a face needs them.
-    filled: [u32; SIDE],
+    cells: Box<[u16; CAPACITY + 1024]>,
+    /// Per part of a row and per y, a bit for each z that is filled in. Only what a face needs is unpacked.
+    filled: [[u32; SIDE]; 3],
 }
 
-/// `HALF_LEVELS[count << 6 | sum]` is the mean of `count` levels, in half levels.
-const HALF_LEVELS: [u8; 512] = {
-    let mut table = [0; 512];
-    let mut index = 64;
-    while index < 5 * 64 {
-        table[index] = (((index % 64) * 4 + index / 64) / (index / 64 * 2)) as u8;
-        index += 1;
+/// For each sum of up to four samples, their mean light in half levels: sky | block << 5.
+static MEAN_LIGHT: [u16; 8 << 12] = {
+    let (mut table, mut sum) = ([0; 8 << 12], 1 << 12);
+    while sum < 5 << 12 {
+        let count = sum >> 12;
+        let (sky, block) = (((sum & 63) * 4 + count) / (count * 2), ((sum >> 6 & 63) * 4 + count) / (count * 2));
+        table[sum] = (sky | block << 5) as u16;
+        sum += 1;
     }
     table
 };
 
 /// Moves four nibbles into four 16-bit lanes.
-#[inline]
+#[inline(always)]
 fn lanes(nibbles: u64) -> u64 {
     let pairs = (nibbles & 0xff) | (nibbles & 0xff00) << 24;
     (pairs | pairs << 12) & 0x000f_000f_000f_000f
@@ -50,62 +56,81 @@ fn lanes(nibbles: u64) -> u64 {
 
 impl Samples {
     pub fn new() -> Self {
-        Self { cells: Box::new([0; CAPACITY]), filled: [0; SIDE] }
+        Self { cells: Box::new([0; _]), filled: [[0; SIDE]; 3] }
     }
 
     pub fn reset(&mut self) {
-        self.filled = [0; SIDE];
+        self.filled = [[0; SIDE]; 3];
     }
 
     /// Unpacks what is needed to shade any face of `cells`.
+    #[inline(always)]
     pub fn cover(&mut self, cells: &CellMask, hood: &Hood, opaque: &Bordered) {
-        let mut needed = [0_u32; SIDE];
-        for (y, rows) in cells.rows().as_chunks::<16>().0.iter().enumerate() {
-            let used = (0..16).fold(0, |used, z| used | u32::from(rows[z] != 0) << z);
-            needed[y..y + 3].iter_mut().for_each(|needed| *needed |= used | used << 1 | used << 2);
+        for (part, columns) in [(WEST, 1), (MIDDLE, u16::MAX), (EAST, 1 << 15)] {
+            let mut needed = [0_u32; SIDE];
+            for (y, rows) in cells.rows().as_chunks::<16>().0.iter().enumerate() {
+                let used = (0..16).fold(0, |used, z| used | u32::from(rows[z] & columns != 0) << z);
+                needed[y..y + 3].iter_mut().for_each(|needed| *needed |= used | used << 1 | used << 2);
+            }
+            for (y, rows) in needed.into_iter().enumerate() {
+                self.fill(part, y, rows, hood, opaque);
+            }
         }
-        needed.into_iter().enumerate().for_each(|(y, rows)| self.fill(y, rows, hood, opaque));
     }
 
     /// [`Self::cover`] for one cell.
     pub fn cover_cell(&mut self, at: IVec3, hood: &Hood, opaque: &Bordered) {
-        (0..3).for_each(|step| self.fill(at.y as usize + step, 0b111 << at.z, hood, opaque));
-    }
-
-    fn fill(&mut self, y: usize, rows: u32, hood: &Hood, opaque: &Bordered) {
-        for z in crate::storage::set_bits((rows & !self.filled[y]).into()) {
-            self.unpack_row(y as i32 - 1, z as i32 - 1, hood, opaque);
+        for (part, _) in [(WEST, at.x == 0), (MIDDLE, true), (EAST, at.x == 15)].into_iter().filter(|part| part.1) {
+            (0..3).for_each(|step| self.fill(part, at.y as usize + step, 0b111 << at.z, hood, opaque));
         }
-        self.filled[y] |= rows;
     }
 
+    #[inline(always)]
+    fn fill(&mut self, part: usize, y: usize, rows: u32, hood: &Hood, opaque: &Bordered) {
+        for z in set_bits((rows & !self.filled[part][y]).into()) {
+            match part {
+                MIDDLE => self.unpack_row(y as i32 - 1, z as i32 - 1, hood, opaque),
+                _ => self.unpack_end(
+                    IVec3::new(if part == WEST { -1 } else { 16 }, y as i32 - 1, z as i32 - 1),
+                    hood,
+                    opaque,
+                ),
+            }
+        }
+        self.filled[part][y] |= rows;
+    }
+
+    #[inline(always)]
     fn unpack_row(&mut self, y: i32, z: i32, hood: &Hood, opaque: &Bordered) {
-        let (tile, row) = (IVec3::new(0, y >> 4, z >> 4), cell_index(IVec3::new(0, y, z)) >> 4);
-        let is_opaque = |block| hood.tables.traits(block).opaque_cube;
+        let (tile, row) = (hood.tile(IVec3::new(0, y >> 4, z >> 4)), cell_index(IVec3::new(0, y, z)) >> 4);
         let open = !opaque.row(y, z).unwrap_or_else(|| {
-            hood.tile(tile).blocks.select_words(is_opaque, |plane| [plane.rows()[row].into()])[0] as u16
+            let is_opaque = |block| hood.tables.traits(block).opaque_cube;
+            let [word] = tile.blocks.select_words(is_opaque, |plane, _| plane.rows()[row].into());
+            word as u16
         });
-        let [sky, block] = hood.tile(tile).light.each_ref().map(|light| light.row(row));
-        let quartets: [u64; 4] = core::array::from_fn(|index| {
-            let open = (u64::from(open >> (index * 4) & 15) * 0x0000_2000_4000_8001) & 0x0001_0001_0001_0001;
-            (lanes(sky >> (index * 16)) | lanes(block >> (index * 16)) << 6) & (open * 0xfff) | open << 12
-        });
-        let out = &mut self.cells[Self::index(IVec3::new(-1, y, z))..][..SIDE];
-        out[1..17].copy_from_slice(bytemuck::cast_slice(&quartets));
-        for (x, index) in [(-1, 0), (16, 17)] {
-            let (tile, cell) = (hood.tile(tile.with_x(x >> 4)), row << 4 | (x & 15) as usize);
-            let closed = opaque.end(y, z, x > 0).unwrap_or_else(|| is_opaque(tile.blocks.get(cell)));
-            let light = tile.light_at(cell);
-            out[index] = if closed { 0 } else { u16::from(light.sky()) | u16::from(light.block()) << 6 | OPEN };
+        let (sky, block, mut samples) = (tile.light[0].row(row), tile.light[1].row(row), [0; 4]);
+        for (index, quartet) in samples.iter_mut().enumerate() {
+            *quartet = lanes(sky >> (index * 16)) | lanes(block >> (index * 16)) << 6;
+        }
+        let out = &mut self.cells[Self::index(IVec3::new(0, y, z)) % CAPACITY..][..16];
+        for (x, (out, sample)) in out.iter_mut().zip(bytemuck::cast::<_, [u16; 16]>(samples)).enumerate() {
+            *out = if open & 1 << x == 0 { 0 } else { sample | OPEN };
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn unpack_end(&mut self, at: IVec3, hood: &Hood, opaque: &Bordered) {
+        let is_closed = opaque.end(at.y, at.z, at.x > 0).unwrap_or_else(|| hood.traits(at).opaque_cube);
+        let sample = |light: Light| u16::from(light.sky()) | u16::from(light.block()) << 6 | OPEN;
+        self.cells[Self::index(at) % CAPACITY] = if is_closed { 0 } else { sample(hood.light(at)) };
+    }
+
+    #[inline(always)]
     fn index(at: IVec3) -> usize {
         ((at.y + 1) * (SIDE * SIDE) as i32 + (at.z + 1) * SIDE as i32 + at.x + 1) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_open(&self, at: IVec3) -> bool {
         self.cells[Self::index(at) % CAPACITY] != 0
     }
@@ -113,40 +138,73 @@ impl Samples {
     /// The shade of a face that looks toward `face`, into the open cell `front`.
     #[inline(always)]
     pub fn shade(&self, front: IVec3, face: Face, quality: Quality) -> Shade {
-        let (middle, [u, v]) = (Self::index(front), face.plane_axes().map(|axis| STRIDES[axis]));
-        let at = |index: usize| self.cells[index % CAPACITY];
-        let own = at(middle);
-        let corner = |corner: usize, beside: usize, above: usize| {
-            let sides = at(beside) + at(above);
-            let sum = usize::from(own + sides + if sides == 0 { 0 } else { at(beside + above - middle) });
-            let count = sum >> 12 & 7;
-            let mean = |sum: usize| HALF_LEVELS[count << 6 | sum & 63];
-            Shade::of_corner(corner, [mean(sum), mean(sum >> 6), (4 - count as u8) & 3]).0
+        let [u, v] = face.plane_axes();
+        let (u, v) = (STRIDES[u], STRIDES[v]);
+        let around = &self.cells[(Self::index(front) - u - v) % CAPACITY..][..=2 * (u + v)];
+        let own = around[u + v];
+        let sum = |s: usize, t: usize| {
+            let sides = around[s * u + v] + around[u + t * v];
+            usize::from(own + sides + around[s * u + t * v] * u16::from(sides != 0)) & 0x7fff
         };
-        let smooth = Shade(
-            corner(0, middle - u, middle - v)
-                | corner(1, middle + u, middle - v)
-                | corner(2, middle - u, middle + v)
-                | corner(3, middle + u, middle + v),
-        );
+        let [a, b, c, d] = [sum(0, 0), sum(2, 0), sum(0, 2), sum(2, 2)];
+        let mean = |sum: usize| u64::from(MEAN_LIGHT[sum]);
+        // A corner's occlusion is the number of its four cells that are not counted.
+        let counts = (a >> 12 | b >> 12 << 3 | c >> 12 << 6 | d >> 12 << 9) as u64;
+        let smooth =
+            Shade(mean(a) | mean(b) << 10 | mean(c) << 20 | mean(d) << 30 | ((0o4444 - counts) & 0o3333) << 40);
         let light = if quality.smooth_lighting { smooth } else { Shade::even(own as u8 & 15, (own >> 6) as u8 & 15) };
         light.with_occlusion_of(if quality.ambient_occlusion { smooth } else { Shade::default() })
     }
 }
 
 /// The light of a cell on its own, at every corner.
-#[inline]
+#[inline(always)]
 pub(super) fn even_shade(hood: &Hood, at: IVec3) -> Shade {
     let light = hood.light(at);
     Shade::even(light.sky(), light.block())
 }
 
-/// The shade that every face toward `face` has without smoothing, if they all have the same.
-pub(super) fn constant_shade(hood: &Hood, face: Face) -> Option<Shade> {
-    match &hood.middle().light {
-        light @ [LightTile::Uniform(sky), LightTile::Uniform(block)] if *light == hood.tile(face.normal()).light => {
-            Some(Shade::even(*sky, *block))
+/// Light as sky | block << 4, for faces that are lit evenly: of each cell of a tile, and then, at the index of a
+/// cell on the tile's side, of the one beyond it.
+pub(super) struct EvenLight(Box<[u16; TILE_CELLS]>);
+
+impl EvenLight {
+    pub fn new() -> Self {
+        Self(Box::new([0; TILE_CELLS]))
+    }
+
+    #[inline(always)]
+    pub fn unpack(&mut self, tile: &Tile) {
+        let (sky, block) = (tile.light[0].nibbles(), tile.light[1].nibbles());
+        for (pair, (&sky, &block)) in self.0.iter_mut().zip(sky.iter().zip(block)) {
+            let (sky, block) = (u16::from(sky), u16::from(block));
+            *pair = (sky | sky << 4) & 0x0f0f | (block << 4 | block << 8) & 0xf0f0;
         }
-        _ => None,
+    }
+
+    /// Gives the light in front of any of `faces`.
+    #[inline(always)]
+    pub fn in_front(&mut self, faces: &CellMask, face: Face, hood: &Hood) -> impl Fn(usize) -> u8 + Copy {
+        let (along, step) = (15 << SHIFTS[face.axis()], 1 << SHIFTS[face.axis()]);
+        let (bytes, [sky, block]) =
+            (bytemuck::cast_mut::<_, [u8; 2 * TILE_CELLS]>(&mut *self.0), &hood.tile(face.normal()).light);
+        let (first, stride, words, bits) = match face {
+            Face::NegX => (0, 1, 64, 0x0001_0001_0001_0001),
+            Face::PosX => (0, 1, 64, 0x8000_8000_8000_8000),
+            Face::NegY => (0, 1, 4, u64::MAX),
+            Face::PosY => (60, 1, 4, u64::MAX),
+            Face::NegZ => (0, 4, 16, 0xffff),
+            Face::PosZ => (3, 4, 16, 0xffff << 48),
+        };
+        for word in (0..words).map(|index| first + index * stride) {
+            for cell in set_bits(faces.0[word] & bits).map(|bit| word << 6 | bit) {
+                bytes[TILE_CELLS + cell % TILE_CELLS] = sky.get(cell ^ along) | block.get(cell ^ along) << 4;
+            }
+        }
+        let (bytes, side, step) = if face.is_positive() { (&*bytes, along, step) } else { (&*bytes, 0, -step) };
+        move |cell: usize| {
+            bytes[cell.wrapping_add_signed(if cell & along == side { TILE_CELLS as isize } else { step })
+                % (2 * TILE_CELLS)]
+        }
     }
 }

@@ -4,12 +4,16 @@
 //! faces sorted by their cell's distance are exactly back to front, and the order can only change
 //! when the eye enters another cell.
 
-use super::{Slice, mesher::Output, quad::NearQuad};
+use super::{
+    Slice,
+    mesher::Output,
+    quad::{NearQuad, Place},
+};
 use crate::{
     block::{FaceDef, Tables},
     coords::{BlockPos, Face},
 };
-use bevy::math::{IVec3, UVec2, Vec2};
+use bevy::math::{IVec3, Vec2};
 
 /// Splits the quads into single faces, unless any order of them looks the same.
 pub(super) fn split_if_order_matters(out: &mut Output, tables: &Tables) -> bool {
@@ -26,7 +30,7 @@ pub(super) fn split_if_order_matters(out: &mut Output, tables: &Tables) -> bool 
         let [u, v] = Face::nearest(face(quad).normal()).plane_axes().map(|axis| IVec3::AXES[axis]);
         let cells =
             (0..quad.size.y as i32).flat_map(|t| (0..quad.size.x as i32).map(move |s| quad.cell + u * s + v * t));
-        out.long.extend(cells.map(|cell| NearQuad { cell, size: UVec2::ONE, ..*quad }.long()));
+        out.long.extend(cells.map(|cell| Place::of(cell).long(quad.face, quad.shade)));
     }
     true
 }

@@ -35,11 +35,11 @@ pub struct ChunkMeshed {
 }
 
 /// Keeps a [`TerrainMesh`] on each subchunk near a loader that wants meshes.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct MeshingPlugin;
+pub struct VoxelMeshingPlugin;
 
-impl Plugin for MeshingPlugin {
+impl Plugin for VoxelMeshingPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<VoxelWorld, MeshQueue>()
             .register_type::<TerrainMesh>()

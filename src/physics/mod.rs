@@ -18,7 +18,7 @@ use bevy_rapier3d::plugin::PhysicsSet;
 /// is not there yet.
 ///
 /// It does nothing until the game adds `RapierPhysicsPlugin`, and then runs in the same schedule.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct VoxelPhysicsPlugin;
 

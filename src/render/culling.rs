@@ -7,7 +7,7 @@ use crate::{
     block::BlockRegistry,
     coords::{BlockBox, BlockPos, TILE, TilePos},
     meshing::{Links, MeshQueue},
-    settings::VoxelSettings,
+    schedule::Demand,
     world::{Terrain, WorldView},
 };
 use bevy::{
@@ -16,9 +16,6 @@ use bevy::{
     prelude::*,
 };
 use core::{any::TypeId, cell::Cell};
-
-/// Tiles farther than this from the eye are drawn without asking.
-const MAX_REACH: i32 = VoxelSettings::MAX_VIEW_DISTANCE as i32 / TILE;
 
 /// Turns cave culling off for a camera, as one that looks through walls with a distant near plane needs.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -39,7 +36,7 @@ pub(super) fn cull(
         (Entity, &Camera, &GlobalTransform, &Frustum, &mut VisibleEntities),
         (With<Camera3d>, Without<NoCaveCulling>),
     >,
-    worlds: Query<(Entity, &MeshQueue, &GlobalTransform)>,
+    worlds: Query<(Entity, &MeshQueue, &Demand, &GlobalTransform)>,
     draws: Query<&TerrainDraw>,
     (terrain, registry): (Terrain, Res<BlockRegistry>),
     mut walks: Local<HashMap<(Entity, Entity), (Outlook, Walk)>>,
@@ -50,9 +47,9 @@ pub(super) fn cull(
         if !settings.is_active || settings.clip_from_view().w_axis.w == 1.0 {
             continue;
         }
-        for (world, meshes, transform) in &worlds {
+        for (world, meshes, demand, transform) in &worlds {
             let Some(view) = terrain.view(world) else { continue };
-            let eye = BlockPos::containing(transform.affine().inverse().transform_point3(placement.translation()));
+            let eye = BlockPos::containing_global(placement.translation(), transform);
             if registry.tables().traits(view.block_or_air(eye)).opaque_cube {
                 continue;
             }
@@ -60,7 +57,7 @@ pub(super) fn cull(
                 core::array::from_fn(|side| transform.to_matrix().transpose() * frustum.half_spaces[side].normal_d());
             let outlook = Outlook { eye, sides, revisions: (view.setup.restarts, meshes.links_revision) };
             let unchanged = earlier.remove(&(camera, world)).filter(|(old, _)| *old == outlook);
-            let walk = unchanged.map_or_else(|| outlook.walk(view, meshes), |(_, walk)| walk);
+            let walk = unchanged.map_or_else(|| outlook.walk(view, meshes, demand), |(_, walk)| walk);
             visible.get_mut(TypeId::of::<Mesh3d>()).retain(|&entity| {
                 let corner = draws.get(entity).ok().filter(|draw| draw.world == world).and_then(|draw| draw.corner);
                 let area =
@@ -73,12 +70,15 @@ pub(super) fn cull(
 }
 
 impl Outlook {
-    fn walk(&self, view: WorldView, meshes: &MeshQueue) -> Walk {
+    fn walk(&self, view: WorldView, meshes: &MeshQueue, demand: &Demand) -> Walk {
+        // What lies around other loaders is drawn without asking, which spares walking the void between.
+        let farthest = demand.spots.iter().filter(|spot| spot.meshes).map(|spot| spot.reach).max().unwrap_or(0);
+        let max_tiles = (farthest + 2 * view.layout.width()) as i32 / TILE + 2;
         let (layout, eye) = (view.layout, self.eye.tile().0);
         let corners =
             meshes.chunks.keys().map(|&chunk| layout.chunk_box(chunk)).flat_map(|area| [area.min(), area.max()]);
         let near =
-            corners.map(|corner| corner.tile().0).filter(|tile| (*tile - eye).xz().abs().max_element() <= MAX_REACH);
+            corners.map(|corner| corner.tile().0).filter(|tile| (*tile - eye).xz().abs().max_element() <= max_tiles);
         let Some(bounds) = near.map(|tile| [tile; 2]).reduce(|[min, max], [tile, _]| [min.min(tile), max.max(tile)])
         else {
             return Walk::default();
@@ -97,6 +97,6 @@ impl Outlook {
             let center = (tile.as_vec3() * 16.0 + 8.0).extend(1.0);
             self.sides.iter().zip(reach).all(|(side, reach)| side.dot(center) + reach >= 0.0)
         };
-        Walk::new(bounds, eye, links, in_view)
+        Walk::new(bounds, self.eye, links, in_view)
     }
 }

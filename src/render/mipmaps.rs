@@ -40,9 +40,9 @@ impl Frames {
         self.texels.iter().any(|texel| texel.w < 0.1) && self.texels.iter().all(|texel| texel.w < 0.1 || texel.w > 0.9)
     }
 
-    /// Appends each frame at `width`, followed by its mipmaps, as 8-bit sRGB.
-    pub fn write_layers(&self, width: u32, out: &mut Vec<u8>) {
-        let (has_holes, zoom) = (self.has_holes(), width / self.width);
+    /// Each frame at `width`, followed by its mipmaps, as 8-bit sRGB.
+    pub fn layers(&self, width: u32) -> Vec<u8> {
+        let (has_holes, zoom, mut out) = (self.has_holes(), width / self.width, Vec::new());
         for frame in self.texels.chunks(self.width.pow(2) as usize) {
             let coverage = frame.iter().filter(|texel| texel.w >= 0.5).count() as f32 / frame.len() as f32;
             // Filtering reads the colour of holes too, so they take that of the whole frame.
@@ -58,6 +58,7 @@ impl Frames {
                 level = halve(&level);
             }
         }
+        out
     }
 }
 
@@ -92,8 +93,7 @@ mod tests {
         let texels: Vec<_> =
             (0..256).map(|_| if rng.u8(..3) == 0 { Vec4::new(0.0, 1.0, 0.0, 1.0) } else { Vec4::X }).collect();
         let coverage = texels.iter().filter(|texel| texel.w > 0.5).count() as f32 / 256.0;
-        let mut bytes = Vec::new();
-        Frames { width: 16, texels }.write_layers(32, &mut bytes);
+        let bytes = Frames { width: 16, texels }.layers(32);
         let mut rest = bytes.as_chunks::<4>().0;
         for width in [32, 16, 8, 4, 2, 1] {
             let level = rest.split_off(..width * width).unwrap();

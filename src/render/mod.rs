@@ -3,7 +3,9 @@
 //! Quads live in a [`QuadPool`] on the GPU. Each layer of each mesh has a proxy entity whose
 //! `Mesh3d` holds only indices, and whose `MeshTag` tells the vertex shader where its quads are.
 
+mod batching;
 mod culling;
+mod extension;
 mod lighting;
 mod lit;
 mod material;
@@ -18,9 +20,10 @@ mod upload;
 mod walk;
 
 pub use culling::NoCaveCulling;
+pub use extension::{VoxelMaterialExtension, VoxelMaterialPlugin};
 pub use lighting::VoxelLighting;
 pub use lit::VoxelLit;
-pub use material::{VoxelMaterial, VoxelMaterialExtension, VoxelMaterialPlugin};
+pub use material::VoxelMaterial;
 pub use pool::QuadPool;
 pub use proxies::TerrainDraw;
 pub use textures::VoxelTextures;
@@ -47,7 +50,7 @@ use bevy::{
 const STORAGE_BUFFERS: u32 = 8;
 
 /// Draws every world. It does nothing in an app without Bevy's 3D renderer.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct VoxelRenderPlugin;
 
@@ -93,7 +96,7 @@ impl Plugin for VoxelRenderPlugin {
             )
             .add_systems(VoxelUpdate, prepare.chain().in_set(DrawSystems::Prepare))
             .add_systems(PostUpdate, culling::cull.after(VisibilitySystems::CheckVisibility).run_if(can_draw))
-            .add_plugins((VoxelMaterialPlugin::new(material::Plain {}), lit::plugin, phase::plugin, upload::plugin));
+            .add_plugins((VoxelMaterialPlugin::new(extension::Plain {}), lit::plugin, phase::plugin, upload::plugin));
     }
 
     fn finish(&self, app: &mut App) {

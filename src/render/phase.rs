@@ -2,27 +2,25 @@
 //!
 //! Bevy queues the proxies as transparent meshes, and they are moved over with their pipelines.
 
+use super::batching::Uninstanced;
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
     core_pipeline::{
         Core3d, Core3dSystems,
-        core_3d::{Transparent3d, main_opaque_pass_3d, main_transparent_pass_3d},
+        core_3d::{Transparent3d, TransparentSortingInfo3d, main_opaque_pass_3d, main_transparent_pass_3d},
         oit::OrderIndependentTransparencySettings,
     },
-    ecs::{entity::EntityHash, system::SystemParamItem},
+    ecs::entity::EntityHash,
     math::FloatOrd,
-    pbr::{
-        DrawMaterial, MeshBatchSetCompareData, MeshInputUniform, MeshPipeline, MeshUniform, main_transmissive_pass_3d,
-        queue_material_meshes,
-    },
+    pbr::{DrawMaterial, ExtractedAtmosphere, main_transmissive_pass_3d, queue_material_meshes},
     prelude::*,
     render::{
         Extract, Render, RenderApp, RenderSystems,
-        batching::{GetBatchData, GetFullBatchData, gpu_preprocessing::UntypedPhaseIndirectParametersBuffers},
         camera::{DirtySpecializations, ExtractedCamera},
         render_phase::{
-            AddRenderCommand, CachedRenderPipelinePhaseItem, DrawFunctionId, DrawFunctions, PhaseItem,
-            PhaseItemExtraIndex, SortedPhaseItem, SortedRenderPhasePlugin, ViewSortedRenderPhases, sort_phase_system,
+            AddRenderCommand, CachedRenderPipelinePhaseItem, Draw, DrawError, DrawFunctionId, DrawFunctions, PhaseItem,
+            PhaseItemExtraIndex, SortedPhaseItem, SortedRenderPhasePlugin, TrackedRenderPass, ViewSortedRenderPhases,
+            sort_phase_system,
         },
         render_resource::{CachedRenderPipelineId, RenderPassDescriptor, StoreOp},
         renderer::{RenderContext, ViewQuery},
@@ -32,7 +30,6 @@ use bevy::{
 };
 use core::ops::Range;
 use indexmap::IndexMap;
-use nonmax::NonMaxU32;
 
 /// What a translucent proxy is sorted by. For cubes on a grid, the distance to their centres is exact.
 #[derive(Component, Clone, Copy)]
@@ -54,6 +51,7 @@ struct Translucent {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(SortedRenderPhasePlugin::<Translucent, Uninstanced>::new(default()));
+    app.sub_app(RenderApp).world().resource::<DrawFunctions<Transparent3d>>().write().add(DrawWholePhase);
     let pass = draw.after(main_opaque_pass_3d).after(main_transmissive_pass_3d).before(main_transparent_pass_3d);
     app.sub_app_mut(RenderApp)
         .init_resource::<SortCenters>()
@@ -61,6 +59,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_render_command::<Translucent, DrawMaterial>()
         .add_systems(ExtractSchedule, extract_centers)
         .add_systems(Render, adopt.in_set(RenderSystems::QueueMeshes).after(queue_material_meshes))
+        .add_systems(Render, queue_after_atmosphere.in_set(RenderSystems::QueueMeshes).after(adopt))
         .add_systems(Render, sort_phase_system::<Translucent>.in_set(RenderSystems::PhaseSort))
         .add_systems(Core3d, pass.in_set(Core3dSystems::MainPass));
 }
@@ -114,13 +113,10 @@ fn adopt(
 
 fn draw(
     ecs: &World,
-    view: ViewQuery<(
-        &ExtractedCamera,
-        &ExtractedView,
-        &ViewTarget,
-        &ViewDepthTexture,
-        Option<&MainPassResolutionOverride>,
-    )>,
+    view: ViewQuery<
+        (&ExtractedCamera, &ExtractedView, &ViewTarget, &ViewDepthTexture, Option<&MainPassResolutionOverride>),
+        Without<ExtractedAtmosphere>,
+    >,
     phases: Res<ViewSortedRenderPhases<Translucent>>,
     mut context: RenderContext,
 ) {
@@ -138,6 +134,44 @@ fn draw(
     }
     if let Err(error) = phase.render(&mut pass, ecs, entity) {
         error!("translucent terrain was not drawn: {error}");
+    }
+}
+
+/// Bevy's sky paints over whatever wrote no depth, and its system is private, so no pass can be ordered after it.
+/// A view with an atmosphere therefore draws the phase as the first item of the transparent pass.
+fn queue_after_atmosphere(
+    views: Query<&ExtractedView, With<ExtractedAtmosphere>>,
+    mut transparent: ResMut<ViewSortedRenderPhases<Transparent3d>>,
+    draw_functions: Res<DrawFunctions<Transparent3d>>,
+) {
+    for view in &views {
+        let Some(phase) = transparent.get_mut(&view.retained_view_entity) else { continue };
+        phase.add_transient(Transparent3d {
+            sorting_info: TransparentSortingInfo3d::Sorted { mesh_center: Vec3::ZERO, depth_bias: f32::MIN },
+            distance: f32::MIN,
+            pipeline: CachedRenderPipelineId::INVALID,
+            entity: (Entity::PLACEHOLDER, view.retained_view_entity.main_entity),
+            draw_function: draw_functions.read().id::<DrawWholePhase>(),
+            batch_range: 0..1,
+            extra_index: PhaseItemExtraIndex::None,
+            indexed: true,
+        });
+    }
+}
+
+struct DrawWholePhase;
+
+impl Draw<Transparent3d> for DrawWholePhase {
+    fn draw<'w>(
+        &mut self,
+        ecs: &'w World,
+        pass: &mut TrackedRenderPass<'w>,
+        view: Entity,
+        _: &Transparent3d,
+    ) -> Result<(), DrawError> {
+        let phases = ecs.resource::<ViewSortedRenderPhases<Translucent>>();
+        let phase = ecs.get::<ExtractedView>(view).and_then(|view| phases.get(&view.retained_view_entity));
+        phase.map_or(Ok(()), |phase| phase.render(pass, ecs, view))
     }
 }
 
@@ -194,50 +228,5 @@ impl SortedPhaseItem for Translucent {
 impl CachedRenderPipelinePhaseItem for Translucent {
     fn cached_pipeline(&self) -> CachedRenderPipelineId {
         self.item.pipeline
-    }
-}
-
-/// Batches as `MeshPipeline` does, but never instances two proxies: the GPU would draw those in any order.
-struct Uninstanced;
-
-type BatchParam<'w, 's> = SystemParamItem<'w, 's, <MeshPipeline as GetBatchData>::Param>;
-type BatchKey = Option<(MeshBatchSetCompareData, MainEntity)>;
-
-impl GetBatchData for Uninstanced {
-    type Param = <MeshPipeline as GetBatchData>::Param;
-    type BatchSetCompareData = MeshBatchSetCompareData;
-    type BatchCompareData = MainEntity;
-    type BufferData = MeshUniform;
-
-    fn get_batch_data(param: &BatchParam, entity: (Entity, MainEntity)) -> Option<(MeshUniform, BatchKey)> {
-        let (uniform, key) = MeshPipeline::get_batch_data(param, entity)?;
-        Some((uniform, key.map(|(batch_set, _)| (batch_set, entity.1))))
-    }
-}
-
-impl GetFullBatchData for Uninstanced {
-    type BufferInputData = MeshInputUniform;
-
-    fn get_binned_batch_data(param: &BatchParam, entity: MainEntity) -> Option<MeshUniform> {
-        MeshPipeline::get_binned_batch_data(param, entity)
-    }
-
-    fn get_index_and_compare_data(param: &BatchParam, entity: MainEntity) -> Option<(NonMaxU32, BatchKey)> {
-        let (index, key) = MeshPipeline::get_index_and_compare_data(param, entity)?;
-        Some((index, key.map(|(batch_set, _)| (batch_set, entity))))
-    }
-
-    fn get_binned_index(param: &BatchParam, entity: MainEntity) -> Option<NonMaxU32> {
-        MeshPipeline::get_binned_index(param, entity)
-    }
-
-    fn write_batch_indirect_parameters_metadata(
-        indexed: bool,
-        first_output: u32,
-        batch_set: Option<NonMaxU32>,
-        buffers: &mut UntypedPhaseIndirectParametersBuffers,
-        offset: u32,
-    ) {
-        MeshPipeline::write_batch_indirect_parameters_metadata(indexed, first_output, batch_set, buffers, offset);
     }
 }

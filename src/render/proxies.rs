@@ -15,6 +15,7 @@ use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
     light::NotShadowCaster,
     mesh::{Indices, MeshTag, PrimitiveTopology},
+    pbr::wireframe::NoWireframe,
     platform::collections::HashMap,
     prelude::*,
     render::storage::ShaderBuffer,
@@ -167,7 +168,7 @@ pub(super) fn update(
                 commands.entity(entity).try_insert(parts).id()
             } else {
                 let (map, layers) = worlds.get(world).map_or((None, None), |(map, layers)| (Some(map), layers));
-                let placed = (Transform::from_translation(mesh.offset), parent.clone(), NoAutoAabb);
+                let placed = (Transform::from_translation(mesh.offset), parent.clone(), NoAutoAabb, NoWireframe);
                 let mut proxy = commands.spawn((parts, placed, layers.cloned().unwrap_or_default()));
                 if layer == Layer::Translucent {
                     let width = map.and_then(|map| map.setup.as_ref()).map_or(0, |setup| setup.layout.width());

@@ -36,7 +36,7 @@ impl MainEye<'_, '_> {
         };
         let [camera, world] = [self.cameras.iter().min_by_key(rank)?.0, world]
             .map(|entity| self.transforms.compute_global_transform(entity));
-        Some(BlockPos::containing(world.ok()?.affine().inverse().transform_point3(camera.ok()?.translation())))
+        Some(BlockPos::containing_global(camera.ok()?.translation(), &world.ok()?))
     }
 }
 

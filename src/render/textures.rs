@@ -74,6 +74,8 @@ struct Source {
     path: String,
     /// None for the placeholder.
     frames: Option<Frames>,
+    /// The frames as layers of this width, kept because large ones are slow to make.
+    layers: Option<(u32, Vec<u8>)>,
     /// Tells whether the game overrides a built-in texture, without the error that a failed load logs.
     probe: Option<Task<bool>>,
     file: Option<Handle<Image>>,
@@ -143,19 +145,19 @@ impl TextureArray {
         let placeholder = Frames::checkered(LinearRgba::rgb(1.0, 0.0, 1.0), LinearRgba::BLACK);
         let width =
             self.sources.iter().flat_map(|source| &source.frames).fold(16, |width, frames| frames.width.max(width));
-        let (mut bytes, mut layers) = (Vec::new(), 1);
-        placeholder.write_layers(width, &mut bytes);
-        let place = |source: &Source| {
+        let (mut bytes, mut layers) = (placeholder.layers(width), 1);
+        let place = |source: &mut Source| {
             let frames = source.frames.as_ref()?;
             if layers + frames.count() > self.max_layers {
                 error_once!("{} does not fit: this GPU holds {} textures and frames", source.path, self.max_layers);
                 return None;
             }
-            frames.write_layers(width, &mut bytes);
+            source.layers.take_if(|(made_for, _)| *made_for != width);
+            bytes.extend_from_slice(&source.layers.get_or_insert_with(|| (width, frames.layers(width))).1);
             layers += frames.count();
             Some(Slot { first_layer: layers - frames.count(), frames: frames.count(), has_holes: frames.has_holes() })
         };
-        self.slots = self.sources.iter().map(place).map(|slot| slot.unwrap_or(Slot::PLACEHOLDER)).collect();
+        self.slots = self.sources.iter_mut().map(place).map(|slot| slot.unwrap_or(Slot::PLACEHOLDER)).collect();
         (self.is_stale, self.revision) = (false, self.revision + 1);
 
         let size = Extent3d { width, height: width, depth_or_array_layers: layers };
@@ -212,7 +214,7 @@ pub(super) fn load(
             let report = |problem: &String| {
                 error!("block `{}` cannot use its texture {}: {problem}", entry.used_by, source.path)
             };
-            (source.frames, *is_stale) = (result.inspect_err(report).ok(), true);
+            (source.frames, source.layers, *is_stale) = (result.inspect_err(report).ok(), None, true);
         }
     }
     textures.is_loaded = sources.iter().all(|source| source.probe.is_none() && !source.awaits_file);

@@ -1,55 +1,110 @@
 //! Finds the tiles that straight lines from an eye can reach.
 //!
-//! A line only ever moves away from the eye along each axis, and crosses a tile only between faces
-//! that its open cells connect.
+//! A line only ever moves away from the eye along each axis, crosses a tile only between faces that its
+//! open cells connect, and has a slope that fits every opening it has passed.
 
-use crate::{coords::Face, meshing::Links};
-use bevy::math::IVec3;
-use std::collections::VecDeque;
+use crate::{
+    coords::{BlockPos, Face, TILE},
+    meshing::Links,
+};
+use bevy::math::{IVec3, Vec3A, Vec3Swizzles};
 
-/// Marks a tile as entered. The bits below it are the faces that it was entered by.
-const REACHED: u8 = 1 << 6;
+const UNREACHED: u32 = u32::MAX;
 
 /// The result of a walk through a box of tiles, whose outermost ones stand for all the space beyond.
 #[derive(Default)]
 pub(super) struct Walk {
     min: IVec3,
     size: IVec3,
-    entered: Vec<u8>,
+    /// For each tile, its place in the order of visits.
+    visits: Vec<u32>,
+}
+
+/// Bounds on a bundle of lines: on y / (x + y), z / (y + z) and x / (z + x) of their directions, without signs.
+#[derive(Clone, Copy)]
+struct Slopes {
+    least: Vec3A,
+    most: Vec3A,
+}
+
+impl Slopes {
+    const ALL: Self = Self { least: Vec3A::ZERO, most: Vec3A::ONE };
+    const NONE: Self = Self { least: Vec3A::ONE, most: Vec3A::NEG_ONE };
+
+    /// The lines from anywhere in the block `eye` through the rectangle around the openings in one face of a tile.
+    fn through(tile: IVec3, face: Face, links: &Links, eye: BlockPos) -> Self {
+        let mut low = (tile * TILE).saturating_sub(eye.into()).as_vec3a();
+        low[face.axis()] += if face.is_positive() { TILE as f32 } else { 0.0 };
+        let mut high = low;
+        for (axis, rows) in face.plane_axes().into_iter().zip(links.openings[face as usize]) {
+            low[axis] += rows.trailing_zeros() as f32;
+            high[axis] += (u16::BITS - rows.leading_zeros()) as f32;
+        }
+        // The eye's block, with a little to spare for rounding.
+        let (low, high) = (low - 1.01, high + 0.01);
+        let (near, far) = (low.max(-high).max(Vec3A::ZERO), high.max(-low));
+        Self { least: near.yzx() / (near.yzx() + far), most: far.yzx() / (far.yzx() + near) }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+    }
+
+    fn and(self, other: Self) -> Option<Self> {
+        let (least, most) = (self.least.max(other.least), self.most.min(other.most));
+        least.cmple(most).all().then_some(Self { least, most })
+    }
 }
 
 impl Walk {
     /// Walks the tiles from `min` to `max`, but not through those that are out of view.
     pub fn new(
         [min, max]: [IVec3; 2],
-        eye: IVec3,
+        eye: BlockPos,
         links: impl Fn(IVec3) -> Links,
         in_view: impl Fn(IVec3) -> bool,
     ) -> Self {
         let (min, max) = (min - 1, max + 1);
-        let size = max - min + 1;
-        let mut walk = Self { min, size, entered: vec![0; size.element_product() as usize] };
-        let start = eye.clamp(min, max);
+        let (size, start) = (max - min + 1, eye.tile().0.clamp(min, max));
+        let mut walk = Self { min, size, visits: vec![UNREACHED; size.element_product() as usize] };
+        let is_outside = |tile: IVec3| tile.cmpeq(min).any() || tile.cmpeq(max).any();
         let first = walk.index(start);
-        walk.entered[first] = REACHED;
-        // First in, first out: a tile is left only after every way into it is known.
-        let mut queue = VecDeque::from([start]);
-        while let Some(tile) = queue.pop_front() {
-            let is_outside = tile.cmpeq(min).any() || tile.cmpeq(max).any();
-            let exits = match () {
-                () if is_outside || tile == start => u8::MAX,
-                () if in_view(tile) => exits(links(tile), walk.entered[walk.index(tile)], tile.saturating_sub(eye)),
-                () => continue,
-            };
-            for face in Face::ALL.into_iter().filter(|&face| exits >> face as u8 & 1 == 1) {
+        walk.visits[first] = 0;
+        // Each tile, with the lines that enter it along each axis. First in, first out, so all of them
+        // are known before it is left.
+        let (mut queue, mut visit) = (vec![(start, [Slopes::ALL; 3])], 0);
+        while let Some(&(tile, entering)) = queue.get(visit) {
+            visit += 1;
+            let (is_free, away) = (tile == start || is_outside(tile), tile - start);
+            if !is_free && !in_view(tile) {
+                continue;
+            }
+            let links = if is_free { Links::OPEN } else { links(tile) };
+            // By axis: the faces that lines can leave by, and the lines that got in.
+            let inside = [0, 1, 2].map(|axis| {
+                let entry = Face::on_axis(axis, away[axis] < 0);
+                let exits = Some(links.faces[entry as usize]).filter(|&exits| exits != 0 && !is_free)?;
+                Some((exits, entering[axis].and(Slopes::through(tile, entry, &links, eye))?))
+            });
+            for face in Face::ALL {
                 let next = tile + face.normal();
-                if (tile - start).dot(face.normal()) >= 0 && next.clamp(min, max) == next {
-                    let index = walk.index(next);
-                    if walk.entered[index] == 0 {
-                        queue.push_back(next);
-                    }
-                    walk.entered[index] |= REACHED | 1 << face.opposite() as u8;
+                if away.dot(face.normal()) < 0 || next.clamp(min, max) != next {
+                    continue;
                 }
+                let opening = || Slopes::through(tile, face, &links, eye);
+                let leaving = if is_free {
+                    Some(if is_outside(next) { Slopes::ALL } else { opening() })
+                } else {
+                    let linked = inside.iter().flatten().filter(|(exits, _)| exits >> face as u8 & 1 == 1);
+                    linked.filter_map(|(_, lines)| lines.and(opening())).reduce(Slopes::or)
+                };
+                let Some(leaving) = leaving else { continue };
+                let index = walk.index(next);
+                if walk.visits[index] == UNREACHED {
+                    walk.visits[index] = queue.len() as u32;
+                    queue.push((next, [Slopes::NONE; 3]));
+                }
+                queue[walk.visits[index] as usize].1[face.axis()] = leaving;
             }
         }
         walk
@@ -62,17 +117,10 @@ impl Walk {
 
     /// True also for the tiles that the walk did not cover.
     pub fn may_see(&self, tile: IVec3) -> bool {
-        tile.cmple(self.min).any() || tile.cmpge(self.min + self.size - 1).any() || self.entered[self.index(tile)] != 0
+        tile.cmple(self.min).any()
+            || tile.cmpge(self.min + self.size - 1).any()
+            || self.visits[self.index(tile)] != UNREACHED
     }
-}
-
-fn exits(links: Links, entered: u8, from_eye: IVec3) -> u8 {
-    let steps = from_eye.abs();
-    Face::ALL.into_iter().filter(|&face| entered >> face as u8 & 1 == 1).fold(0, |exits, face| {
-        // A line crosses to the opposite face only if it moves along that axis at least as fast as along the others.
-        let is_too_slanted = steps[face.axis()] + 2 < steps.max_element();
-        exits | links.0[face as usize] & !(u8::from(is_too_slanted) << face.opposite() as u8)
-    })
 }
 
 #[cfg(test)]
@@ -82,16 +130,25 @@ mod tests {
 
     /// Follows one line through the tiles for as long as their links allow.
     fn trace(origin: DVec3, direction: DVec3, links: impl Fn(IVec3) -> Links) -> Vec<IVec3> {
-        let (mut tile, mut entry, mut seen) = (origin.floor().as_ivec3(), None::<Face>, Vec::new());
+        let (mut tile, mut entry, mut seen) = (origin.floor().as_ivec3(), None::<(Face, f64)>, Vec::new());
         while seen.len() < 60 {
             seen.push(tile);
             let far_side = tile.as_dvec3() + DVec3::select(direction.cmpgt(DVec3::ZERO), DVec3::ONE, DVec3::ZERO);
-            let axis = ((far_side - origin) / direction).min_position();
-            let exit = Face::on_axis(axis, direction[axis] > 0.0);
-            if entry.is_some_and(|entry| links(tile).0[entry as usize] >> exit as u8 & 1 == 0) {
+            let times = (far_side - origin) / direction;
+            let (exit, links) =
+                (Face::on_axis(times.min_position(), direction[times.min_position()] > 0.0), links(tile));
+            let is_open = |(face, time): (Face, f64)| {
+                let cell = ((origin + direction * time - tile.as_dvec3()) * 16.0).as_ivec3().min(IVec3::splat(15));
+                face.plane_axes()
+                    .into_iter()
+                    .zip(links.openings[face as usize])
+                    .all(|(axis, rows)| rows >> cell[axis] & 1 == 1)
+            };
+            let passes = |entry: (Face, f64)| links.faces[entry.0 as usize] >> exit as u8 & 1 == 1 && is_open(entry);
+            if entry.is_some_and(|entry| !passes(entry) || !is_open((exit, times.min_element()))) {
                 break;
             }
-            (tile, entry) = (tile + exit.normal(), Some(exit.opposite()));
+            (tile, entry) = (tile + exit.normal(), Some((exit.opposite(), times.min_element())));
         }
         seen
     }
@@ -100,22 +157,25 @@ mod tests {
     fn every_tile_on_an_open_line_is_reached_and_others_are_not() {
         let (mut rng, mut hidden) = (fastrand::Rng::with_seed(2), 0);
         for _ in 0..30 {
-            let mut group = || rng.u8(..64) & rng.u8(..64) | rng.u8(..64);
-            let groups: Vec<u8> = (0..1000).map(|_| group()).collect();
+            let random_links = |_| {
+                let group = rng.u8(..64) | rng.u8(..64) | rng.u8(..64);
+                let openings =
+                    [(); 6].map(|()| [(); 2].map(|()| (u16::MAX << rng.u8(..5)) & (u16::MAX >> rng.u8(..5))));
+                Links { faces: [0, 1, 2, 3, 4, 5].map(|face| group * (group >> face & 1)), openings }
+            };
+            let inner: Vec<_> = (0..1000).map(random_links).collect();
             let links = |tile: IVec3| match tile.clamp(IVec3::ZERO, IVec3::splat(9)) == tile {
-                true => Links([0, 1, 2, 3, 4, 5].map(|face| {
-                    let group = groups[tile.dot(IVec3::new(1, 10, 100)) as usize];
-                    group * (group >> face & 1)
-                })),
+                true => inner[tile.dot(IVec3::new(1, 10, 100)) as usize],
                 false => Links::OPEN,
             };
             let mut point = || DVec3::new(rng.f64(), rng.f64(), rng.f64());
             let eye = point() * 16.0 - 3.0;
-            let walk = Walk::new([IVec3::ZERO, IVec3::splat(9)], eye.floor().as_ivec3(), links, |_| true);
-            for _ in 0..2000 {
+            let walk =
+                Walk::new([IVec3::ZERO, IVec3::splat(9)], (eye * 16.0).floor().as_ivec3().into(), links, |_| true);
+            for _ in 0..10_000 {
                 assert!(trace(eye, point() * 10.0 - eye, links).into_iter().all(|tile| walk.may_see(tile)));
             }
-            hidden += walk.entered.iter().filter(|&&entered| entered == 0).count();
+            hidden += walk.visits.iter().filter(|&&visit| visit == UNREACHED).count();
         }
         assert!(hidden > 3000, "only {hidden} tiles were hidden");
     }

@@ -21,7 +21,11 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
     }
 
     pub fn take_finished(&mut self) -> Option<(K, T)> {
-        let index = self.0.iter().position(|(_, task)| task.is_finished())?;
+        self.take_finished_if(|_| true)
+    }
+
+    pub fn take_finished_if(&mut self, is_welcome: impl Fn(&K) -> bool) -> Option<(K, T)> {
+        let index = self.0.iter().position(|(key, task)| task.is_finished() && is_welcome(key))?;
         self.0.remove(index).map(|(key, task)| (key, block_on(task)))
     }
 

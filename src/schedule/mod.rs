@@ -47,11 +47,11 @@ pub enum VoxelSystems {
 }
 
 /// Adds [`VoxelUpdate`], the [`FrameBudget`] and loaders.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct SchedulePlugin;
+pub struct VoxelSchedulePlugin;
 
-impl Plugin for SchedulePlugin {
+impl Plugin for VoxelSchedulePlugin {
     fn build(&self, app: &mut App) {
         use VoxelSystems::*;
         let mut schedule = Schedule::new(VoxelUpdate);

@@ -5,9 +5,9 @@ use bevy::{
 };
 
 /// Provides the [`VoxelSettings`] resource, and loads `.settings.ron` assets.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct SettingsPlugin;
+pub struct VoxelSettingsPlugin;
 
 /// Copies a loaded [`SettingsFile`] into the [`VoxelSettings`] resource, in `PreUpdate`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +40,7 @@ impl SettingsFile {
     }
 }
 
-impl Plugin for SettingsPlugin {
+impl Plugin for VoxelSettingsPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<VoxelSettings>().register_type::<VoxelSettings>();
         if app.world().contains_resource::<AssetServer>() {

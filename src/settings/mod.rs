@@ -5,7 +5,7 @@ mod error;
 mod parse;
 pub(crate) mod text;
 
-pub use asset::{SettingsFile, SettingsPlugin, SettingsSystems};
+pub use asset::{SettingsFile, SettingsSystems, VoxelSettingsPlugin};
 pub use error::SettingsError;
 
 use crate::coords::ChunkLayout;

@@ -3,7 +3,7 @@
 //! Plane `k` holds bit `k` of every cell's index. That wastes no bits at any palette size, and
 //! "which cells hold these blocks?" is answered 64 cells at a time, without unpacking any.
 
-use super::{ARC_HEADER, CellMask};
+use super::{ARC_HEADER, CellMask, Planes, set_bits};
 use crate::{block::Block, coords::TILE_CELLS};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -123,7 +123,7 @@ impl BlockTile {
     /// The cell's position in [`Self::palette`].
     #[inline]
     pub fn index(&self, cell: usize) -> usize {
-        self.planes().iter().rev().fold(0, |index, plane| index << 1 | usize::from(plane.get(cell)))
+        Planes::new(self.planes()).index(cell)
     }
 
     #[inline]
@@ -151,44 +151,49 @@ impl BlockTile {
     }
 
     /// The cells whose block passes `test`.
-    #[inline]
+    #[inline(always)]
     pub fn select(&self, test: impl Fn(Block) -> bool) -> CellMask {
-        CellMask(self.select_words(test, |plane| plane.0))
+        CellMask(self.select_words(test, |plane, word| plane.0[word]))
     }
 
-    /// [`Self::select`] for only the words that `extract` makes of each plane.
-    #[inline]
+    /// [`Self::select`] for only the `N` words that `word_of` makes of each plane.
+    #[inline(always)]
     pub fn select_words<const N: usize>(
         &self,
         test: impl Fn(Block) -> bool,
-        extract: impl Fn(&CellMask) -> [u64; N],
+        word_of: impl Fn(&CellMask, usize) -> u64,
     ) -> [u64; N] {
         let spread = |on: bool| 0_u64.wrapping_sub(on.into());
-        let packed = match self {
+        let Packed { palette, planes } = match self {
             Self::Uniform(block) => return [spread(test(*block)); N],
-            Self::Packed(packed) => packed,
+            Self::Packed(packed) => &**packed,
         };
-        let mut groups: [SmallVec<[u16; 32]>; 2] = Default::default();
-        for (index, entry) in packed.palette.iter().enumerate().filter(|(_, entry)| entry.count > 0) {
-            groups[usize::from(test(entry.block))].push(index as u16);
-        }
+        let (first, rest) = palette.split_at(palette.len().min(64));
+        let passing = first.iter().rev().fold(0, |passing, entry| passing << 1 | u64::from(test(entry.block)));
         // Match the smaller group, and invert the result if that was the one that failed.
-        let inverted = groups[0].len() < groups[1].len();
-        let wanted = &groups[usize::from(!inverted)];
-        if wanted.is_empty() {
-            return [spread(inverted); N];
-        }
-        let planes: SmallVec<[[u64; N]; 6]> = packed.planes.iter().map(extract).collect();
-        let mut found = [0; N];
-        for &index in wanted {
-            let mut equal = [u64::MAX; N];
-            for (bit, plane) in planes.iter().enumerate() {
-                let flip = spread(index >> bit & 1 == 0);
-                equal.iter_mut().zip(plane).for_each(|(equal, word)| *equal &= word ^ flip);
+        let inverted = rest.is_empty() && passing.count_ones() as usize * 2 > first.len();
+        let wanted = if inverted { passing ^ u64::MAX >> (64 - first.len()) } else { passing };
+        let mut found = [spread(inverted); N];
+        let Planes { first: [a, b, c, d], rest } = Planes::new(planes);
+        for index in set_bits(wanted).chain((64..palette.len()).filter(|&index| test(palette[index].block))) {
+            let flip = |bit: usize| spread(index >> bit & 1 == 0);
+            let matches = |word: usize| {
+                (word_of(a, word) ^ flip(0))
+                    & (word_of(b, word) ^ flip(1))
+                    & (word_of(c, word) ^ flip(2))
+                    & (word_of(d, word) ^ flip(3))
+            };
+            if rest.is_empty() {
+                found.iter_mut().enumerate().for_each(|(word, found)| *found ^= matches(word));
+                continue;
             }
-            found.iter_mut().zip(equal).for_each(|(found, word)| *found |= word);
+            let mut equal = [u64::MAX; N];
+            for (bit, plane) in (4..).zip(rest) {
+                equal.iter_mut().enumerate().for_each(|(word, equal)| *equal &= word_of(plane, word) ^ flip(bit));
+            }
+            found.iter_mut().enumerate().for_each(|(word, found)| *found ^= matches(word) & equal[word]);
         }
-        found.map(|word| word ^ spread(inverted))
+        found
     }
 
     /// Returns the block that was there.

@@ -11,8 +11,10 @@ pub struct Light {
 }
 
 impl Light {
-    pub(crate) fn new(sky: u8, block: u8) -> Self {
-        Self { sky, block }
+    /// Levels above 15 count as 15.
+    #[inline]
+    pub fn new(sky: u8, block: u8) -> Self {
+        Self { sky: sky.min(15), block: block.min(15) }
     }
 
     /// How much of the sky reaches the cell, from 0 to 15, whatever the time of day.
@@ -64,6 +66,23 @@ impl LightTile {
             Self::Uniform(first as u8)
         } else {
             Self::Varied(Arc::new(*rows))
+        }
+    }
+
+    /// Two cells to a byte, the even one in the low half.
+    #[inline(always)]
+    pub fn nibbles(&self) -> &[u8; 2048] {
+        static UNIFORM: [[u8; 2048]; 16] = {
+            let (mut tiles, mut level) = ([[0; 2048]; 16], 0);
+            while level < 16 {
+                tiles[level] = [level as u8 * 0x11; 2048];
+                level += 1;
+            }
+            tiles
+        };
+        match self {
+            Self::Uniform(level) => &UNIFORM[usize::from(level & 15)],
+            Self::Varied(rows) => bytemuck::cast_ref(&**rows),
         }
     }
 

@@ -11,7 +11,7 @@ const _: () = assert!(cfg!(target_endian = "little"), "masks are read both as ro
 pub(crate) struct CellMask(pub [u64; 64]);
 
 /// The positions of the ones in `word`, lowest first.
-#[inline]
+#[inline(always)]
 pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize);
@@ -49,39 +49,39 @@ impl CellMask {
         mask
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self) -> &[u16; 256] {
         bytemuck::cast_ref(&self.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rows_mut(&mut self) -> &mut [u16; 256] {
         bytemuck::cast_mut(&mut self.0)
     }
 
     /// The sixteen horizontal layers, bottom first.
-    #[inline]
+    #[inline(always)]
     pub fn layers(&self) -> &[[u64; 4]; 16] {
         bytemuck::cast_ref(&self.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn layers_mut(&mut self) -> &mut [[u64; 4]; 16] {
         bytemuck::cast_mut(&mut self.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, cell: usize) -> bool {
         self.0[cell >> 6 & 63] >> (cell & 63) & 1 == 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, cell: usize, value: bool) {
         let word = &mut self.0[cell >> 6 & 63];
         *word = *word & !(1 << (cell & 63)) | u64::from(value) << (cell & 63);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
@@ -91,7 +91,7 @@ impl CellMask {
     }
 
     /// The cells that are set, lowest first.
-    #[inline]
+    #[inline(always)]
     pub fn cells(&self) -> impl Iterator<Item = usize> {
         self.0.iter().enumerate().flat_map(|(index, &word)| set_bits(word).map(move |bit| index << 6 | bit))
     }
@@ -100,7 +100,7 @@ impl CellMask {
 impl BitAnd for CellMask {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn bitand(mut self, other: Self) -> Self {
         self.0.iter_mut().zip(other.0).for_each(|(a, b)| *a &= b);
         self
@@ -110,7 +110,7 @@ impl BitAnd for CellMask {
 impl BitOr for CellMask {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn bitor(mut self, other: Self) -> Self {
         self.0.iter_mut().zip(other.0).for_each(|(a, b)| *a |= b);
         self
@@ -120,7 +120,7 @@ impl BitOr for CellMask {
 impl Not for CellMask {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn not(mut self) -> Self {
         self.0.iter_mut().for_each(|word| *word = !*word);
         self

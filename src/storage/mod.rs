@@ -8,6 +8,7 @@ mod components;
 mod grid;
 mod light;
 mod mask;
+mod planes;
 
 pub use components::{BiomeStorage, BlockStorage, LightStorage};
 pub use light::Light;
@@ -17,6 +18,7 @@ pub(crate) use blocks::{BlockTile, DenseBlocks};
 pub(crate) use grid::{Column, Heightmap, Tile, TileGrid};
 pub(crate) use light::{Channel, LightRows, LightTile};
 pub(crate) use mask::{CellMask, set_bits};
+pub(crate) use planes::Planes;
 
 /// The bytes that an `Arc` adds to what it holds.
 const ARC_HEADER: usize = 2 * size_of::<usize>();

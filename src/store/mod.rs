@@ -8,7 +8,7 @@ mod schema;
 mod systems;
 
 pub use error::StoreError;
-pub use systems::{SaveFailed, StorePlugin, WorldSaved};
+pub use systems::{SaveFailed, VoxelStorePlugin, WorldSaved};
 
 pub(crate) use archive::Archive;
 #[cfg(test)]
@@ -97,8 +97,10 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 ///
 /// A world with a store of its own saves on a timer, on [`request_save`](Self::request_save), when
 /// it is despawned and on `AppExit`. Each save is one commit of one moment's state.
-#[derive(Component)]
+#[derive(Component, Reflect)]
+#[reflect(Component, Default)]
 pub struct WorldStore {
+    #[reflect(ignore)]
     pub(crate) archive: Arc<Archive>,
     autosave: Option<Duration>,
     requested: bool,

@@ -38,17 +38,18 @@ pub struct SaveFailed {
 }
 
 /// Keeps edits through unloading, and saves worlds that have a [`WorldStore`] of their own.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct StorePlugin;
+pub struct VoxelStorePlugin;
 
 /// Runs after `Last`, where `AppExit` may still be written.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct SaveOnExit;
 
-impl Plugin for StorePlugin {
+impl Plugin for VoxelStorePlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<VoxelWorld, WorldStore>()
+            .register_type::<WorldStore>()
             .init_resource::<Saving>()
             .add_message::<WorldSaved>()
             .add_message::<SaveFailed>()
@@ -137,10 +138,23 @@ fn capture(
 }
 
 /// Runs while the despawned world's chunks still exist.
-fn stash_despawned(despawn: On<Despawn, VoxelWorld>, terrain: Terrain, ecs: &World) {
+fn stash_despawned(despawn: On<Despawn, VoxelWorld>, terrain: Terrain, ecs: &World, mut commands: Commands) {
     if let Some(archive) = ecs.resource::<Saving>().archive(despawn.entity).filter(|archive| archive.is_save) {
         capture(ecs, terrain, despawn.entity, archive, None);
+        let world = despawn.entity;
+        commands.queue(move |ecs: &mut World| close(ecs, world));
     }
+}
+
+/// Starts a world's last save at once, so that its file can be opened again within the frame.
+fn close(ecs: &mut World, world: Entity) {
+    ecs.resource_scope(|ecs, mut saving: Mut<Saving>| {
+        for writer in saving.0.iter_mut().filter(|writer| writer.world == world && !writer.closed) {
+            writer.closed = true;
+            writer.collect(ecs, true);
+            writer.start(ecs, false);
+        }
+    });
 }
 
 fn advance(ecs: &mut World, exiting: bool) {
@@ -168,10 +182,12 @@ impl Writer {
         (self.failed, self.last_try) = (result.is_err(), Instant::now());
         match result {
             Ok(()) => {
-                if let Some(mut store) = self.store(ecs) {
+                // Told now, the game would take this save for the answer to a request made since it began.
+                let is_outdated = self.store(ecs).is_some_and(|mut store| {
                     store.saving = false;
-                }
-                if core::mem::take(&mut self.announces) {
+                    store.requested
+                });
+                if !is_outdated && core::mem::take(&mut self.announces) {
                     ecs.write_message(WorldSaved { world });
                 }
             }

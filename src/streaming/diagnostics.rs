@@ -11,7 +11,7 @@ use core::time::Duration;
 ///
 /// It is not part of [`VoxelPlugins`](crate::VoxelPlugins), because measuring memory visits every
 /// subchunk twice a second.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct VoxelDiagnosticsPlugin;
 

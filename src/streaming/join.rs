@@ -38,21 +38,21 @@ fn prepare(view: WorldView, pos: ChunkPos, registry: &BlockRegistry) -> Option<i
 }
 
 fn is_settled(pos: ChunkPos, light: &Relighting) -> bool {
-    pos.around().all(|pos| !light.unsettled.contains(&pos))
+    light.unsettled.is_empty() || pos.around().all(|pos| !light.unsettled.contains(&pos))
 }
 
 pub(super) fn start(
-    mut worlds: Query<(Entity, &mut Stream, &Demand, &Relighting)>,
+    mut worlds: Query<(Entity, &mut Stream, &Demand, &mut Relighting)>,
     terrain: Terrain,
     registry: Res<BlockRegistry>,
     clock: Res<FrameClock>,
 ) {
-    for (world, mut stream, demand, light) in &mut worlds {
+    for (world, mut stream, demand, mut light) in &mut worlds {
         let Some(view) = terrain.view(world) else { continue };
         let mut delayed = Vec::new();
         clock.spend(0.7, || {
             let pos = (stream.joins.len() < clock.max_tasks).then(|| stream.to_join.pop_front())??;
-            if !is_settled(pos, light) {
+            if !is_settled(pos, &light) {
                 delayed.push(pos);
             } else if view.chunk(pos).is_some_and(|chunk| is_due(chunk, demand))
                 && !stream.joins.contains(&pos)
@@ -62,25 +62,23 @@ pub(super) fn start(
             }
             Some(())
         });
+        light.is_awaited |= !delayed.is_empty();
         stream.to_join.extend(delayed);
     }
 }
 
 pub(super) fn finish(
-    mut worlds: Query<(Entity, &mut Stream, &mut MeshQueue, &Relighting)>,
+    mut worlds: Query<(Entity, &mut Stream, &mut MeshQueue, &mut Relighting)>,
     mut terrain: TerrainMut,
     registry: Res<BlockRegistry>,
     clock: Res<FrameClock>,
     mut loaded: MessageWriter<ChunkLoaded>,
 ) {
-    for (world, mut stream, mut meshes, light) in &mut worlds {
+    for (world, mut stream, mut meshes, mut light) in &mut worlds {
+        light.is_awaited |= !stream.joins.keys().all(|&pos| is_settled(pos, &light));
         clock.spend(0.6, || {
-            let (pos, mut joined) = stream.joins.take_finished()?;
+            let (pos, mut joined) = stream.joins.take_finished_if(|&pos| is_settled(pos, &light))?;
             let view = terrain.read().view(world)?;
-            if !is_settled(pos, light) {
-                stream.to_join.push_back(pos);
-                return Some(());
-            }
             // Done again at once, since steady editing could spoil every attempt in the background.
             if stamp(view, pos).as_ref() != Some(&joined.stamp) {
                 joined = prepare(view, pos, &registry)?();

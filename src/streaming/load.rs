@@ -23,10 +23,9 @@ impl Applied {
     /// A column from the store, else from the source. A record that is too short is filled out from the source.
     pub fn load_column(&self, mut builder: ColumnBuilder) -> Result<(Column, Origin, Vec<SavedEntity>), String> {
         let (pos, heights) = (builder.pos(), self.context.layout.tile_range());
-        let stored = self
-            .archive
-            .load(pos, &self.context.registry)
-            .map_err(|error| format!("its saved record cannot be read: {error}"))?;
+        let stored =
+            if self.source.0.is_authoritative() { Ok(None) } else { self.archive.load(pos, &self.context.registry) };
+        let stored = stored.map_err(|error| format!("its saved record cannot be read: {error}"))?;
         if !stored.as_ref().is_some_and(|record| heights.clone().all(|y| record.tiles.contains_key(&y))) {
             builder = self.source.load(builder)?;
         }

@@ -13,6 +13,7 @@ pub use status::{Progress, Status, WorldStats, WorldStatus};
 
 use crate::{
     coords::{ChunkPos, ColumnPos},
+    generation::WorldSource,
     schedule::{Demand, Jobs, Level, VoxelSystems, VoxelUpdate},
     world::{Terrain, VoxelWorld},
 };
@@ -54,15 +55,16 @@ pub struct ColumnFailed {
 }
 
 /// Starts worlds, and loads and unloads their chunks as loaders move.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct StreamingPlugin;
+pub struct VoxelStreamingPlugin;
 
-impl Plugin for StreamingPlugin {
+impl Plugin for VoxelStreamingPlugin {
     fn build(&self, app: &mut App) {
         let stream = (requeue, join::finish, join::start, unload::unload, load::finish, load::start).chain();
-        app.register_required_components::<VoxelWorld, crate::generation::WorldSource>()
+        app.register_required_components::<VoxelWorld, WorldSource>()
             .register_required_components::<VoxelWorld, Stream>()
+            .register_type::<WorldSource>()
             .add_message::<ChunkLoaded>()
             .add_message::<ChunkUnloaded>()
             .add_message::<ColumnFailed>()

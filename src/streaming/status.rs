@@ -111,7 +111,10 @@ impl Running<'_> {
     }
 
     fn is_lit(&self, pos: ChunkPos) -> bool {
-        self.is_ready(pos) && self.view.map.edited.is_empty() && !self.light.unsettled.contains(&pos)
+        let mut reached = self.view.map.edited.keys().flat_map(|tile| tile.column().around());
+        self.is_ready(pos)
+            && !self.light.unsettled.contains(&pos)
+            && reached.all(|column| self.view.layout.chunk_of(column) != pos)
     }
 }
 

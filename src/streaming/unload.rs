@@ -19,7 +19,10 @@ pub(super) fn unload(ecs: &mut World, worlds: &mut QueryState<(Entity, &Stream)>
             let pos = part::<Stream>(ecs, world)?.to_unload.pop_front()?;
             // Meshing drops the meshes first, so that the horizon can fill in within the same frame.
             let meshes = ecs.get::<MeshQueue>(world)?;
-            if pos.around().any(|pos| meshes.is_shown(pos)) || ecs.get::<Relighting>(world)?.unsettled.contains(&pos) {
+            if pos.around().any(|pos| meshes.is_shown(pos)) {
+                delayed.push(pos);
+            } else if let Some(light) = part::<Relighting>(ecs, world).filter(|light| light.unsettled.contains(&pos)) {
+                light.is_awaited = true;
                 delayed.push(pos);
             } else {
                 remove_chunk(ecs, world, pos);

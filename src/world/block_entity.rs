@@ -12,6 +12,10 @@ use bevy::{
 };
 use core::any::TypeId;
 use serde::de::DeserializeSeed;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Mutex, PoisonError},
+};
 
 /// An entity that a block owns, such as a chest's contents.
 /// See [`EditVoxels::attach`](crate::access::EditVoxels::attach).
@@ -19,6 +23,9 @@ use serde::de::DeserializeSeed;
 /// It is a child of its world, and its [`Transform`] starts at the middle of the block. Its
 /// components that are registered with `#[reflect(Component)]` unload, save and return with the
 /// chunk. It is despawned when a different block takes the place of its own.
+///
+/// Store names in them, not [`Block`](crate::block::Block) or [`Biome`](crate::block::Biome): those ids differ
+/// between runs, and a component that holds one is not saved.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component, Debug)]
 #[component(on_remove = forget)]
@@ -72,6 +79,16 @@ fn is_saved(type_id: TypeId, type_path: &str) -> bool {
     chosen || !type_path.split("::").next().is_some_and(|krate| ENGINE.contains(&krate))
 }
 
+/// Logs once for each type, since saving tries again every few seconds.
+fn report_unsavable(path: &'static str, error: &ron::Error) {
+    static REPORTED: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+    let mut reported = REPORTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !reported.contains(&path) {
+        reported.push(path);
+        error!("block entities lose their {path} when they unload, because it cannot be written: {error}");
+    }
+}
+
 impl SavedEntity {
     pub fn capture(ecs: &World, entity: Entity) -> Option<Self> {
         let entity = ecs.get_entity(entity).ok()?;
@@ -89,10 +106,7 @@ impl SavedEntity {
                 Some(name) => ron::to_string(name.as_str()),
                 None => ron::to_string(&TypedReflectSerializer::new(value.as_partial_reflect(), &types)),
             };
-            Some((
-                path.to_owned(),
-                text.inspect_err(|error| warn_once!("a block entity's {path} cannot be saved: {error}")).ok()?,
-            ))
+            Some((path.to_owned(), text.inspect_err(|error| report_unsavable(path, error)).ok()?))
         };
         let mut components: Vec<_> = entity.archetype().components().iter().filter_map(saved).collect();
         components.extend(owner.unread.iter().cloned());
@@ -131,8 +145,11 @@ fn restore(entity: &mut EntityWorldMut, path: &str, text: &str, types: &TypeRegi
         types.get_with_type_path(path).filter(|found| is_saved(found.type_id(), path)).ok_or_else(unregistered)?;
     let component = registration.data::<ReflectComponent>().ok_or_else(unregistered)?;
     let mut ron = ron::Deserializer::from_str(text).map_err(|error| error.to_string())?;
+    // Bevy panics on a map or set whose keys are structs without `#[reflect(Deserialize, Hash)]`.
+    let read = AssertUnwindSafe(|| TypedReflectDeserializer::new(registration, types).deserialize(&mut ron));
     let value =
-        TypedReflectDeserializer::new(registration, types).deserialize(&mut ron).map_err(|error| error.to_string())?;
+        catch_unwind(read).or(Err("give the keys of its maps and sets #[reflect(Deserialize, Hash, PartialEq)]"))?;
+    let value = value.map_err(|error| error.to_string())?;
     // Inserting a value that lacks a field would panic.
     let whole = registration.data::<ReflectFromReflect>().and_then(|from| from.from_reflect(&*value));
     let whole = whole.ok_or("the type has new fields; give them #[reflect(default)]")?;

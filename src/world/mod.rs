@@ -55,11 +55,11 @@ pub struct DefaultWorld;
 pub struct InWorld(#[entities] pub Entity);
 
 /// Spawns the default world. A game that wants none can despawn it in `Startup`.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct WorldPlugin;
+pub struct VoxelWorldPlugin;
 
-impl Plugin for WorldPlugin {
+impl Plugin for VoxelWorldPlugin {
     fn build(&self, app: &mut App) {
         app.register_type::<VoxelWorld>()
             .register_type::<DefaultWorld>()
@@ -77,12 +77,18 @@ impl Plugin for WorldPlugin {
 }
 
 /// Sets up the default world while an [`App`] is being built.
-pub trait DefaultWorldExt {
+pub trait DefaultWorldExt: sealed::Sealed {
     /// Inserts components, such as a source or a store, on the default world.
     ///
     /// # Panics
     /// If [`VoxelPlugins`](crate::VoxelPlugins) has not been added yet.
     fn insert_on_default_world(&mut self, bundle: impl Bundle) -> &mut Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for bevy::app::App {}
 }
 
 impl DefaultWorldExt for App {

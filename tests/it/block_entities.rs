@@ -1,8 +1,9 @@
 //! Entities that blocks own.
 
-use crate::support::{Game, WIDTHS, flat, settings};
+use crate::support::{Game, WIDTHS, flat, logged, settings};
 use bevy::prelude::*;
 use bevy_strata::{prelude::*, world::BlockEntity};
+use std::collections::HashMap;
 
 const CHEST: BlockPos = BlockPos::new(-1, 8, 3);
 
@@ -78,4 +79,27 @@ fn a_block_entity_goes_for_good_with_its_block_or_when_despawned() {
             assert_eq!((chest(&mut game), game.count::<Contents>()), (None, 0));
         }
     }
+}
+
+#[test]
+fn maps_keyed_by_positions_return_and_other_keys_cause_no_panic() {
+    #[derive(Component, Reflect, Debug, PartialEq)]
+    #[reflect(Component)]
+    struct Wires(HashMap<BlockPos, Face>);
+
+    #[derive(Reflect, PartialEq, Eq, Hash)]
+    struct OwnKey(u8, u8);
+
+    #[derive(Component, Reflect)]
+    #[reflect(Component)]
+    struct Unreadable(HashMap<OwnKey, u8>);
+
+    let (mut game, loader) = with_chest(16);
+    game.register_type::<Wires>().register_type::<Unreadable>();
+    let wires = || Wires([(CHEST, Face::PosX)].into());
+    game.edit(|mut voxels| voxels.attach(CHEST, (wires(), Unreadable([(OwnKey(1, 2), 3)].into())))).unwrap();
+    game.round_trip(loader);
+    let entity = chest(&mut game).unwrap();
+    assert_eq!(game.world().get::<Wires>(entity), Some(&wires()));
+    assert_eq!(logged("Unreadable unread").len(), 1);
 }

@@ -7,7 +7,7 @@ use crate::{
 use bevy::prelude::*;
 use bevy_strata::{
     generation::{Surface, Survey},
-    horizon::HorizonPlugin,
+    horizon::VoxelHorizonPlugin,
     meshing::TerrainMesh,
     prelude::*,
     store::MemoryStore,
@@ -42,7 +42,7 @@ impl Generator for Plain {
 }
 
 fn with_horizon(settings: VoxelSettings, source: WorldSource) -> Game {
-    Game::with_plugins(VoxelPlugins.set(HorizonPlugin::without_renderer()), settings, source, |_| {})
+    Game::with_plugins(VoxelPlugins.set(VoxelHorizonPlugin::without_renderer()), settings, source, |_| {})
 }
 
 fn plain(width: u32) -> Game {
@@ -127,6 +127,19 @@ fn the_ground_is_covered_exactly_once_in_every_frame_of_a_flight() {
         });
         assert!(game.status(|status| status.is_meshed(BlockPos::containing(path(120)))));
     }
+}
+
+#[test]
+fn a_longer_view_opens_no_hole_in_the_horizon() {
+    let near = settings(16).with_horizon_distance(1024);
+    let mut game = with_horizon(near.clone(), WorldSource::generator(Plain::default()));
+    game.world_mut().spawn(ChunkLoader::default());
+    game.settle();
+    game.insert_resource(near.with_view_distance(128));
+    game.until("the view has grown", |game| {
+        assert_eq!(skyline(game, 1000, 10), [top(GROUND, "stone")]);
+        game.is_idle()
+    });
 }
 
 #[test]

@@ -108,3 +108,43 @@ fn a_huge_edit_is_relit_in_the_background_along_with_edits_made_meanwhile() {
         model.assert_matches(&mut game, &format!("width {width}"));
     }
 }
+
+#[test]
+fn steady_scattered_edits_hold_up_neither_streaming_nor_distant_status() {
+    let mut game = Game::new(settings(16), flat(16));
+    let (busy, beside, far) =
+        (BlockBox::new((0, 0, 0), (47, 127, 47)), BlockPos::new(50, 0, 20), BlockPos::new(500, 0, 0));
+    game.hold(busy);
+    game.hold(far.into());
+    let mut blocks = ["planks", "air"].map(|name| game.block(name));
+    let mut scatter = |game: &mut Game| {
+        blocks.reverse();
+        for pos in BlockBox::new((0, 0, 0), (2, 7, 2)).iter() {
+            game.edit(|mut voxels| voxels.set(pos.as_ivec3() * 16 + 5, blocks[1])).unwrap();
+        }
+    };
+    scatter(&mut game);
+    game.world_mut().spawn(KeepLoaded(beside.into()));
+    game.until("the chunk beside the edits is ready", |game| {
+        scatter(game);
+        assert!(game.status(|status| status.is_lit(far) && !status.is_lit(busy)));
+        game.status(|status| status.is_loaded(beside))
+    });
+}
+
+#[test]
+fn light_that_a_source_supplies_is_kept() {
+    struct Dusk;
+
+    impl Generator for Dusk {
+        fn fill(&self, column: &mut ColumnBuilder) -> Result {
+            column.fill_light(|pos| Light::new(7, pos.y as u8));
+            Ok(())
+        }
+    }
+
+    let (mut game, shaft) =
+        (Game::new(settings(32), WorldSource::generator(Dusk)), BlockBox::new((-1, 14, 0), (-1, 16, 0)));
+    game.hold(shaft);
+    assert_eq!(light_in(&mut game, shaft), [14, 15, 15].map(|level| Light::new(7, level)));
+}

@@ -2,7 +2,7 @@
 
 use crate::support::Game;
 use bevy::prelude::*;
-use bevy_strata::{block::Layer, prelude::*};
+use bevy_strata::prelude::*;
 use std::collections::{HashSet, VecDeque};
 
 #[derive(Clone, Copy)]

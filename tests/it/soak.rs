@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_strata::{
     coords::ColumnPos,
     generation::{NoiseTerrain, Survey},
-    horizon::HorizonPlugin,
+    horizon::VoxelHorizonPlugin,
     prelude::*,
     schedule::FrameBudget,
     store::{MemoryStore, WorldSaved},
@@ -102,7 +102,7 @@ fn resident_memory() -> Option<usize> {
 
 impl Soak {
     fn new(store: WorldStore) -> Self {
-        let plugins = VoxelPlugins.set(HorizonPlugin::without_renderer());
+        let plugins = VoxelPlugins.set(VoxelHorizonPlugin::without_renderer());
         let game = Game::with_plugins(plugins, settings(16), WorldSource::generator(Unreliable), |app| {
             app.insert_on_default_world(store).insert_resource(FrameBudget::default());
             record::<ColumnFailed>(app);

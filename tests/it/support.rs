@@ -25,7 +25,7 @@ use std::{
 pub const WIDTHS: [u32; 3] = [16, 32, 64];
 
 /// Long enough that only a hang reaches it, even on a busy machine.
-const HANG_GUARD: Duration = Duration::from_secs(300);
+const HANG_GUARD: Duration = Duration::from_secs(120);
 
 /// A headless app with a generous frame budget, ready to be updated.
 pub struct Game {

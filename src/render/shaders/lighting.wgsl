@@ -5,8 +5,8 @@
     lighting,
     lighting::LAYER_BASE,
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
-    mesh_view_bindings::{lights, view},
-    mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
+    mesh_view_bindings::{contact_shadows_settings, lights, view},
+    mesh_view_types::{DIRECTIONAL_LIGHT_FLAGS_CONTACT_SHADOWS_ENABLED_BIT, DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT},
     pbr_functions,
     pbr_types::PbrInput,
     shadows,
@@ -61,6 +61,17 @@ fn sunlight(in: PbrInput) -> vec3<f32> {
         if casts && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u {
             shadow = shadows::fetch_directional_shadow(light, in.world_position, in.world_normal, depth, in.frag_coord.xy);
         }
+#ifdef CONTACT_SHADOWS
+#ifdef DEPTH_PREPASS
+        let steps = contact_shadows_settings.linear_steps;
+        let sun = lights.directional_lights[light];
+        let touches = steps > 0u && (sun.flags & DIRECTIONAL_LIGHT_FLAGS_CONTACT_SHADOWS_ENABLED_BIT) != 0u;
+        if touches && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u && shadow > 0.0 {
+            let from_point = in.world_position.xyz;
+            shadow *= pbr_functions::calculate_contact_shadow(from_point, in.frag_coord.xy, sun.direction_to_light, steps);
+        }
+#endif
+#endif
         sum += lighting::directional_light(light, &surface, true) * shadow;
     }
     return sum * view.exposure;

@@ -240,7 +240,7 @@ fn sample_surface(in: Varyings) -> Surface {
         out.color = vec4(texel.rgb * in.paint.rgb * mix(vec3(1.0), in.tint, saturate(texel.a * 2.0 - 1.0)), 1.0);
     } else if is_horizon(in) {
         // Stands in for the shade between leaves.
-        out.color = vec4(out.color.rgb * 0.7, 1.0);
+        out.color = vec4(out.color.rgb * 0.9, 1.0);
     }
 #else ifdef VOXEL_CUTOUT
     if texel.a < 0.5 {

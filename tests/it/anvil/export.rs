@@ -12,7 +12,7 @@ use crate::{
 };
 use bevy::prelude::*;
 use bevy_strata::{
-    anvil::{AnvilError, AnvilErrorKind, AnvilExport},
+    anvil::{AnvilError, AnvilErrorKind, AnvilExport, AnvilSection, AnvilSource, Dimension},
     coords::ColumnPos,
     prelude::*,
 };
@@ -193,4 +193,35 @@ fn a_games_own_block_needs_a_minecraft_name() {
 
     export(&mut game, area, &AnvilExport::new(world.path()).map_block("marble", "minecraft:calcite")).unwrap();
     assert_eq!(open(world.path()).sections(ORIGIN).unwrap().unwrap()[0].block(UVec3::ZERO), "minecraft:calcite");
+}
+
+#[test]
+fn a_games_own_biome_goes_into_another_dimension_as_the_section_it_was() {
+    struct Moon;
+
+    impl Generator for Moon {
+        fn fill(&self, column: &mut ColumnBuilder) -> Result {
+            AnvilSection::from_heights(0, "mod:dust", |x, _| x as i32, true).write_to(column)?;
+            let moon = column.context().registry().biome("moon")?;
+            column.fill_biomes(|_| moon);
+            Ok(())
+        }
+    }
+
+    let (world, area) = (tempdir().unwrap(), BlockBox::new((0, 0, 0), (15, 15, 15)));
+    let snapshot = Contents::of(&mut Game::new(settings(16), WorldSource::generator(Moon)), area).snapshot;
+    let target = AnvilExport::new(world.path()).with_dimension(Dimension::End);
+    target.map_biome("moon", "minecraft:the_end").write(&snapshot).unwrap();
+
+    let source = AnvilSource::open_dimension(world.path(), Dimension::End).unwrap();
+    let (read, ours) = (
+        source.sections(ORIGIN).unwrap().unwrap().remove(0),
+        AnvilSection::from_snapshot(&snapshot, (3, 3, 3)).unwrap(),
+    );
+    assert_eq!((read.biome(UVec3::ZERO), ours.biome(UVec3::ZERO)), ("minecraft:the_end", "moon"));
+    assert_eq!(
+        (read.block(UVec3::X), read.block_indices(), read.sky_light()),
+        ("mod:dust", ours.block_indices(), ours.sky_light())
+    );
+    assert!(AnvilSection::from_snapshot(&snapshot, (16, 0, 0)).is_none());
 }

@@ -70,8 +70,8 @@ fn cave_culling_leaves_the_picture_unchanged() {
 fn cave_culling_drops_half_of_the_jungle() {
     let Some(samples) = crate::support::samples() else { return };
     let jungle = bevy_strata::anvil::AnvilSource::open(samples.join("1.21-jungle")).unwrap();
-    // The middle of the sample's finished chunks, and as far as they reach.
-    let settings = jungle.settings().with_view_distance(64);
+    // From the middle of the sample's finished chunks, this reaches all of them.
+    let settings = jungle.settings().with_view_distance(160);
     let setup = Setup { settings, source: WorldSource::new(jungle), loader: vec3(88.0, 0.0, 72.0), ..default() };
     let Some(mut studio) = Studio::open(setup) else { return };
     let eye = studio.above_ground(88, 72, 2);
@@ -82,6 +82,7 @@ fn cave_culling_drops_half_of_the_jungle() {
     for heading in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
         studio.insert(camera, view(eye, eye + heading - Vec3::Y * 0.3));
         let [((), culled), ((), whole)] = with_and_without(&mut studio, camera, |studio, _| studio.update());
+        println!("towards {heading}: {culled} of {whole} quads are drawn");
         (drawn, in_frustum) = (drawn + culled, in_frustum + whole);
     }
     let dropped = 1.0 - drawn as f32 / in_frustum as f32;

@@ -78,6 +78,36 @@ fn a_client_that_returns_gets_the_servers_latest_blocks() {
 }
 
 #[test]
+fn edits_at_the_rim_of_the_view_arrive_with_their_columns() {
+    let (remote, inside, rim) = (RemoteSource::default(), BlockPos::new(15, 20, 5), BlockPos::new(16, 20, 5));
+    let (mut server, mut client) = (Game::new(settings(16), flat(16)), client(16, &remote));
+    download(&mut server, &mut client, &remote, inside.into());
+    let mut batch = EditBatch::default();
+    batch.set(inside, server.block("bricks"));
+    batch.set(rim, server.block("lamp"));
+    server.edit(|mut voxels| voxels.apply(&batch)).unwrap();
+    assert!(matches!(client.edit(|mut voxels| voxels.apply(&batch)), Err(AccessError::Unloaded(_))));
+
+    remote.request_again(batch.columns().chain([ColumnPos::new(99, 99)]));
+    let area = BlockBox::new((0, 0, 0), (31, 40, 15));
+    download(&mut server, &mut client, &remote, area);
+    assert_eq!([inside, rim].map(|pos| client.state_at(pos)), ["bricks", "lamp"]);
+    Contents::of(&mut client, area).assert_same_as(&Contents::of(&mut server, area));
+}
+
+#[test]
+fn a_server_wins_over_edits_made_before_joining_it() {
+    let (remote, pos) = (RemoteSource::default(), BlockPos::new(1, 20, 1));
+    let (mut server, mut client) = (Game::new(settings(16), flat(16)), Game::new(settings(16), flat(8)));
+    client.hold(pos.into());
+    client.place(pos, "planks");
+    let world = client.world_entity();
+    client.world_mut().entity_mut(world).insert(WorldSource::new(remote.clone()));
+    download(&mut server, &mut client, &remote, pos.into());
+    assert_eq!([pos, BlockPos::new(1, 12, 1)].map(|pos| client.state_at(pos)), ["air", "stone"]);
+}
+
+#[test]
 fn a_block_that_the_client_lacks_arrives_under_its_name() {
     let (remote, pos) = (RemoteSource::default(), BlockPos::new(1, 20, 1));
     let (mut server, mut client) = (Game::new(settings(16), flat(16)), client(16, &remote));

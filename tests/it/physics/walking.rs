@@ -53,14 +53,15 @@ fn a_character_walks_2000_blocks_without_sinking_or_sticking() {
     let parts = (
         RigidBody::KinematicPositionBased,
         Collider::capsule_y(HALF_HEIGHT - RADIUS, RADIUS),
-        KinematicCharacterController::default(),
+        // As the manual advises.
+        KinematicCharacterController { min_slope_slide_angle: -1.0, ..default() },
         ChunkLoader::headless(),
         Transform::from_xyz(8.5, feet + HALF_HEIGHT, LANE),
     );
     let character = game.world_mut().spawn(parts).id();
     game.release(hold);
 
-    let (mut steps, mut flat_steps, mut slow_steps, mut slow_in_a_row, mut most_colliders) = (0, 0, 0, 0, 0);
+    let (mut steps, mut flat_steps, mut most_colliders) = (0, 0, 0);
     while position(&game, character).x < 8.5 + DISTANCE {
         let at = position(&game, character);
         let [behind, here, ahead] = [-RADIUS, 0.0, RADIUS + STRIDE + 0.05].map(|dx| ground_at(&mut game, at.x + dx));
@@ -71,15 +72,13 @@ fn a_character_walks_2000_blocks_without_sinking_or_sticking() {
         walk(&mut game, character, next_stride(feet, here, ahead) + Vec3::Z * (LANE - at.z));
         let is_on_flat = behind == here && here == ahead && feet < here + 0.1;
         let is_slow = is_on_flat && position(&game, character).x - at.x < STRIDE / 2.0;
-        slow_in_a_row = if is_slow { slow_in_a_row + 1 } else { 0 };
-        assert!(slow_in_a_row < 3, "it sticks on flat ground at {at}");
+        assert!(!is_slow, "it sticks on flat ground at {at}");
         steps += 1;
         flat_steps += u32::from(is_on_flat);
-        slow_steps += u32::from(is_slow);
         most_colliders = most_colliders.max(game.count::<TerrainCollider>());
     }
-    println!("{steps} steps, {flat_steps} on flat ground, {slow_steps} of those slow; {most_colliders} colliders");
-    assert!(flat_steps > 2000 && slow_steps * 100 < flat_steps);
+    println!("{steps} steps, {flat_steps} on flat ground; {most_colliders} colliders");
+    assert!(flat_steps > 2000);
     assert!(most_colliders < 200);
     assert!(!game.status(|status| status.is_loaded(start)));
 }

@@ -126,6 +126,27 @@ fn a_request_is_answered_once_its_edits_are_in_the_store() {
 }
 
 #[test]
+fn an_older_save_does_not_answer_a_newer_request() {
+    let (records, (allow, turns)) = (MemoryStore::default(), mpsc::channel());
+    let turns = Mutex::new(turns);
+    let mut game =
+        play_in(hooked(records.clone(), move |_| turns.lock().unwrap().recv().map_err(std::io::Error::other)));
+    game.hold(SPOT.into());
+    store_of(&mut game).request_save();
+    game.update();
+    game.place(SPOT, "bricks");
+    store_of(&mut game).request_save();
+
+    allow.send(()).unwrap();
+    game.until("the older save is written", |_| !records.keys().unwrap().is_empty());
+    (0..100).for_each(|_| game.update());
+    assert!(recorded::<WorldSaved>(&mut game).is_empty());
+    allow.send(()).unwrap();
+    game.until("the request is answered", |game| !recorded::<WorldSaved>(game).is_empty());
+    assert!(records.read(StoreKey::Column(SPOT.column())).unwrap().is_some());
+}
+
+#[test]
 fn the_timer_saves_unasked() {
     let records = MemoryStore::default();
     let mut game = play_in(WorldStore::new(records.clone()).unwrap().with_autosave(Some(Duration::from_millis(20))));
@@ -143,9 +164,10 @@ fn despawning_a_world_saves_it_and_frees_its_file() {
     place_chest(&mut game, SPOT, 5);
     let world = game.world_entity();
     game.world_mut().despawn(world);
-    game.until("the save is announced", |game| !recorded::<WorldSaved>(game).is_empty());
 
+    // Within the same frame, as a button that reloads the world would.
     let mut next = slot.play(16);
+    game.until("the save is announced", |game| !recorded::<WorldSaved>(game).is_empty());
     assert_eq!(visit(&mut next, SPOT), "chest");
     assert_eq!(chest_at(&mut next, SPOT).coins, 5);
 }

@@ -3,7 +3,7 @@
 use crate::timing::Pace;
 use bevy::{app::PluginsState, ecs::system::SystemState, prelude::*, tasks::tick_global_task_pools_on_main_thread};
 use bevy_strata::{
-    horizon::HorizonPlugin,
+    horizon::VoxelHorizonPlugin,
     internals::update_time,
     prelude::*,
     schedule::FrameBudget,
@@ -26,7 +26,7 @@ impl Game {
 
     /// Adds a world to `app`. Its budget is that of a loading screen.
     pub fn in_app(mut app: App, settings: VoxelSettings, source: WorldSource) -> Self {
-        app.add_plugins(VoxelPlugins.set(HorizonPlugin::without_renderer()))
+        app.add_plugins(VoxelPlugins.set(VoxelHorizonPlugin::without_renderer()))
             .insert_resource(settings)
             .insert_resource(FrameBudget::generous())
             .insert_on_default_world(source);

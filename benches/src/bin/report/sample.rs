@@ -2,9 +2,7 @@
 
 use crate::{game::Game, row::ensure};
 use bevy::prelude::*;
-use bevy_strata::{
-    access::Snapshot, anvil::AnvilSource, block::Layer, coords::ColumnPos, prelude::*, streaming::WorldStats,
-};
+use bevy_strata::{access::Snapshot, anvil::AnvilSource, coords::ColumnPos, prelude::*, streaming::WorldStats};
 use std::{env, path::PathBuf, sync::OnceLock};
 
 pub struct Sample {

@@ -1,11 +1,12 @@
 //! The CPU time of a whole drawn frame: the main world and the render world, one after the other.
 //!
-//! The target is tiny, and the clock stops before the wait for the GPU.
+//! The target is tiny. The clock stops when the commands are encoded, because a software adapter draws the
+//! frame while they are submitted.
 
 use crate::{
     game::Game,
     row::{Row, ensure},
-    timing::{Pace, percentile, seconds},
+    timing::{Pace, percentile},
     trial::{Figures, Trial, figures},
 };
 use bevy::{
@@ -13,16 +14,17 @@ use bevy::{
     core_pipeline::tonemapping::Tonemapping,
     prelude::*,
     render::{
-        RenderPlugin,
+        RenderApp, RenderPlugin,
         pipelined_rendering::PipelinedRenderingPlugin,
         render_resource::{PollType, TextureFormat},
-        renderer::RenderDevice,
+        renderer::{RenderDevice, RenderGraph, RenderGraphSystems},
     },
     window::ExitCondition,
 };
 use bevy_strata::{prelude::*, render::TerrainDraw};
 use std::{
     any::TypeId,
+    collections::HashSet,
     time::{Duration, Instant},
 };
 
@@ -33,6 +35,9 @@ const WARM_UP_FRAMES: usize = 4;
 const MOST_FRAMES: usize = 200;
 /// A software adapter takes seconds for each frame.
 const PATIENCE: Duration = Duration::from_secs(12);
+
+#[derive(Resource)]
+struct Encoded(Instant);
 
 pub fn whole_frame() -> Result<Vec<Row>> {
     let figures = match Trial::Frames.run_apart(2, false) {
@@ -46,9 +51,10 @@ pub fn whole_frame() -> Result<Vec<Row>> {
         Row::figure("frame_cpu_ms", figures["millis"], "ms")
             .beside(figures["empty_millis"])
             .noting("the median settled frame at view distance 512, against the same app with no chunks"),
-        Row::figure("frame_drawn_proxies", figures["drawn"], "proxies")
-            .beside(figures["proxies"])
-            .noting(format!("those left to draw after culling, against all; they hold {} quads", figures["quads"])),
+        Row::figure("frame_drawn_proxies", figures["drawn"], "proxies").beside(figures["proxies"]).noting(format!(
+            "those left to draw after culling, against all; {} quads in {} indirect draws",
+            figures["quads"], figures["draws"]
+        )),
     ])
 }
 
@@ -60,6 +66,10 @@ pub fn draw_frames() -> Result<Figures> {
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
             .disable::<PipelinedRenderingPlugin>(),
     );
+    let note_time = |mut encoded: ResMut<Encoded>| encoded.0 = Instant::now();
+    app.sub_app_mut(RenderApp)
+        .insert_resource(Encoded(Instant::now()))
+        .add_systems(RenderGraph, note_time.after(RenderGraphSystems::Render).before(RenderGraphSystems::Submit));
     let mut game = Game::in_app(app, VoxelSettings::default().with_view_distance(512), WorldSource::default());
     let ecs = game.app.world_mut();
     let image = Image::new_target_texture(64, 36, TextureFormat::Rgba8UnormSrgb, None);
@@ -75,13 +85,20 @@ pub fn draw_frames() -> Result<Figures> {
 
     let ecs = game.app.world_mut();
     let proxies = ecs.query::<&TerrainDraw>().iter(ecs).count();
-    let visible = ecs.get::<VisibleEntities>(camera).ok_or("the camera is gone")?.iter(TypeId::of::<Mesh3d>());
-    let drawn: Vec<_> = visible.filter_map(|&proxy| ecs.get::<TerrainDraw>(proxy)).collect();
+    let visible = ecs.get::<VisibleEntities>(camera).ok_or("the camera is gone")?.get(TypeId::of::<Mesh3d>()).iter();
+    let drawn: Vec<_> = visible.clone().filter_map(|&proxy| ecs.get::<TerrainDraw>(proxy)).collect();
+    // Proxies that share a size class are instances of one draw, except where they are sorted.
+    let draw_of = |&proxy: &Entity| {
+        let layer = ecs.get::<TerrainDraw>(proxy)?.layer();
+        Some((ecs.get::<Mesh3d>(proxy)?.id(), layer, (layer == Layer::Translucent).then_some(proxy)))
+    };
+    let draws = visible.filter_map(draw_of).collect::<HashSet<_>>().len();
     ensure(!drawn.is_empty(), || "no terrain was drawn".to_owned())?;
     Ok(figures([
         ("millis", millis),
         ("empty_millis", empty_millis),
         ("proxies", proxies as f64),
+        ("draws", draws as f64),
         ("drawn", drawn.len() as f64),
         ("quads", drawn.iter().map(|proxy| proxy.quad_count() as f64).sum()),
     ]))
@@ -96,7 +113,9 @@ fn set_active(app: &mut App, camera: Entity, is_active: bool) -> Result {
 fn median_frame(app: &mut App) -> Result<f64> {
     let (start, mut millis) = (Instant::now(), Vec::new());
     while millis.len() < WARM_UP_FRAMES + 3 || (millis.len() < MOST_FRAMES && start.elapsed() < PATIENCE) {
-        millis.push(seconds(|| app.update()) * 1e3);
+        let frame_start = Instant::now();
+        app.update();
+        millis.push((app.sub_app(RenderApp).world().resource::<Encoded>().0 - frame_start).as_secs_f64() * 1e3);
         app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
     }
     Ok(percentile(&mut millis[WARM_UP_FRAMES..], 0.5))

@@ -8,7 +8,6 @@ use crate::{
 };
 use bevy::prelude::*;
 use bevy_strata::{
-    block::Layer,
     internals::{Volume, shapes_light},
     prelude::*,
 };

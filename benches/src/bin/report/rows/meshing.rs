@@ -8,7 +8,6 @@ use crate::{
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_strata::{
-    block::Layer,
     internals::{SubchunkMesher, Volume},
     meshing::Quad,
     prelude::*,

@@ -1,0 +1,19 @@
+//! `Debug` for the public types whose contents are too large, or cannot be printed.
+
+macro_rules! by_name {
+    ($($module:ident::$name:ident),*) => {$(
+        impl core::fmt::Debug for crate::$module::$name {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+by_name!(access::Snapshot, block::BlockRegistry, store::MemoryStore, store::WorldStore);
+by_name!(generation::ColumnBuilder, generation::RemoteSource, generation::SourceContext);
+by_name!(generation::Survey, generation::WorldSource);
+#[cfg(feature = "render")]
+by_name!(render::QuadPool);
+#[cfg(feature = "save")]
+by_name!(save::SaveFile);
