@@ -80,6 +80,8 @@ fn main() {
 }
 
 fn spawn_camera(mut commands: Commands) {
+    let sun = DirectionalLight { illuminance: 3500.0, ..default() };
+    commands.spawn((sun, Transform::default().looking_to(Vec3::new(1.0, -2.0, 0.4), Vec3::Y)));
     commands.spawn((
         Camera3d::default(),
         FlyCamera::default(),

@@ -29,11 +29,11 @@ fn island_block(pos: BlockPos) -> &'static str {
     match pos.y {
         y if (pos.x, pos.z) == (-5, 0) && (0..6).contains(&y) => "log",
         _ if point.distance(Vec3::new(-4.5, 6.0, 0.5)) < 3.6 => "leaves",
-        0.. => "air",
+        y if y >= 0 => "air",
         _ if inland < -point.y - 1.0 => "air",
-        -2..=-1 if point.xz().distance(Vec2::new(4.0, 2.0)) < 4.0 => "water",
+        -2 | -1 if point.xz().distance(Vec2::new(4.0, 2.0)) < 4.0 => "water",
         -1 => "grass",
-        -3..=-2 => "dirt",
+        -3 | -2 => "dirt",
         _ => "stone",
     }
 }
@@ -49,6 +49,8 @@ fn spawn_island(mut commands: Commands) {
 fn spawn_camera(mut commands: Commands) {
     let eye = Transform::from_xyz(0.0, 102.0, 0.0).looking_at(ISLAND_CENTER, Vec3::Y);
     commands.spawn((Camera3d::default(), FlyCamera::default(), ChunkLoader::default(), eye));
+    let sun = DirectionalLight { illuminance: 3500.0, ..default() };
+    commands.spawn((sun, Transform::default().looking_to(Vec3::new(1.0, -2.0, 0.4), Vec3::Y)));
     commands.spawn(Text::new("X digs and C builds at the cross, in either world"));
     commands.spawn((Text::new("+"), Node { margin: UiRect::all(Val::Auto), ..default() }));
 }

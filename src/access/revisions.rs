@@ -32,7 +32,7 @@ pub(super) fn follow_sources(
                 _ = voxels.write_in_memory(&[area], |pos, tile| {
                     let newer = &newer.tiles[(pos.0.y - floor) as usize].blocks;
                     core::mem::replace(tile, newer.clone()).difference(newer)
-                })
+                });
             }
             Err(error) => error!("column {column} of voxel world {world} keeps its older blocks: {error}"),
         }

@@ -133,7 +133,8 @@ impl Baker<'_> {
         let style = Style { emission, ..Style::default() };
         let mut faces = [0; 6];
         for panel in box_panels(Vec3::ZERO, Vec3::ONE) {
-            let panel = Panel { two_sided: fluid.layer == Layer::Translucent, ..panel };
+            // Sides seen from within would only hide the glass that stands in the fluid.
+            let panel = Panel { two_sided: fluid.layer == Layer::Translucent && panel.normal.y != 0.0, ..panel };
             faces[panel.textured_as as usize] = self.face(&panel, texture, &style, FaceDef::FLUID);
         }
         let (entry, fluids) = (FluidEntry { name: name.into(), layer: fluid.layer, faces }, &mut self.tables.fluids);

@@ -87,7 +87,8 @@ fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: Terr
             continue;
         }
         let is_small = (is_overdue || edits.len() <= SMALL_EDIT_TILES) && has_few_cells(&edits, view);
-        if !state.job.is_empty() && !(is_small && reached.is_disjoint(&state.unsettled)) {
+        let can_overtake = is_small && reached.is_disjoint(&state.unsettled);
+        if !state.job.is_empty() && !can_overtake {
             state.merge_backlog(&mut edits);
             state.backlog = edits;
             state.unsettled.extend(reached);

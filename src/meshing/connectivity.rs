@@ -1,20 +1,21 @@
 //! Which faces of a tile can see each other through it, for cave culling.
 
 use crate::{block::Tables, coords::Face, storage::BlockTile};
+use std::borrow::Cow;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Links {
-    /// For each face, a bit for every other face that open cells connect it to.
-    pub faces: [u8; 6],
-    /// For each face and each of its plane axes, the rows in which such a passage meets it.
-    pub openings: [[u16; 2]; 6],
-}
+/// Any more are merged into the last, which only hides less.
+const MAX_PASSAGES: usize = 8;
+
+/// A connected space in a tile. For each face and each of its plane axes, it has the rows in which it meets it.
+pub(crate) type Passage = [[u16; 2]; 6];
+
+/// The passages of a tile that meet more than one face.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Links(pub Cow<'static, [Passage]>);
 
 impl Links {
-    pub const OPEN: Self = Self {
-        faces: [0b11_1110, 0b11_1101, 0b11_1011, 0b11_0111, 0b10_1111, 0b01_1111],
-        openings: [[u16::MAX; 2]; 6],
-    };
+    pub const THROUGH_AIR: &[Passage] = &[[[u16::MAX; 2]; 6]];
+    pub const OPEN: Self = Self(Cow::Borrowed(Self::THROUGH_AIR));
 
     pub fn of(blocks: &BlockTile, tables: &Tables) -> Self {
         let is_open = |block| !tables.traits(block).opaque_cube;
@@ -22,7 +23,7 @@ impl Links {
             return Self::OPEN;
         }
         let (mut open, mut stack) = (blocks.select(is_open), Vec::new());
-        let (rows, mut links) = (open.rows_mut(), Self { faces: [0; 6], openings: [[0; 2]; 6] });
+        let (rows, mut links) = (open.rows_mut(), Self(Cow::default()));
         for start in 0..256 {
             while rows[start] != 0 {
                 stack.push((start, 1_u16 << rows[start].trailing_zeros()));
@@ -55,12 +56,15 @@ impl Links {
         links
     }
 
-    fn add_passage(&mut self, openings: [[u16; 2]; 6]) {
-        let touched = openings.iter().rev().fold(0, |touched, opening| touched << 1 | u8::from(opening[0] != 0));
-        // A pocket that meets only one face leads nowhere.
-        for face in (0..6).filter(|face| touched >> face & 1 == 1 && touched.count_ones() > 1) {
-            self.faces[face] |= touched ^ 1 << face;
-            self.openings[face] = [0, 1].map(|axis| self.openings[face][axis] | openings[face][axis]);
+    fn add_passage(&mut self, passage: Passage) {
+        if passage.iter().filter(|opening| opening[0] != 0).count() < 2 {
+            return;
+        }
+        match self.0.to_mut().get_mut(MAX_PASSAGES - 1) {
+            Some(last) => {
+                last.as_flattened_mut().iter_mut().zip(passage.as_flattened()).for_each(|(rows, more)| *rows |= more);
+            }
+            None => self.0.to_mut().push(passage),
         }
     }
 }
@@ -85,34 +89,33 @@ mod tests {
     };
 
     #[test]
-    fn links_equal_a_search_from_each_face() {
+    fn passages_equal_a_search_from_each_cell() {
         let (registry, mut rng) = (BlockRegistry::default(), fastrand::Rng::with_seed(4));
         let stone = registry.get("stone").unwrap();
         for round in 0..40 {
-            let blocks =
-                BlockTile::from_fn(|_| if rng.f32() < 0.15 + round as f32 * 0.005 { Block::AIR } else { stone });
-            let reached = Face::ALL.map(|from| {
-                let (mut seen, mut stack) = (CellMask::EMPTY, CellMask::side(from).cells().collect::<Vec<_>>());
+            let blocks = BlockTile::from_fn(|_| if rng.f32() < round as f32 * 0.012 { Block::AIR } else { stone });
+            let (mut seen, mut expected) = (CellMask::EMPTY, Links(Cow::default()));
+            for start in 0..4096 {
+                let (mut stack, mut passage) = (vec![start], Passage::default());
                 while let Some(cell) = stack.pop() {
-                    if !seen.get(cell) && blocks.get(cell) == Block::AIR {
-                        seen.set(cell, true);
-                        let steps = Face::ALL.into_iter().map(|face| cell_offset(cell) + face.normal());
-                        stack.extend(steps.filter(|at| *at >> 4 == bevy::math::IVec3::ZERO).map(cell_index));
+                    if seen.get(cell) || blocks.get(cell) != Block::AIR {
+                        continue;
+                    }
+                    seen.set(cell, true);
+                    for face in Face::ALL {
+                        let (next, [u, v]) = (cell_offset(cell) + face.normal(), face.plane_axes());
+                        if next >> 4 == bevy::math::IVec3::ZERO {
+                            stack.push(cell_index(next));
+                        } else {
+                            passage[face as usize][0] |= 1 << next[u];
+                            passage[face as usize][1] |= 1 << next[v];
+                        }
                     }
                 }
-                seen
-            });
-            let mut expected = Links { faces: [0; 6], openings: [[0; 2]; 6] };
-            for (from, to) in
-                Face::ALL.into_iter().flat_map(|from| Face::ALL.map(|to| (from, to))).filter(|(from, to)| from != to)
-            {
-                for at in (reached[from as usize] & CellMask::side(to)).cells().map(cell_offset) {
-                    let ([u, v], opening) = (to.plane_axes(), &mut expected.openings[to as usize]);
-                    *opening = [opening[0] | 1 << at[u], opening[1] | 1 << at[v]];
-                    expected.faces[from as usize] |= 1 << to as u8;
-                }
+                expected.add_passage(passage);
             }
             assert_eq!(Links::of(&blocks, &registry.tables()), expected);
+            assert!(round < 20 || !expected.0.is_empty());
         }
     }
 }

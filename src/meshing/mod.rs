@@ -22,7 +22,7 @@ mod systems;
 pub use mesh::{Quad, TerrainMesh};
 pub use systems::{ChunkMeshed, VoxelMeshingPlugin};
 
-pub(crate) use connectivity::Links;
+pub(crate) use connectivity::{Links, Passage};
 pub(crate) use mesh::Slice;
 pub(crate) use mesher::{Mesher, Quality};
 pub(crate) use quad::{FarQuad, SliceKind};

@@ -238,7 +238,7 @@ impl MeshQueue {
             let is_first = core::mem::replace(&mut meshes.versions[level], version) == 0;
             let old_links = &mut meshes.links[level * links.len()..][..links.len()];
             self.links_revision += u64::from(*old_links != links);
-            old_links.copy_from_slice(&links);
+            old_links.clone_from_slice(&links);
             let offset = Vec3::Y * (pos.level * view.layout.width()) as f32;
             let mesh = TerrainMesh { world, origin: view.layout.subchunk_box(pos).min(), offset, slices };
             bytes += mesh.upload_bytes();
@@ -283,7 +283,7 @@ fn update_meshes(
         queue.replan(demand, view, (tables.look_revision, recipe.quality));
         for change in light.changes.iter().filter(|_| !queue.chunks.is_empty()).collect::<Vec<_>>() {
             for_each_affected(change, view, &tables, |tile| {
-                view.layout.locate(tile).into_iter().for_each(|(pos, _)| queue.mark_dirty(pos))
+                view.layout.locate(tile).into_iter().for_each(|(pos, _)| queue.mark_dirty(pos));
             });
         }
         let mut upload_bytes = clock.upload_bytes;

@@ -72,7 +72,7 @@ fn swap_materials(
     for event in events.read() {
         match event {
             AssetEvent::Modified { id } if let Some((twin, base)) = twins.get(id).zip(standard.get(*id)) => {
-                lit.insert(twin, twin_of(base))?
+                lit.insert(twin, twin_of(base))?;
             }
             AssetEvent::Removed { id } => _ = twins.remove(id),
             _ => {}

@@ -212,7 +212,7 @@ pub(super) fn load(
     for (source, entry) in sources.iter_mut().zip(&tables.textures) {
         if let Some(result) = source.poll(&server, &images) {
             let report = |problem: &String| {
-                error!("block `{}` cannot use its texture {}: {problem}", entry.used_by, source.path)
+                error!("block `{}` cannot use its texture {}: {problem}", entry.used_by, source.path);
             };
             (source.frames, source.layers, *is_stale) = (result.inspect_err(report).ok(), None, true);
         }

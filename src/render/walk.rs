@@ -1,11 +1,11 @@
 //! Finds the tiles that straight lines from an eye can reach.
 //!
-//! A line only ever moves away from the eye along each axis, crosses a tile only between faces that its
-//! open cells connect, and has a slope that fits every opening it has passed.
+//! A line only ever moves away from the eye along each axis, crosses a tile only within one of its
+//! passages, and has a slope that fits every opening it has passed.
 
 use crate::{
     coords::{BlockPos, Face, TILE},
-    meshing::Links,
+    meshing::{Links, Passage},
 };
 use bevy::math::{IVec3, Vec3A, Vec3Swizzles};
 
@@ -31,12 +31,12 @@ impl Slopes {
     const ALL: Self = Self { least: Vec3A::ZERO, most: Vec3A::ONE };
     const NONE: Self = Self { least: Vec3A::ONE, most: Vec3A::NEG_ONE };
 
-    /// The lines from anywhere in the block `eye` through the rectangle around the openings in one face of a tile.
-    fn through(tile: IVec3, face: Face, links: &Links, eye: BlockPos) -> Self {
+    /// The lines from anywhere in the block `eye` through the rectangle around the opening of a passage in one face of a tile.
+    fn through(tile: IVec3, face: Face, passage: &Passage, eye: BlockPos) -> Self {
         let mut low = (tile * TILE).saturating_sub(eye.into()).as_vec3a();
         low[face.axis()] += if face.is_positive() { TILE as f32 } else { 0.0 };
         let mut high = low;
-        for (axis, rows) in face.plane_axes().into_iter().zip(links.openings[face as usize]) {
+        for (axis, rows) in face.plane_axes().into_iter().zip(passage[face as usize]) {
             low[axis] += rows.trailing_zeros() as f32;
             high[axis] += (u16::BITS - rows.leading_zeros()) as f32;
         }
@@ -58,10 +58,10 @@ impl Slopes {
 
 impl Walk {
     /// Walks the tiles from `min` to `max`, but not through those that are out of view.
-    pub fn new(
+    pub fn new<'a>(
         [min, max]: [IVec3; 2],
         eye: BlockPos,
-        links: impl Fn(IVec3) -> Links,
+        passages: impl Fn(IVec3) -> &'a [Passage],
         in_view: impl Fn(IVec3) -> bool,
     ) -> Self {
         let (min, max) = (min - 1, max + 1);
@@ -79,32 +79,29 @@ impl Walk {
             if !is_free && !in_view(tile) {
                 continue;
             }
-            let links = if is_free { Links::OPEN } else { links(tile) };
-            // By axis: the faces that lines can leave by, and the lines that got in.
-            let inside = [0, 1, 2].map(|axis| {
-                let entry = Face::on_axis(axis, away[axis] < 0);
-                let exits = Some(links.faces[entry as usize]).filter(|&exits| exits != 0 && !is_free)?;
-                Some((exits, entering[axis].and(Slopes::through(tile, entry, &links, eye))?))
-            });
-            for face in Face::ALL {
-                let next = tile + face.normal();
-                if away.dot(face.normal()) < 0 || next.clamp(min, max) != next {
-                    continue;
+            for passage in if is_free { Links::THROUGH_AIR } else { passages(tile) } {
+                let meets = |face: Face| passage[face as usize][0] != 0;
+                let inside = [0, 1, 2].map(|axis| {
+                    let entry = Some(Face::on_axis(axis, away[axis] < 0)).filter(|&entry| meets(entry))?;
+                    entering[axis].and(Slopes::through(tile, entry, passage, eye))
+                });
+                for face in Face::ALL.into_iter().filter(|&face| meets(face) && away.dot(face.normal()) >= 0) {
+                    let next = tile + face.normal();
+                    let opening = || Slopes::through(tile, face, passage, eye);
+                    let leaving = if is_free {
+                        Some(if is_outside(next) { Slopes::ALL } else { opening() })
+                    } else {
+                        inside.iter().flatten().filter_map(|lines| lines.and(opening())).reduce(Slopes::or)
+                    };
+                    let Some(leaving) = leaving.filter(|_| next.clamp(min, max) == next) else { continue };
+                    let index = walk.index(next);
+                    if walk.visits[index] == UNREACHED {
+                        walk.visits[index] = queue.len() as u32;
+                        queue.push((next, [Slopes::NONE; 3]));
+                    }
+                    let known = &mut queue[walk.visits[index] as usize].1[face.axis()];
+                    *known = known.or(leaving);
                 }
-                let opening = || Slopes::through(tile, face, &links, eye);
-                let leaving = if is_free {
-                    Some(if is_outside(next) { Slopes::ALL } else { opening() })
-                } else {
-                    let linked = inside.iter().flatten().filter(|(exits, _)| exits >> face as u8 & 1 == 1);
-                    linked.filter_map(|(_, lines)| lines.and(opening())).reduce(Slopes::or)
-                };
-                let Some(leaving) = leaving else { continue };
-                let index = walk.index(next);
-                if walk.visits[index] == UNREACHED {
-                    walk.visits[index] = queue.len() as u32;
-                    queue.push((next, [Slopes::NONE; 3]));
-                }
-                queue[walk.visits[index] as usize].1[face.axis()] = leaving;
             }
         }
         walk
@@ -128,27 +125,26 @@ mod tests {
     use super::*;
     use bevy::math::DVec3;
 
-    /// Follows one line through the tiles for as long as their links allow.
-    fn trace(origin: DVec3, direction: DVec3, links: impl Fn(IVec3) -> Links) -> Vec<IVec3> {
-        let (mut tile, mut entry, mut seen) = (origin.floor().as_ivec3(), None::<(Face, f64)>, Vec::new());
+    /// Follows one line through the tiles for as long as their passages allow.
+    fn trace<'a>(origin: DVec3, direction: DVec3, passages: impl Fn(IVec3) -> &'a [Passage]) -> Vec<IVec3> {
+        let (mut tile, mut entry, mut seen) = (origin.floor().as_ivec3(), None, Vec::new());
         while seen.len() < 60 {
             seen.push(tile);
             let far_side = tile.as_dvec3() + DVec3::select(direction.cmpgt(DVec3::ZERO), DVec3::ONE, DVec3::ZERO);
             let times = (far_side - origin) / direction;
-            let (exit, links) =
-                (Face::on_axis(times.min_position(), direction[times.min_position()] > 0.0), links(tile));
-            let is_open = |(face, time): (Face, f64)| {
+            let exit =
+                (Face::on_axis(times.min_position(), direction[times.min_position()] > 0.0), times.min_element());
+            let is_open = |passage: &Passage, (face, time): (Face, f64)| {
                 let cell = ((origin + direction * time - tile.as_dvec3()) * 16.0).as_ivec3().min(IVec3::splat(15));
                 face.plane_axes()
                     .into_iter()
-                    .zip(links.openings[face as usize])
+                    .zip(passage[face as usize])
                     .all(|(axis, rows)| rows >> cell[axis] & 1 == 1)
             };
-            let passes = |entry: (Face, f64)| links.faces[entry.0 as usize] >> exit as u8 & 1 == 1 && is_open(entry);
-            if entry.is_some_and(|entry| !passes(entry) || !is_open((exit, times.min_element()))) {
+            if entry.is_some_and(|entry| !passages(tile).iter().any(|way| is_open(way, entry) && is_open(way, exit))) {
                 break;
             }
-            (tile, entry) = (tile + exit.normal(), Some((exit.opposite(), times.min_element())));
+            (tile, entry) = (tile + exit.0.normal(), Some((exit.0.opposite(), exit.1)));
         }
         seen
     }
@@ -157,16 +153,14 @@ mod tests {
     fn every_tile_on_an_open_line_is_reached_and_others_are_not() {
         let (mut rng, mut hidden) = (fastrand::Rng::with_seed(2), 0);
         for _ in 0..30 {
-            let random_links = |_| {
-                let group = rng.u8(..64) | rng.u8(..64) | rng.u8(..64);
-                let openings =
-                    [(); 6].map(|()| [(); 2].map(|()| (u16::MAX << rng.u8(..5)) & (u16::MAX >> rng.u8(..5))));
-                Links { faces: [0, 1, 2, 3, 4, 5].map(|face| group * (group >> face & 1)), openings }
+            let mut opening = || match rng.u8(..4) {
+                0 => [0; 2],
+                _ => [(); 2].map(|()| (u16::MAX << rng.u8(..7)) & (u16::MAX >> rng.u8(..7))),
             };
-            let inner: Vec<_> = (0..1000).map(random_links).collect();
+            let inner: Vec<[Passage; 2]> = (0..1000).map(|_| [(); 2].map(|()| [(); 6].map(|()| opening()))).collect();
             let links = |tile: IVec3| match tile.clamp(IVec3::ZERO, IVec3::splat(9)) == tile {
-                true => inner[tile.dot(IVec3::new(1, 10, 100)) as usize],
-                false => Links::OPEN,
+                true => &inner[tile.dot(IVec3::new(1, 10, 100)) as usize],
+                false => Links::THROUGH_AIR,
             };
             let mut point = || DVec3::new(rng.f64(), rng.f64(), rng.f64());
             let eye = point() * 16.0 - 3.0;

@@ -155,7 +155,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = SaveFile::open(folder.path().join("world.strata")).unwrap();
         let limit = |pages: u32| {
-            file.with_connection(|connection| connection.pragma_update(None, "max_page_count", pages)).unwrap()
+            file.with_connection(|connection| connection.pragma_update(None, "max_page_count", pages)).unwrap();
         };
         let records: Vec<_> = (0..8).map(|x| (StoreKey::Column(ColumnPos::new(x, 0)), vec![x as u8; 6000])).collect();
         // Each page that the commit needs is the first one missing in turn.

@@ -108,7 +108,7 @@ impl Archive {
             Ok(None) => {}
             // It was whole when this column loaded, so the newer record is the better copy.
             Err(error @ StoreError::Damaged(_)) => {
-                bevy::log::warn!("replacing the record of column {}: {error}", record.pos)
+                bevy::log::warn!("replacing the record of column {}: {error}", record.pos);
             }
             Err(error) => return Err(error),
         }

@@ -74,21 +74,21 @@ fn cave_culling_drops_half_of_the_jungle() {
     let settings = jungle.settings().with_view_distance(160);
     let setup = Setup { settings, source: WorldSource::new(jungle), loader: vec3(88.0, 0.0, 72.0), ..default() };
     let Some(mut studio) = Studio::open(setup) else { return };
-    let eye = studio.above_ground(88, 72, 2);
     let camera = studio.camera(default());
     studio.insert(camera, lens(70_f32.to_radians()));
 
     let (mut drawn, mut in_frustum) = (0, 0);
-    for heading in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
+    let places = [48, 88, 128].into_iter().flat_map(|x| [32, 72, 112].map(|z| (x, z)));
+    for ((x, z), heading) in
+        places.flat_map(|place| [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|way| (place, way)))
+    {
+        let eye = studio.above_ground(x, z, 2);
         studio.insert(camera, view(eye, eye + heading - Vec3::Y * 0.3));
         let [((), culled), ((), whole)] = with_and_without(&mut studio, camera, |studio, _| studio.update());
-        println!("towards {heading}: {culled} of {whole} quads are drawn");
+        println!("from {eye} towards {heading}: {culled} of {whole} quads are drawn");
         (drawn, in_frustum) = (drawn + culled, in_frustum + whole);
     }
     let dropped = 1.0 - drawn as f32 / in_frustum as f32;
-    println!(
-        "cave culling drops {:.1}% of {in_frustum} quads in four views from the jungle's surface",
-        dropped * 100.0
-    );
+    println!("cave culling drops {:.1}% of {in_frustum} quads in 36 views from the jungle's surface", dropped * 100.0);
     assert!(drawn > 0 && dropped >= 0.5, "culling leaves {drawn} of {in_frustum} quads");
 }

@@ -10,7 +10,9 @@ use bevy::{
     light::{Atmosphere, atmosphere::ScatteringMedium},
     pbr::AtmosphereSettings,
     prelude::*,
+    render::renderer::RenderAdapterInfo,
 };
+use std::io::{self, Write};
 
 /// Where a wall of red glass, to the west, touches a wall of water.
 const IN_ONE_SUBCHUNK: IVec3 = IVec3::new(8, 22, 8);
@@ -87,16 +89,21 @@ fn water_and_glass_blend_back_to_front() {
 #[test]
 fn an_atmosphere_does_not_paint_over_glass() {
     let Some(mut studio) = Studio::empty() else { return };
+    if studio.world().resource::<RenderAdapterInfo>().driver_info.starts_with("Mesa 22.") {
+        _ = writeln!(io::stderr(), "skipped the atmosphere: it crashes Mesa 22, with or without terrain");
+        return;
+    }
     studio.paint("clear_red", (16, 16), |_, _| [255, 0, 0, 230]);
     studio.define(r#"(rules: [(names: ["red_glass"], texture: "clear_red")])"#);
-    studio.build((8, 20, 8), (8, 20, 8), "red_glass");
     let medium = studio.add(ScatteringMedium::earth(16, 16));
     studio.spawn(Atmosphere::earth(medium));
     studio.spawn((DirectionalLight::default(), view(Vec3::Y, Vec3::ZERO)));
     let camera = studio.camera(view(vec3(2.0, 17.0, 8.5), vec3(8.5, 20.5, 8.5)));
     studio.insert(camera, (AtmosphereSettings::default(), Camera { clear_color: Color::BLACK.into(), ..default() }));
+    let sky = studio.picture(camera, "an atmosphere").center().linear();
+    studio.build((8, 20, 8), (8, 20, 8), "red_glass");
     let picture = studio.picture(camera, "glass against an atmosphere");
-    let (glass, sky) = (picture.center().linear(), picture.pixels().next().unwrap().linear());
+    let glass = picture.center().linear();
     assert!(sky.z > 0.01 && sky.z > sky.x, "the sky is {sky}");
     assert!(glass.x > glass.z * 2.0 && glass.z < sky.z / 2.0, "the glass is {glass}, and the sky {sky}");
 }
