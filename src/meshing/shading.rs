@@ -187,7 +187,7 @@ impl EvenLight {
     pub fn in_front(&mut self, faces: &CellMask, face: Face, hood: &Hood) -> impl Fn(usize) -> u8 + Copy {
         let (along, step) = (15 << SHIFTS[face.axis()], 1 << SHIFTS[face.axis()]);
         let (bytes, [sky, block]) =
-            (bytemuck::cast_mut::<_, [u8; 2 * TILE_CELLS]>(&mut *self.0), &hood.tile(face.normal()).light);
+            (bytemuck::cast_slice_mut::<_, u8>(&mut self.0[..]), &hood.tile(face.normal()).light);
         let (first, stride, words, bits) = match face {
             Face::NegX => (0, 1, 64, 0x0001_0001_0001_0001),
             Face::PosX => (0, 1, 64, 0x8000_8000_8000_8000),
