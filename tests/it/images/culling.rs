@@ -102,5 +102,5 @@ fn cave_culling_drops_the_caves_of_the_jungle() {
     let [all, underground] = quads.map(|[drawn, in_frustum]| 100.0 - 100.0 * drawn as f32 / in_frustum as f32);
     println!("in 36 views, cave culling drops {all:.1}% of the quads, and {underground:.1}% of those below y = 48");
     // The aim is half of all quads. It is missed: most of those that are left are leaves in the open.
-    assert!(all >= 40.0 && all < 100.0 && underground >= 90.0, "{quads:?}");
+    assert!((40.0..100.0).contains(&all) && underground >= 90.0, "{quads:?}");
 }
