@@ -104,7 +104,7 @@ impl SubchunkMesher {
     /// Meshes the subchunk `area` with the occlusion and smoothing of `settings`.
     pub fn mesh(&mut self, volume: &Volume, area: BlockBox, settings: &VoxelSettings) -> TerrainMesh {
         let slices = self.0.mesh(&volume.grid, area, &volume.tables, Quality::of(settings));
-        TerrainMesh { world: Entity::PLACEHOLDER, origin: area.min(), offset: Vec3::ZERO, slices }
+        TerrainMesh { world: Entity::PLACEHOLDER, origin: area.min(), slices }
     }
 }
 

@@ -14,6 +14,7 @@
 
 mod debug;
 mod simd;
+mod sync;
 
 pub mod access;
 #[cfg(feature = "anvil")]

@@ -10,6 +10,7 @@ macro_rules! links {
 [editing]: ../editing/index.html
 [generation]: ../generation/index.html
 [horizon]: ../horizon/index.html
+[performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [rendering]: ../rendering/index.html
 [save-format]: ../save_format/index.html
@@ -17,6 +18,7 @@ macro_rules! links {
 [settings]: ../settings/index.html
 [streaming]: ../streaming/index.html
 [troubleshooting]: ../troubleshooting/index.html
+[tutorial]: ../tutorial/index.html
 
 "
     };
@@ -54,6 +56,10 @@ pub mod generation {}
 #[doc = links!()]
 #[doc = include_str!("../docs/horizon.md")]
 pub mod horizon {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/performance.md")]
+pub mod performance {}
 
 #[cfg(feature = "rapier")]
 #[doc = links!()]

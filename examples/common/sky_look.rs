@@ -43,8 +43,7 @@ pub struct Look {
 
 /// Rises smoothly from 0 at `from` to 1 at `to`.
 pub fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let share = f32::inverse_lerp(from, to, value).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
+    EaseFunction::SmoothStep.sample_clamped(f32::inverse_lerp(from, to, value))
 }
 
 impl Look {

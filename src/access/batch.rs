@@ -1,6 +1,6 @@
 use super::Snapshot;
 use crate::{
-    block::{Block, BlockRegistry},
+    block::{Block, BlockError, BlockRegistry},
     coords::{BlockPos, ChunkLayout, ColumnPos, TILE_CELLS, TilePos},
     storage::{BlockTile, CellMask},
     store::{EditsV1, Names, PatchV1, RunV1, StoreError, seal, unseal},
@@ -69,6 +69,9 @@ impl EditBatch {
             return Err(TOO_MANY_TILES);
         }
         let (tables, mut names) = (registry.tables(), Names::default());
+        if !self.patches.values().flat_map(|patch| patch.blocks.blocks()).all(|block| tables.contains(block)) {
+            return Err(BlockError::Foreign.into());
+        }
         let patch = |(tile, patch): (&TilePos, &Patch)| {
             let mut runs: Vec<RunV1> = Vec::new();
             for (cell, block) in patch.cells() {
@@ -122,6 +125,15 @@ impl EditBatch {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_block_from_another_registry_is_an_error() {
+        let (registry, mut batch, foreign) =
+            (BlockRegistry::default(), EditBatch::default(), Block::from_index(60_000));
+        batch.set((1, 2, 3), foreign);
+        assert!(matches!(batch.to_bytes(&registry), Err(StoreError::Block(BlockError::Foreign))));
+        assert!(matches!(registry.with_property(foreign, "axis", "x"), Err(BlockError::Foreign)));
+    }
 
     #[test]
     fn mutated_batches_are_refused_or_harmless() {

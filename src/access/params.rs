@@ -47,14 +47,19 @@ pub struct VoxelViewMut<'a> {
     pub(super) commands: Commands<'a, 'a>,
 }
 
-fn default_world(terrain: Terrain) -> Entity {
-    terrain.world_of(None).unwrap_or(Entity::PLACEHOLDER)
+pub(super) mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for super::Voxels<'_, '_> {}
+    impl Sealed for super::VoxelsMut<'_, '_> {}
+    impl Sealed for super::VoxelView<'_> {}
+    impl Sealed for super::VoxelViewMut<'_> {}
 }
 
 impl ReadVoxels for Voxels<'_, '_> {
     fn view(&self) -> VoxelView<'_> {
         VoxelView {
-            world: default_world(self.terrain),
+            world: self.terrain.default_world(),
             terrain: self.terrain,
             placements: self.placements,
             registry: &self.registry,
@@ -65,7 +70,7 @@ impl ReadVoxels for Voxels<'_, '_> {
 impl ReadVoxels for VoxelsMut<'_, '_> {
     fn view(&self) -> VoxelView<'_> {
         let terrain = self.terrain.read();
-        VoxelView { world: default_world(terrain), terrain, placements: self.placements, registry: &self.registry }
+        VoxelView { world: terrain.default_world(), terrain, placements: self.placements, registry: &self.registry }
     }
 }
 
@@ -89,7 +94,7 @@ impl ReadVoxels for VoxelViewMut<'_> {
 impl EditVoxels for VoxelsMut<'_, '_> {
     fn view_mut(&mut self) -> VoxelViewMut<'_> {
         VoxelViewMut {
-            world: default_world(self.terrain.read()),
+            world: self.terrain.read().default_world(),
             terrain: self.terrain.reborrow(),
             placements: self.placements,
             registry: &self.registry,

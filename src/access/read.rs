@@ -1,4 +1,4 @@
-use super::{AccessError, RayResult, Snapshot, VoxelView, ray};
+use super::{AccessError, RayResult, Snapshot, VoxelView, params::sealed::Sealed, ray};
 use crate::{
     block::{Biome, Block, BlockInfo, BlockRegistry},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
@@ -12,7 +12,9 @@ use bevy::{
 };
 
 /// Reads a world. Positions are in the world's own coordinates, unless a method says otherwise.
-pub trait ReadVoxels {
+///
+/// It is sealed. To add methods, write a trait of your own for every `T: ReadVoxels`.
+pub trait ReadVoxels: Sealed {
     /// The world that the other methods read.
     fn view(&self) -> VoxelView<'_>;
 
@@ -39,9 +41,7 @@ pub trait ReadVoxels {
     /// The light at `pos`. It follows an edit in the next [`VoxelUpdate`](crate::schedule::VoxelUpdate),
     /// or a few frames later if the edit is huge.
     fn light(&self, pos: impl Into<BlockPos>) -> Result<Light, AccessError> {
-        read_cell(self.view(), pos.into(), |(_, light, _), slot, cell| {
-            Light::new(light.0[slot][0].get(cell), light.0[slot][1].get(cell))
-        })
+        read_cell(self.view(), pos.into(), |(_, light, _), slot, cell| Light::of_cell(&light.0[slot], cell))
     }
 
     /// The biome at `pos`.

@@ -27,8 +27,9 @@ pub(super) fn follow_sources(
         }
         let builder = ColumnBuilder::new(column, &applied.context);
         let (area, floor) = (builder.bounds(), applied.context.layout.tile_range().start);
-        match applied.load_column(builder) {
-            Ok((newer, ..)) => {
+        // Not through the store, whose record of an edited column would hide the revision.
+        match applied.source.load(builder).map(ColumnBuilder::finish) {
+            Ok(newer) => {
                 _ = voxels.write_in_memory(&[area], |pos, tile| {
                     let newer = &newer.tiles[(pos.0.y - floor) as usize].blocks;
                     core::mem::replace(tile, newer.clone()).difference(newer)

@@ -7,7 +7,10 @@ use super::{
     nbt::{self, Compound},
     section::Paletted,
 };
-use crate::{coords::ColumnPos, storage::LightTile};
+use crate::{
+    coords::ColumnPos,
+    storage::{BiomeTile, LightTile},
+};
 use fastnbt::Value;
 use std::collections::BTreeMap;
 
@@ -88,10 +91,8 @@ fn add_numbered_biomes(sections: &mut BTreeMap<i8, AnvilSection>, numbers: &[i32
     let name =
         |number| NAMES.numbered_biomes.get(&number).cloned().unwrap_or_else(|| format!("minecraft:biome_{number}"));
     for (level, y) in (0..levels).filter_map(|level| Some((level, i8::try_from(floor + level as i32).ok()?))) {
-        let number = |patch: usize| {
-            numbers
-                [if numbers.len() == 256 { (patch >> 2 & 3) * 64 + (patch & 3) * 4 + 34 } else { level * 64 + patch }]
-        };
+        let number =
+            |patch: usize| numbers[if numbers.len() == 256 { BiomeTile::middle_of(patch) } else { level * 64 + patch }];
         sections.entry(y).or_insert_with(|| AnvilSection::empty(y)).biomes = Paletted::of((0..64).map(number), name);
     }
 }

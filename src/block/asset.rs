@@ -12,7 +12,7 @@ pub struct VoxelBlockPlugin;
 
 /// Defines the blocks of loaded [`BlockFiles`], in `PreUpdate`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct BlockSystems;
+pub struct VoxelBlockSystems;
 
 /// Block files to load as assets, in order. They reload when Bevy watches for changes.
 ///
@@ -47,10 +47,10 @@ impl Plugin for VoxelBlockPlugin {
         if app.world().contains_resource::<AssetServer>() {
             app.init_asset::<BlockSet>()
                 .register_asset_loader(BlockSetLoader)
-                .add_systems(PreUpdate, define_files.run_if(resource_exists::<BlockFiles>).in_set(BlockSystems));
+                .add_systems(PreUpdate, define_files.run_if(resource_exists::<BlockFiles>).in_set(VoxelBlockSystems));
         } else {
             let complain = || error!("BlockFiles needs Bevy's AssetPlugin, added before VoxelPlugins");
-            app.add_systems(PreUpdate, complain.run_if(resource_added::<BlockFiles>).in_set(BlockSystems));
+            app.add_systems(PreUpdate, complain.run_if(resource_added::<BlockFiles>).in_set(VoxelBlockSystems));
         }
     }
 }
@@ -72,10 +72,17 @@ fn define_files(
     }
     for (path, handle) in files.paths.iter().zip(&files.handles) {
         let is_new = !files.loaded || events.iter().any(|event| event.is_modified(handle) || event.is_added(handle));
-        if let Some(set) = sets.get(handle).filter(|_| is_new)
-            && let Err(error) = registry.define(BlockSet { file: Some(path.to_string().into()), ..set.clone() })
-        {
-            error!("{error}");
+        let define = |set: BlockSet| {
+            _ = registry
+                .define(BlockSet { file: Some(path.to_string().into()), ..set })
+                .map_err(|error| error!("{error}"));
+        };
+        if let Some(set) = sets.get(handle).filter(|_| is_new) {
+            define(set.clone());
+        }
+        // A broken file keeps its place, so that it does not override later ones once it is mended.
+        if !files.loaded && !registry.has_file(&path.to_string()) {
+            define(BlockSet::default());
         }
     }
     files.loaded = true;

@@ -1,7 +1,7 @@
 //! Turns a state's style into what light, meshing and physics read.
 
 use super::{
-    BlockInfo, FaceCover, FaceDef, Form, Layer, ModelFace, ShapeBox, StateName, Tables, Traits,
+    BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables, Traits,
     catalog::Catalog,
     definition::Style,
     model::{Model, Panel, box_panels},
@@ -66,11 +66,19 @@ impl Baker<'_> {
         let covers = is_model.then(|| Box::new(Face::ALL.map(|face| FaceCover::of(face, &boxes))));
         let has_cover = covers.iter().flat_map(|covers| covers.iter()).any(|cover| !cover.is_empty());
         let opaque_cube = is_cube && layer == Layer::Opaque;
+        let usual = if layer == Layer::Translucent { InnerFaces::Hidden } else { InnerFaces::Both };
+        let inner = match (&form, style.inner_faces.unwrap_or(usual)) {
+            (Form::Cube(_), InnerFaces::Hidden) if !opaque_cube => Inner::Hidden,
+            (Form::Cube(sides), InnerFaces::Shared) if !opaque_cube => {
+                Inner::Shared([Face::PosX, Face::PosY, Face::PosZ].map(|side| self.two_sided(sides[side as usize])))
+            }
+            _ => Inner::Both,
+        };
         let mut traits = Traits {
             air: form == Form::Empty && style.fluid.is_none(),
             opaque_cube,
             clear_cube: is_cube && !opaque_cube,
-            hides_inner_faces: style.hide_inner_faces.unwrap_or(layer == Layer::Translucent),
+            fuses: inner != Inner::Both,
             model: is_model,
             covers: has_cover && layer == Layer::Opaque,
             shaped: has_cover && model.blocks_light,
@@ -99,6 +107,7 @@ impl Baker<'_> {
             traits,
             layer,
             form,
+            inner,
             boxes,
             covers,
         }
@@ -148,7 +157,7 @@ impl Baker<'_> {
 
     fn face(&mut self, panel: &Panel, texture: u32, style: &Style, flags: u32) -> u32 {
         let reversed = panel.edges[0].cross(panel.edges[1]).dot(panel.normal) < 0.0;
-        let face = FaceDef {
+        self.face_id(FaceDef {
             origin: panel.origin.into(),
             texture,
             edge_u: panel.edges[0].into(),
@@ -162,7 +171,15 @@ impl Baker<'_> {
             uv_origin: panel.uv_origin.into(),
             padding: [0.0; 2],
             color: style.color.map_or(LinearRgba::WHITE, |color| color.0).to_f32_array(),
-        };
+        })
+    }
+
+    fn two_sided(&mut self, id: u32) -> u32 {
+        let face = self.tables.faces[id as usize];
+        self.face_id(FaceDef { flags: face.flags | FaceDef::TWO_SIDED, ..face })
+    }
+
+    fn face_id(&mut self, face: FaceDef) -> u32 {
         let faces = &mut self.tables.faces;
         *self.known.faces.entry(bytemuck::cast(face)).or_insert_with(|| {
             if faces.len() == MAX_FACES {

@@ -92,12 +92,24 @@ impl Layer {
     pub(crate) const ALL: [Self; 3] = [Self::Opaque, Self::Cutout, Self::Translucent];
 }
 
+/// What is drawn between two see-through cubes that look the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Deserialize)]
+#[non_exhaustive]
+pub enum InnerFaces {
+    /// A face of each. The default for [`Layer::Cutout`].
+    Both,
+    /// One evenly lit face, which is seen mirrored from behind. It saves most of the quads of foliage.
+    Shared,
+    /// Nothing. The default for [`Layer::Translucent`].
+    Hidden,
+}
+
 /// Declares the style fields once for the three types that have them: RON cannot flatten structs.
 macro_rules! with_style {
     ($($(#[$meta:meta])* $vis:vis struct $name:ident { $($own:ident: $own_type:ty),* })*) => {$(
         with_style!(@one $(#[$meta])* $vis $name { $($own: $own_type),* }
             model: String, texture: Textures, color: Hex, layer: Layer, emission: Whole, opacity: Whole,
-            fluid: String, joins: String, hide_inner_faces: bool, collides: bool, friction: f32);
+            fluid: String, joins: String, inner_faces: InnerFaces, collides: bool, friction: f32);
     )*};
     (@one $(#[$meta:meta])* $vis:vis $name:ident { $($own:ident: $own_type:ty),* } $($field:ident: $type:ty),*) => {
         $(#[$meta])*
@@ -184,9 +196,9 @@ impl BlockDefinition {
         Self { joins: Some(group.into()), ..self }
     }
 
-    /// Sets whether the faces between two of these see-through cubes are left out.
-    pub fn hide_inner_faces(self, hide: bool) -> Self {
-        Self { hide_inner_faces: Some(hide), ..self }
+    /// Chooses what is drawn between two of these see-through cubes.
+    pub fn inner_faces(self, inner_faces: InnerFaces) -> Self {
+        Self { inner_faces: Some(inner_faces), ..self }
     }
 
     /// Sets whether bodies collide with the block.
@@ -201,7 +213,7 @@ impl BlockDefinition {
 }
 
 /// The name of the texture on each face. A plain name converts into the same texture all round.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Textures([Option<String>; 6]);
 
 impl Textures {
@@ -222,8 +234,14 @@ impl Textures {
     }
 }
 
-impl<T: Into<String>> From<T> for Textures {
-    fn from(name: T) -> Self {
+impl From<&str> for Textures {
+    fn from(name: &str) -> Self {
+        Self::all(name)
+    }
+}
+
+impl From<String> for Textures {
+    fn from(name: String) -> Self {
         Self::all(name)
     }
 }

@@ -7,6 +7,9 @@ pub enum BlockError {
     /// No block has this name.
     #[error("there is no block named `{0}`; check the spelling, or define it in a block file")]
     Unknown(String),
+    /// The block is an id that this registry did not issue.
+    #[error("the block comes from another `BlockRegistry`; look it up by name in this one")]
+    Foreign,
     /// The text does not describe a state.
     #[error("`{state}` is not a block state: {problem}")]
     #[non_exhaustive]

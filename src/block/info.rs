@@ -17,6 +17,7 @@ pub struct BlockInfo {
     pub(crate) traits: Traits,
     pub(crate) layer: Layer,
     pub(crate) form: Form,
+    pub(crate) inner: Inner,
     pub(crate) boxes: Vec<ShapeBox>,
     /// Per face; absent for cubes and empty cells.
     pub(crate) covers: Option<Box<[FaceCover; 6]>>,
@@ -29,6 +30,15 @@ pub(crate) enum Form {
     /// Holds the face table index for each side.
     Cube([u32; 6]),
     Model(Vec<ModelFace>),
+}
+
+/// A state's [`InnerFaces`](super::InnerFaces). All but see-through cubes have `Both`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Inner {
+    Both,
+    /// Holds the face table index of the two-sided face along each axis.
+    Shared([u32; 3]),
+    Hidden,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +61,8 @@ pub(crate) struct Traits {
     pub opaque_cube: bool,
     /// A cube that can be seen through.
     pub clear_cube: bool,
-    pub hides_inner_faces: bool,
+    /// A clear cube whose inner faces are hidden or shared.
+    pub fuses: bool,
     pub model: bool,
     /// An opaque model that can hide a neighbour's face.
     pub covers: bool,
@@ -130,6 +141,12 @@ impl BlockInfo {
     /// Its friction coefficient.
     pub fn friction(&self) -> f32 {
         self.friction
+    }
+
+    /// Whether the faces between this block and `other` are hidden or shared.
+    #[inline]
+    pub(crate) fn fuses_with(&self, other: &Self) -> bool {
+        self.traits.fuses && (self.inner, self.layer, &self.form) == (other.inner, other.layer, &other.form)
     }
 
     /// Whether this block's arms reach out to `neighbor`.

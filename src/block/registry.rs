@@ -87,7 +87,7 @@ impl BlockRegistry {
 
     /// The state that is `block` with one property changed.
     pub fn with_property(&self, block: Block, key: &str, value: &str) -> Result<Block, BlockError> {
-        let info = self.info(block);
+        let info = self.read().tables.states.get(block.index()).cloned().ok_or(BlockError::Foreign)?;
         let mut state = StateName::parse(info.state())?;
         state.properties.insert(key, value);
         self.get(&state.to_string())
@@ -242,7 +242,8 @@ impl Contents {
             light_changed |= light(was) != light(&now);
             look_changed |= (&was.form, &was.boxes, was.traits, was.layer)
                 != (&now.form, &now.boxes, now.traits, now.layer)
-                || (&was.joins, was.collides, was.friction) != (&now.joins, now.collides, now.friction);
+                || (was.inner, &was.joins, was.collides, was.friction)
+                    != (now.inner, &now.joins, now.collides, now.friction);
             baker.tables.traits[index] = now.traits;
             baker.tables.states[index] = Arc::new(now);
         }

@@ -60,7 +60,7 @@ impl ChunkLayout {
 
     /// The blocks of a subchunk.
     pub fn subchunk_box(self, subchunk: SubchunkPos) -> BlockBox {
-        let y = self.min_y + (subchunk.level * self.width()) as i32;
+        let y = self.min_y.saturating_add_unsigned(subchunk.level.saturating_mul(self.width()));
         let min = self.first_column(subchunk.chunk).corner(y);
         BlockBox::new(min, min + IVec3::splat(self.width() as i32 - 1))
     }

@@ -18,3 +18,5 @@ pub(crate) use position::{TilePos, cell_index, cell_offset};
 pub(crate) const TILE: i32 = 16;
 /// Blocks in one tile.
 pub(crate) const TILE_CELLS: usize = 4096;
+/// Per axis, the shift of its coordinate within a cell's index.
+pub(crate) const CELL_SHIFTS: [usize; 3] = [0, 8, 4];

@@ -5,7 +5,7 @@ use crate::{
     block::Block,
     coords::ColumnPos,
     storage::{Column, Heightmap},
-    store::lock,
+    sync::lock,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 use core::ops::Range;

@@ -78,7 +78,8 @@ pub trait ChunkSource: Send + Sync + 'static {
 
     /// The columns that have changed since they were loaded. It is asked every frame.
     ///
-    /// Each is loaded again on the main thread, and the blocks that differ become a bulk edit.
+    /// Each is loaded again on the main thread, and the blocks that differ become a bulk edit. That undoes the
+    /// game's own edits in the column.
     fn take_revised(&self) -> Vec<ColumnPos> {
         Vec::new()
     }

@@ -2,7 +2,8 @@ use super::{ChunkSource, ColumnBuilder};
 use crate::{
     block::BlockRegistry,
     coords::ColumnPos,
-    store::{ColumnRecord, StoreError, lock},
+    store::{ColumnRecord, StoreError},
+    sync::lock,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 use std::sync::{Arc, Mutex};

@@ -17,14 +17,12 @@ use bevy::prelude::*;
 
 /// Shows terrain from `view_distance` out to `horizon_distance`. Gameplay never sees it.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct VoxelHorizonPlugin {
-    /// Builds the meshes even in an app that does not draw them itself. Default: false.
-    pub without_renderer: bool,
+    without_renderer: bool,
 }
 
 impl VoxelHorizonPlugin {
-    /// The plugin with `without_renderer` set.
+    /// Builds the meshes even in an app that does not draw them itself.
     pub fn without_renderer() -> Self {
         Self { without_renderer: true }
     }

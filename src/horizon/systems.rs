@@ -220,6 +220,6 @@ impl Horizon {
             tables,
         };
         let origin = block(IVec2::ZERO);
-        TerrainMesh { world, origin, offset: origin.as_ivec3().as_vec3(), slices: mesher.mesh() }
+        TerrainMesh { world, origin, slices: mesher.mesh() }
     }
 }

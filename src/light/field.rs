@@ -3,7 +3,7 @@
 
 use crate::{
     block::{Block, Tables},
-    coords::{ColumnPos, Face, TILE_CELLS},
+    coords::{CELL_SHIFTS, ColumnPos, Face, TILE_CELLS},
     storage::{Channel, Column, LightRows, LightTile, Tile},
 };
 use bevy::platform::collections::HashMap;
@@ -17,8 +17,6 @@ const UNKNOWN: u32 = u32::MAX;
 const NOTHING: u32 = u32::MAX - 1;
 /// In place of a cost: the cell's shape must be looked up.
 const SHAPED: u8 = 0;
-/// Per face, the shift of its axis within a cell index.
-const SHIFTS: [usize; 6] = [0, 0, 8, 8, 4, 4];
 
 pub(super) struct Field<'a> {
     pub columns: &'a [(ColumnPos, Column)],
@@ -153,7 +151,7 @@ impl<'a> Field<'a> {
 
     #[inline(always)]
     fn step(&mut self, at: Address, face: usize) -> Option<Address> {
-        let (shift, positive) = (SHIFTS[face], face & 1 == 1);
+        let (shift, positive) = (CELL_SHIFTS[face / 2], face & 1 == 1);
         if at >> shift & 15 != if positive { 15 } else { 0 } {
             return Some(if positive { at + (1 << shift) } else { at - (1 << shift) });
         }

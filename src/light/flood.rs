@@ -6,14 +6,11 @@
 use crate::{
     block::{Tables, Traits},
     simd::each,
-    storage::{CellMask, LightRows, LightTile, Tile, set_bits},
+    storage::{CellMask, EAST_EDGE, LightRows, LightTile, Tile, WEST_EDGE, set_bits},
 };
 
 /// One horizontal layer of a tile: four words of four rows each.
 pub(super) type Layer = [u64; 4];
-
-const WEST_EDGE: u64 = 0x0001_0001_0001_0001;
-const EAST_EDGE: u64 = WEST_EDGE << 15;
 
 /// Whether light needs more than "costs 1" or "blocked" to describe a cell.
 #[inline(always)]

@@ -1,16 +1,17 @@
 //! The fast path: faces of whole cubes.
 
 use super::{
-    greedy::{Rectangle, Repeats, merge},
+    greedy::{Joins, Repeats},
     hood::Bordered,
     mesher::TileMesher,
     quad::Place,
 };
 use crate::{
-    block::{Form, Layer},
+    block::{BlockInfo, Form, Inner, Layer},
     coords::{Face, TILE_CELLS, cell_offset},
     storage::{CellMask, Planes, set_bits},
 };
+use smallvec::SmallVec;
 
 impl TileMesher<'_> {
     #[inline(always)]
@@ -19,12 +20,20 @@ impl TileMesher<'_> {
         let mut visible = [self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube); 6];
         self.opaque.hide_faces(&CellMask::FULL, &mut visible);
         self.looks.clear();
+        let mut kinds = SmallVec::<[&BlockInfo; 4]>::new();
         for (block, count) in blocks.palette() {
             let info = tables.info(block);
             self.looks.push((if let Form::Cube(faces) = info.form { faces } else { [0; 6] }, info.layer));
-            if count > 0 && info.traits.clear_cube && info.traits.hides_inner_faces {
-                let same = Bordered::new(self.hood, |other| other == block);
-                same.hide_faces(&same.inner, &mut visible);
+            if count > 0 && info.traits.fuses && !kinds.iter().any(|kind| kind.fuses_with(info)) {
+                kinds.push(info);
+            }
+        }
+        for kind in kinds {
+            let same =
+                Bordered::new(self.hood, |other| tables.traits(other).fuses && kind.fuses_with(tables.info(other)));
+            same.hide_faces(&same.inner, &mut visible);
+            if let Inner::Shared(faces) = kind.inner {
+                self.shared_faces(&same, faces, kind.layer);
             }
         }
         self.hide_covered(&mut visible);
@@ -33,8 +42,6 @@ impl TileMesher<'_> {
             return;
         } else if self.quality.reads_neighbors() {
             self.samples.cover(&any, self.hood, self.opaque);
-        } else {
-            self.even_light.unpack(self.hood.middle());
         }
         // Spelled out, so that each face gets its own loops with constant strides.
         let ([west, east, down, up, north, south], repeats) = (&visible, Repeats::of(blocks.planes()));
@@ -62,43 +69,52 @@ impl TileMesher<'_> {
         }
     }
 
+    /// Puts one two-sided quad between each pair of `cells`. It belongs to the one with the lower coordinate.
+    fn shared_faces(&mut self, cells: &Bordered, ids: [u32; 3], layer: Layer) {
+        let (mut outer, corner) = ([cells.inner; 6], Place::of(self.origin));
+        cells.hide_faces(&CellMask::FULL, &mut outer);
+        for (face, id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(ids) {
+            let faces = cells.inner & !outer[face as usize];
+            let mut joins = Joins::new(face, &faces, &Repeats::EVERYWHERE);
+            // They are seen only through holes, and even light lets far more of them merge.
+            let light = self.even_light.part(&mut joins, &faces, face, self.hood);
+            joins.for_each_rectangle(|rectangle| {
+                self.out[layer as usize].short.push(corner.at(rectangle).evenly_lit(id, light(rectangle.cell())));
+            });
+        }
+    }
+
     #[inline(always)]
     fn cube_faces(&mut self, face: Face, visible: &CellMask, repeats: &Repeats) {
-        let (hood, looks, corner) = (self.hood, &self.looks[..], Place::of(self.origin));
-        let (planes, out) = (Planes::new(hood.middle().blocks.planes()), &mut *self.out);
+        let (corner, planes) = (Place::of(self.origin), Planes::new(self.hood.middle().blocks.planes()));
+        let mut joins = Joins::new(face, visible, repeats);
         if self.quality.reads_neighbors() {
-            for (word, &bits) in visible.0.iter().enumerate() {
-                for cell in set_bits(bits).map(|bit| word << 6 | bit) {
+            for word in set_bits(visible.occupied_words()) {
+                for cell in set_bits(visible.0[word]).map(|bit| word << 6 | bit) {
                     self.shades[cell % TILE_CELLS] =
                         self.samples.shade(cell_offset(cell) + face.normal(), face, self.quality);
                 }
             }
-            let shades = &*self.shades;
-            for &rectangle in merge(face, visible, repeats, |cell| shades[cell % TILE_CELLS], self.rectangles) {
-                let (faces, layer) = &looks[planes.index(rectangle.cell())];
-                out[*layer as usize].push(corner.at(rectangle), faces[face as usize], shades[rectangle.cell()]);
-            }
-            return;
+            self.part_by_shade(&mut joins);
+            let (looks, shades, out) = (&self.looks[..], &*self.shades, &mut *self.out);
+            joins.for_each_rectangle(
+                #[inline(always)]
+                |rectangle| {
+                    let (faces, layer) = &looks[planes.index(rectangle.cell())];
+                    out[*layer as usize].push(corner.at(rectangle), faces[face as usize], shades[rectangle.cell()]);
+                },
+            );
+        } else {
+            let light = self.even_light.part(&mut joins, visible, face, self.hood);
+            let (looks, out) = (&self.looks[..], &mut *self.out);
+            joins.for_each_rectangle(
+                #[inline(always)]
+                |rectangle| {
+                    let (faces, layer) = &looks[planes.index(rectangle.cell())];
+                    let quad = corner.at(rectangle).evenly_lit(faces[face as usize], light(rectangle.cell()));
+                    out[*layer as usize].short.push(quad);
+                },
+            );
         }
-        let light = self.even_light.in_front(visible, face, hood);
-        let rectangles = merge(face, visible, repeats, light, self.rectangles);
-        let quad = |rectangle: &Rectangle| {
-            let (faces, layer) = &looks[planes.index(rectangle.cell())];
-            (*layer, corner.at(*rectangle).evenly_lit(faces[face as usize], light(rectangle.cell())))
-        };
-        // Nearly all are opaque, so they are written there without a check for room, and the others move out.
-        let [opaque, others @ ..] = out;
-        let mut count = opaque.short.len();
-        opaque.short.resize(count + rectangles.len(), [0; 2]);
-        let room = &mut opaque.short[..];
-        for (layer, quad) in rectangles.iter().map(quad) {
-            if layer == Layer::Opaque {
-                room[count] = quad;
-                count += 1;
-            } else {
-                others[layer as usize - 1].short.push(quad);
-            }
-        }
-        opaque.short.truncate(count);
     }
 }

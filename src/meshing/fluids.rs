@@ -1,7 +1,7 @@
 //! Fluids. Cells that share a corner share its height, so the surface slopes and has no gaps.
 
 use super::{
-    greedy::{Repeats, merge},
+    greedy::{Joins, Repeats},
     hood::{Bordered, Hood},
     mesher::TileMesher,
     quad::{Place, Shade},
@@ -35,7 +35,7 @@ impl TileMesher<'_> {
 
         let any = visible.iter().fold(CellMask::EMPTY, |any, visible| any | *visible);
         self.samples.cover(&any, hood, self.opaque);
-        let (corner, repeats) = (Place::of(self.origin), Repeats::of(&[]));
+        let (corner, layer) = (Place::of(self.origin), entry.layer as usize);
         let walled = hood.middle().blocks.select(|block| hood.tables.traits(block).covers);
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
             for cell in (*visible & walled).cells() {
@@ -47,13 +47,11 @@ impl TileMesher<'_> {
                     self.samples.shade(if self.samples.is_open(front) { front } else { at }, face, self.quality);
                 self.shades[cell] = light.with_occlusion_of(drops(hood, fluid, at, face));
             }
-            for &rectangle in merge(face, visible, &repeats, |cell| self.shades[cell], self.rectangles) {
-                self.out[entry.layer as usize].push(
-                    corner.at(rectangle),
-                    entry.faces[face as usize],
-                    self.shades[rectangle.cell()],
-                );
-            }
+            let mut joins = Joins::new(face, visible, &Repeats::EVERYWHERE);
+            self.part_by_shade(&mut joins);
+            joins.for_each_rectangle(|rectangle| {
+                self.out[layer].push(corner.at(rectangle), entry.faces[face as usize], self.shades[rectangle.cell()]);
+            });
         }
     }
 }

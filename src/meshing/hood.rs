@@ -3,7 +3,7 @@
 use crate::{
     block::{Block, BlockInfo, Tables, Traits},
     coords::{Face, TilePos, cell_index},
-    storage::{CellMask, Light, Tile, TileGrid},
+    storage::{CellMask, EAST_EDGE, Light, Tile, TileGrid, WEST_EDGE},
 };
 use bevy::math::IVec3;
 
@@ -66,9 +66,6 @@ pub(super) struct Bordered {
     /// For each y, the word of the north and the south neighbour that holds the touching row.
     words: [[u64; 16]; 2],
 }
-
-const WEST_EDGE: u64 = 0x0001_0001_0001_0001;
-const EAST_EDGE: u64 = WEST_EDGE << 15;
 
 impl Bordered {
     #[inline(always)]

@@ -18,8 +18,6 @@ use std::sync::Arc;
 pub struct TerrainMesh {
     pub(crate) world: Entity,
     pub(crate) origin: BlockPos,
-    /// `origin`, relative to the entity's parent.
-    pub(crate) offset: Vec3,
     /// Indexed by [`Layer`].
     pub(crate) slices: [Option<Slice>; 3],
 }
@@ -44,6 +42,8 @@ pub struct Quad {
     pub corners: [Vec3; 4],
     /// Points out of the front.
     pub normal: Vec3,
+    /// Whether it is seen from behind too, as plants are.
+    pub two_sided: bool,
     /// Texture coordinates, which repeat once per block.
     pub uvs: [Vec2; 4],
     /// The texture's name.
@@ -179,6 +179,7 @@ impl Quad {
         Self {
             corners: order.map(|corner| (cell.as_vec3() + face.point(steps(corner))) * scale - Vec3::Y * drop(corner)),
             normal: face.normal(),
+            two_sided: face.has(FaceDef::TWO_SIDED),
             uvs: order.map(|corner| {
                 Vec2::from(face.uv_origin) + uv_edges[0] * steps(corner).x + uv_edges[1] * steps(corner).y
             }),

@@ -2,10 +2,11 @@
 
 use super::{
     Slice, SliceKind,
-    greedy::Rectangle,
+    even_light::EvenLight,
+    greedy::Joins,
     hood::{Bordered, Hood},
     quad::{Place, Shade},
-    shading::{EvenLight, Samples},
+    shading::Samples,
     sorting,
 };
 use crate::{
@@ -38,7 +39,6 @@ impl Quality {
 pub(crate) struct Mesher {
     shades: Box<[Shade; TILE_CELLS]>,
     looks: Vec<Look>,
-    rectangles: Box<[Rectangle; TILE_CELLS]>,
     samples: Samples,
     even_light: EvenLight,
     out: [Output; 3],
@@ -79,10 +79,20 @@ pub(super) struct TileMesher<'a> {
     pub shades: &'a mut [Shade; TILE_CELLS],
     /// By palette index.
     pub looks: &'a mut Vec<Look>,
-    pub rectangles: &'a mut [Rectangle; TILE_CELLS],
     pub samples: &'a mut Samples,
     pub even_light: &'a mut EvenLight,
     pub out: &'a mut [Output; 3],
+}
+
+impl TileMesher<'_> {
+    /// Parts the joins that would lose something of the faces' `shades`.
+    #[inline(always)]
+    pub fn part_by_shade(&self, joins: &mut Joins) {
+        joins.retain(|cell, next, side| {
+            let shade = self.shades[cell % TILE_CELLS];
+            (shade == self.shades[next % TILE_CELLS]) & shade.can_stretch()[side]
+        });
+    }
 }
 
 impl Default for Mesher {
@@ -90,7 +100,6 @@ impl Default for Mesher {
         Self {
             shades: Box::new([Shade::default(); TILE_CELLS]),
             looks: Vec::new(),
-            rectangles: Box::new([Rectangle::default(); TILE_CELLS]),
             samples: Samples::new(),
             even_light: EvenLight::new(),
             out: Default::default(),
@@ -111,23 +120,14 @@ impl Mesher {
                 (pos.origin().as_ivec3() - area.min().as_ivec3(), self.out.each_ref().map(Output::len));
             let has_models = hood.middle().blocks.blocks().any(|block| tables.traits(block).model);
             self.samples.reset();
+            self.even_light.reset();
             vectorized(
                 #[inline(always)]
                 || {
-                    let Self { shades, looks, rectangles, samples, even_light, out } = self;
+                    let Self { shades, looks, samples, even_light, out } = self;
                     let opaque = &Bordered::new(hood, |block| tables.traits(block).opaque_cube);
-                    let mut tile = TileMesher {
-                        hood,
-                        opaque,
-                        quality,
-                        origin,
-                        shades,
-                        looks,
-                        rectangles,
-                        samples,
-                        even_light,
-                        out,
-                    };
+                    let mut tile =
+                        TileMesher { hood, opaque, quality, origin, shades, looks, samples, even_light, out };
                     tile.cubes();
                     tile.fluids();
                     if has_models {

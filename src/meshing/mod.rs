@@ -1,11 +1,12 @@
 //! Turns blocks and light into packed quads.
 //!
-//! The mesher works tile by tile. It finds visible faces a row at a time with bit masks, gives each
-//! a key of its block, occlusion and light, and merges equal keys into rectangles.
+//! The mesher works tile by tile. It finds visible faces a row at a time with bit masks, and merges
+//! those with the same block, occlusion and light into rectangles.
 
 mod connectivity;
 mod cubes;
 mod dirty;
+mod even_light;
 mod fluids;
 mod greedy;
 mod hood;

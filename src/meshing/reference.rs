@@ -2,7 +2,7 @@
 
 use super::{Mesher, Quality, quad::NearQuad};
 use crate::{
-    block::{BlockRegistry, Form, Tables},
+    block::{BlockRegistry, FaceDef, Form, Inner, Tables},
     coords::{BlockBox, BlockPos, Face},
     light::reference::Scene,
     storage::TileGrid,
@@ -39,9 +39,17 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
         let is_covered = !is_open(front) || info(front).opaque_cover(face.opposite()).is_full();
         if let Form::Cube(ids) = own.form
             && !is_covered
-            && !(own.traits.hides_inner_faces && grid.block(pos) == grid.block(front))
         {
-            faces.insert((pos, ids[face as usize], shade(front, face)));
+            let is_alike =
+                (own.inner, own.layer, &own.form) == (info(front).inner, info(front).layer, &info(front).form);
+            match if is_alike { own.inner } else { Inner::Both } {
+                Inner::Both => _ = faces.insert((pos, ids[face as usize], shade(front, face))),
+                Inner::Shared(ids) if face.is_positive() => {
+                    let light = grid.tile(front.tile()).light_at(front.cell());
+                    faces.insert((pos, ids[face.axis()], [[light.sky() * 2, light.block() * 2, 0]; 4]));
+                }
+                Inner::Shared(_) | Inner::Hidden => {}
+            }
         }
         let fluid = own.traits.fluid;
         let is_wet = |pos| info(pos).traits.fluid == fluid;
@@ -140,6 +148,32 @@ fn light_does_not_leak_between_walls_that_meet_along_an_edge() {
         faces.into_iter().partition(|face| front(face).x < 32 && front(face).z < 32);
     assert!(behind.len() > 256 && behind.iter().all(|face| face.2.iter().all(|corner| corner[1] == 0)));
     assert!(beside.iter().any(|face| face.2[0][1] > 20));
+}
+
+#[test]
+fn cubes_that_look_the_same_hide_or_share_their_inner_faces() {
+    let registry = BlockRegistry::default();
+    let blocks = r#"(blocks: [
+        (name: "both", texture: "leaves", layer: Cutout),
+        (name: "hidden", texture: "leaves", layer: Cutout, inner_faces: Hidden),
+        (name: "shared", texture: "leaves", layer: Cutout, inner_faces: Shared, properties: {"age": ["0", "1"]}),
+        (name: "solid", texture: "leaves", inner_faces: Shared),
+    ])"#;
+    registry.define(crate::block::BlockSet::from_ron(blocks).unwrap()).unwrap();
+    for (west, east, expected) in [
+        ("both", "both", (12, 0)),
+        ("hidden", "hidden", (10, 0)),
+        ("shared", "shared[age=1]", (10, 1)),
+        ("shared", "hidden", (12, 0)),
+        ("shared", "pine_leaves", (12, 0)),
+        ("solid", "solid", (10, 0)),
+    ] {
+        // The two lie in different tiles.
+        let scene = scene_with(&registry, &[((15, 8, 8), (15, 8, 8), west), ((16, 8, 8), (16, 8, 8), east)]);
+        let (faces, _) = unit_faces(&scene.grid(), BlockBox::new((0, 0, 0), (31, 31, 31)), &scene.tables, BEST);
+        let two_sided = faces.iter().filter(|face| scene.tables.faces[face.1 as usize].has(FaceDef::TWO_SIDED)).count();
+        assert_eq!((faces.len() - two_sided, two_sided), expected, "{west} beside {east}");
+    }
 }
 
 #[test]

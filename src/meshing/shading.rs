@@ -6,13 +6,12 @@
 
 use super::{
     Quality,
-    greedy::SHIFTS,
     hood::{Bordered, Hood},
     quad::Shade,
 };
 use crate::{
-    coords::{Face, TILE_CELLS, cell_index},
-    storage::{CellMask, Light, Tile, set_bits},
+    coords::{Face, cell_index},
+    storage::{CellMask, Light, set_bits},
 };
 use bevy::math::IVec3;
 
@@ -162,49 +161,4 @@ impl Samples {
 pub(super) fn even_shade(hood: &Hood, at: IVec3) -> Shade {
     let light = hood.light(at);
     Shade::even(light.sky(), light.block())
-}
-
-/// Light as sky | block << 4, for faces that are lit evenly: of each cell of a tile, and then, at the index of a
-/// cell on the tile's side, of the one beyond it.
-pub(super) struct EvenLight(Box<[u16; TILE_CELLS]>);
-
-impl EvenLight {
-    pub fn new() -> Self {
-        Self(Box::new([0; TILE_CELLS]))
-    }
-
-    #[inline(always)]
-    pub fn unpack(&mut self, tile: &Tile) {
-        let (sky, block) = (tile.light[0].nibbles(), tile.light[1].nibbles());
-        for (pair, (&sky, &block)) in self.0.iter_mut().zip(sky.iter().zip(block)) {
-            let (sky, block) = (u16::from(sky), u16::from(block));
-            *pair = (sky | sky << 4) & 0x0f0f | (block << 4 | block << 8) & 0xf0f0;
-        }
-    }
-
-    /// Gives the light in front of any of `faces`.
-    #[inline(always)]
-    pub fn in_front(&mut self, faces: &CellMask, face: Face, hood: &Hood) -> impl Fn(usize) -> u8 + Copy {
-        let (along, step) = (15 << SHIFTS[face.axis()], 1 << SHIFTS[face.axis()]);
-        let (bytes, [sky, block]) =
-            (bytemuck::cast_slice_mut::<_, u8>(&mut self.0[..]), &hood.tile(face.normal()).light);
-        let (first, stride, words, bits) = match face {
-            Face::NegX => (0, 1, 64, 0x0001_0001_0001_0001),
-            Face::PosX => (0, 1, 64, 0x8000_8000_8000_8000),
-            Face::NegY => (0, 1, 4, u64::MAX),
-            Face::PosY => (60, 1, 4, u64::MAX),
-            Face::NegZ => (0, 4, 16, 0xffff),
-            Face::PosZ => (3, 4, 16, 0xffff << 48),
-        };
-        for word in (0..words).map(|index| first + index * stride) {
-            for cell in set_bits(faces.0[word] & bits).map(|bit| word << 6 | bit) {
-                bytes[TILE_CELLS + cell % TILE_CELLS] = sky.get(cell ^ along) | block.get(cell ^ along) << 4;
-            }
-        }
-        let (bytes, side, step) = if face.is_positive() { (&*bytes, along, step) } else { (&*bytes, 0, -step) };
-        move |cell: usize| {
-            bytes[cell.wrapping_add_signed(if cell & along == side { TILE_CELLS as isize } else { step })
-                % (2 * TILE_CELLS)]
-        }
-    }
 }

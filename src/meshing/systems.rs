@@ -239,8 +239,7 @@ impl MeshQueue {
             let old_links = &mut meshes.links[level * links.len()..][..links.len()];
             self.links_revision += u64::from(*old_links != links);
             old_links.clone_from_slice(&links);
-            let offset = Vec3::Y * (pos.level * view.layout.width()) as f32;
-            let mesh = TerrainMesh { world, origin: view.layout.subchunk_box(pos).min(), offset, slices };
+            let mesh = TerrainMesh { world, origin: view.layout.subchunk_box(pos).min(), slices };
             bytes += mesh.upload_bytes();
             if !is_first || mesh.quad_count() > 0 {
                 commands.entity(chunk.subchunks[level]).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));

@@ -57,7 +57,12 @@ impl Body {
 pub(super) fn survey(
     mut bodies: ResMut<Bodies>,
     candidates: Query<
-        (Entity, AnyOf<(&RigidBody, &KinematicCharacterController, &NeedsGround)>, Option<&Velocity>, Option<&InWorld>),
+        (
+            Entity,
+            AnyOf<(&RigidBody, &KinematicCharacterController, &NeedsGround, &WaitingForGround)>,
+            Option<&Velocity>,
+            Option<&InWorld>,
+        ),
         (With<Transform>, Or<(Without<RigidBodyDisabled>, With<DisabledByHold>)>),
     >,
     (colliders, children): (Query<(&Collider, Has<RapierColliderHandle>)>, Query<&Children>),
@@ -65,8 +70,9 @@ pub(super) fn survey(
     transforms: TransformHelper,
 ) {
     bodies.0.clear();
-    for (entity, (body, character, needs), velocity, in_world) in &candidates {
-        if body != Some(&RigidBody::Dynamic) && character.is_none() && needs.is_none() {
+    for (entity, (body, character, needs, held), velocity, in_world) in &candidates {
+        // One that is held must be released, whatever the game has made of it since.
+        if body != Some(&RigidBody::Dynamic) && character.is_none() && needs.is_none() && held.is_none() {
             continue;
         }
         let placement = |entity| transforms.compute_global_transform(entity).unwrap_or_default();

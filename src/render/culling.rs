@@ -59,10 +59,11 @@ pub(super) fn cull(
             let unchanged = earlier.remove(&(camera, world)).filter(|(old, _)| *old == outlook);
             let walk = unchanged.map_or_else(|| outlook.walk(view, meshes, demand), |(_, walk)| walk);
             visible.get_mut(TypeId::of::<Mesh3d>()).retain(|&entity| {
-                let corner = draws.get(entity).ok().filter(|draw| draw.world == world).and_then(|draw| draw.corner);
                 let area =
                     |corner: BlockPos| BlockBox::new(corner, corner + IVec3::splat(view.layout.width() as i32 - 1));
-                corner.is_none_or(|corner| area(corner).tiles().any(|tile| walk.may_see(tile.0)))
+                let may_see = |&corner: &BlockPos| area(corner).tiles().any(|tile| walk.may_see(tile.0));
+                let near = draws.get(entity).ok().filter(|draw| draw.world == world && !draw.corners.is_empty());
+                near.is_none_or(|draw| draw.corners.iter().any(may_see))
             });
             walks.insert((camera, world), (outlook, walk));
         }

@@ -1,11 +1,13 @@
 //! Draws terrain with Bevy's 3D renderer. See [the manual](crate::manual::rendering).
 //!
-//! Quads live in a [`QuadPool`] on the GPU. Each layer of each mesh has a proxy entity whose
-//! `Mesh3d` holds only indices, and whose `MeshTag` tells the vertex shader where its quads are.
+//! Quads live in a [`QuadPool`] on the GPU. They are drawn by proxy entities, whose `Mesh3d` holds only
+//! indices, and whose `MeshTag` tells the vertex shader where the quads are.
 
-mod batching;
+mod batches;
 mod culling;
 mod extension;
+mod eyes;
+mod groups;
 mod lighting;
 mod lit;
 mod material;
@@ -13,9 +15,11 @@ mod mipmaps;
 mod phase;
 mod pool;
 mod proxies;
+mod residents;
 mod sorting;
 mod tables;
 mod textures;
+mod uninstanced;
 mod upload;
 mod walk;
 
@@ -83,10 +87,20 @@ impl Plugin for VoxelRenderPlugin {
         embedded_asset!(app, "shaders/lit.wgsl");
 
         let can_draw = resource_exists::<QuadPool>;
-        let prepare =
-            (lighting::upload, textures::load, tables::upload, proxies::update, proxies::follow_layers, sorting::sort);
+        let prepare = (
+            lighting::upload,
+            textures::load,
+            tables::upload,
+            groups::follow_cameras,
+            residents::update,
+            proxies::follow_layers,
+            proxies::update,
+            sorting::sort,
+        );
         app.insert_resource(HasRenderer)
             .init_resource::<material::SharedBindings>()
+            .init_resource::<residents::Residents>()
+            .init_resource::<groups::Groups>()
             .init_resource::<proxies::Proxies>()
             .register_required_components::<VoxelWorld, Visibility>()
             .register_required_components::<Chunk, Visibility>()
@@ -123,7 +137,7 @@ impl Plugin for VoxelRenderPlugin {
         app.insert_resource(QuadPool::new(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)))
             .insert_resource(textures::TextureArray::new(limits.max_texture_array_layers, is_software))
             .init_resource::<HorizonIsDrawn>()
-            .add_observer(proxies::note_inserted)
-            .add_observer(proxies::note_removed);
+            .add_observer(residents::note_inserted)
+            .add_observer(residents::note_removed);
     }
 }

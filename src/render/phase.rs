@@ -2,7 +2,7 @@
 //!
 //! Bevy queues the proxies as transparent meshes, and they are moved over with their pipelines.
 
-use super::batching::Uninstanced;
+use super::uninstanced::Uninstanced;
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
     core_pipeline::{

@@ -76,14 +76,18 @@ impl QuadPool {
         if room > self.largest_page_bytes {
             return None;
         }
-        let take = |(page, Page { ranges, .. }): (usize, &mut Page)| Some((page, ranges.allocate(words as u32)?));
-        let (page, range) = self.pages.iter_mut().enumerate().find_map(take).or_else(|| {
+        (0..self.pages.len()).find_map(|page| self.lease_in(page, words)).or_else(|| {
             let wanted = (self.capacity_bytes() as u64).max(FIRST_PAGE_BYTES).max(room.next_power_of_two());
             let bytes = wanted.min(self.largest_page_bytes) as usize;
             let ranges = Allocator::with_max_allocs(bytes as u32 / 4, bytes as u32 / 512 + 16);
             self.pages.push(Page { buffer: buffers.add(ShaderBuffer::with_size(bytes, default())), ranges, bytes });
-            self.pages.iter_mut().enumerate().next_back().and_then(take)
-        })?;
+            self.lease_in(self.pages.len() - 1, words)
+        })
+    }
+
+    /// None if that page is too full.
+    pub(super) fn lease_in(&mut self, page: usize, words: usize) -> Option<Lease> {
+        let range = self.pages[page].ranges.allocate(words as u32)?;
         self.used_words += words;
         Some(Lease { page, range, words })
     }

@@ -1,10 +1,15 @@
-//! Keeps one drawable entity for each layer of each [`TerrainMesh`].
+//! Keeps one drawable entity for each batch of slices.
 
-use super::{QuadPool, phase::SortCenter, pool::Lease, sorting::MainEye};
+use super::{
+    QuadPool,
+    batches::{Batch, Directory, batches},
+    groups::{GroupKey, Groups, Place},
+    phase::SortCenter,
+    residents::Residents,
+};
 use crate::{
-    block::{BlockRegistry, Layer},
+    block::Layer,
     coords::BlockPos,
-    meshing::{Slice, TerrainMesh},
     world::{ChunkMap, VoxelWorld},
 };
 use bevy::{
@@ -12,36 +17,32 @@ use bevy::{
         primitives::Aabb,
         visibility::{NoAutoAabb, RenderLayers},
     },
-    ecs::entity::{EntityHashMap, EntityHashSet},
     light::NotShadowCaster,
     mesh::{Indices, MeshTag, PrimitiveTopology},
     pbr::wireframe::NoWireframe,
     platform::collections::HashMap,
     prelude::*,
-    render::storage::ShaderBuffer,
 };
+use smallvec::SmallVec;
 
-/// A new slice of up to this many quads is sorted at once, so that an edit never shows out of order.
-const QUICK_SORT_QUADS: usize = 2048;
-
-/// Marks an entity that draws one layer of a [`TerrainMesh`].
+/// Marks an entity that draws one layer of one or more [`TerrainMesh`](crate::meshing::TerrainMesh)es.
 ///
-/// It is shown and hidden with its world, and takes the world's `RenderLayers`.
-#[derive(Component, Clone, Debug, Reflect)]
+/// It is a child of its world, and takes the world's `RenderLayers`. These entities come and go as cameras move.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(opaque, Component, Debug)]
 pub struct TerrainDraw {
-    source: Entity,
-    layer: Layer,
-    quad_count: usize,
+    pub(super) sources: SmallVec<[Entity; 1]>,
+    pub(super) layer: Layer,
+    pub(super) quad_count: usize,
     pub(super) world: Entity,
-    /// The lowest corner of its subchunk. The horizon has none.
-    pub(super) corner: Option<BlockPos>,
+    /// The lowest corners of its subchunks. The horizon has none.
+    pub(super) corners: SmallVec<[BlockPos; 1]>,
 }
 
 impl TerrainDraw {
-    /// The entity that has the mesh.
-    pub fn source(&self) -> Entity {
-        self.source
+    /// The entities that have the meshes.
+    pub fn sources(&self) -> &[Entity] {
+        &self.sources
     }
 
     /// The layer it draws.
@@ -55,42 +56,25 @@ impl TerrainDraw {
     }
 }
 
-pub(super) struct Proxy {
-    entity: Entity,
-    world: Entity,
-    pub lease: Lease,
-    /// With its quads in the order that the GPU has.
-    pub slice: Slice,
-    /// The mesh's own slice, to tell when it changes.
-    unsorted: Slice,
-}
-
-/// A translucent slice whose order depends on the eye.
-pub(super) struct Sortable {
-    pub world: Entity,
-    pub origin: BlockPos,
-    pub viewpoint: Option<IVec3>,
+/// The proxies of one group.
+#[derive(Default)]
+struct Drawn {
+    proxies: Vec<(Entity, Batch)>,
+    directories: Vec<Directory>,
 }
 
 #[derive(Resource, Default)]
 pub(super) struct Proxies {
-    by_source: EntityHashMap<[Option<Proxy>; 3]>,
-    changed: EntityHashSet,
+    by_group: HashMap<GroupKey, Drawn>,
     /// Index-only meshes, by the number of quads they can draw.
     size_classes: HashMap<usize, Handle<Mesh>>,
     /// The proxies that have got a new page in this frame, and need its material.
     pub undressed: Vec<(Entity, usize, Layer)>,
-    pub sortable: EntityHashMap<Sortable>,
-    pub has_unsorted: bool,
 }
 
 impl Proxies {
-    pub fn iter(&self) -> impl Iterator<Item = &Proxy> {
-        self.by_source.values().flatten().flatten()
-    }
-
-    pub fn translucent(&mut self, source: Entity) -> Option<&mut Proxy> {
-        self.by_source.get_mut(&source)?[Layer::Translucent as usize].as_mut()
+    pub fn directories(&self) -> impl Iterator<Item = &Directory> {
+        self.by_group.values().flat_map(|drawn| &drawn.directories)
     }
 
     /// There are four classes to each doubling, so proxies share draws and waste few vertices.
@@ -110,95 +94,73 @@ fn index_mesh(quads: usize) -> Mesh {
         .with_inserted_indices(indices)
 }
 
-pub(super) fn note_inserted(insert: On<Insert, TerrainMesh>, mut proxies: ResMut<Proxies>) {
-    proxies.changed.insert(insert.entity);
-}
-
-pub(super) fn note_removed(remove: On<Remove, TerrainMesh>, mut proxies: ResMut<Proxies>) {
-    proxies.changed.insert(remove.entity);
-}
-
 pub(super) fn update(
-    (mut proxies, mut pool): (ResMut<Proxies>, ResMut<QuadPool>),
-    (mut meshes, mut buffers): (ResMut<Assets<Mesh>>, ResMut<Assets<ShaderBuffer>>),
-    sources: Query<(&TerrainMesh, &ChildOf)>,
+    (mut proxies, mut groups, residents): (ResMut<Proxies>, ResMut<Groups>, Res<Residents>),
+    (mut pool, mut meshes): (ResMut<QuadPool>, ResMut<Assets<Mesh>>),
     worlds: Query<(&ChunkMap, Option<&RenderLayers>)>,
-    (eye, registry): (MainEye, Res<BlockRegistry>),
     mut commands: Commands,
 ) {
     proxies.undressed.clear();
-    for source in core::mem::take(&mut proxies.changed) {
-        let (mut slots, found) = (proxies.by_source.remove(&source).unwrap_or_default(), sources.get(source).ok());
-        for (layer, slot) in Layer::ALL.into_iter().zip(&mut slots) {
-            let slice = found.and_then(|(mesh, _)| mesh.slices[layer as usize].as_ref());
-            if slice == slot.as_ref().map(|proxy| &proxy.unsorted) {
-                continue;
-            }
-            let old = slot.take().map(|Proxy { entity, lease, .. }| {
-                let page = lease.page;
-                pool.release(lease);
-                (entity, page)
-            });
-            if layer == Layer::Translucent {
-                proxies.sortable.remove(&source);
-            }
-            let lease = slice.and_then(|slice| pool.lease(slice.words.len(), &mut buffers));
-            let (Some((mesh, parent)), Some(unsorted), Some(lease)) = (found, slice, lease) else {
-                if slice.is_some() {
-                    error_once!("a subchunk has more quads than one GPU buffer holds; use a smaller `chunk_size`");
+    for key in core::mem::take(&mut groups.stale) {
+        let (mut old, mut new) = (proxies.by_group.remove(&key).unwrap_or_default(), Drawn::default());
+        old.directories.into_iter().for_each(|directory| pool.release(directory.lease));
+        if let Some((group, world)) = groups.get(key).zip(worlds.get(key.world).ok()) {
+            for batch in batches((key, group), &residents, &mut pool, &mut new.directories) {
+                // A proxy never moves, or it would leave motion vectors.
+                let found = old.proxies.iter().position(|(_, known)| known.origin == batch.origin);
+                let (entity, known) = found.map(|index| old.proxies.swap_remove(index)).unzip();
+                let entity = if let Some(entity) = entity.filter(|_| known.as_ref() == Some(&batch)) {
+                    entity
+                } else {
+                    let mesh = proxies.size_class(batch.draw.quad_count, &mut meshes);
+                    let bounds = Aabb::from_min_max(batch.bounds[0], batch.bounds[1]);
+                    let parts = (batch.draw.clone(), mesh, MeshTag(batch.first_word), bounds);
+                    match entity {
+                        Some(entity) => commands.entity(entity).try_insert(parts).id(),
+                        None => spawn(&mut commands, parts, key, &batch, world),
+                    }
+                };
+                if known.is_none_or(|known| known.page != batch.page) {
+                    proxies.undressed.push((entity, batch.page, key.layer));
                 }
-                old.into_iter().for_each(|(entity, _)| commands.entity(entity).try_despawn());
-                continue;
-            };
-            let (world, mut slice) = (mesh.world, unsorted.clone());
-            if slice.needs_sorting {
-                let eye = eye.within(world).filter(|_| slice.len() <= QUICK_SORT_QUADS);
-                let viewpoint = eye.map(|eye| slice.viewpoint(mesh.origin, eye));
-                slice = viewpoint.map_or(slice, |viewpoint| unsorted.sorted(viewpoint, &registry.tables()));
-                proxies.sortable.insert(source, Sortable { world, origin: mesh.origin, viewpoint });
-                proxies.has_unsorted |= viewpoint.is_none();
+                new.proxies.push((entity, batch));
             }
-            pool.write(&lease, slice.words.clone());
-
-            let (bounds, corner) = (Aabb::from_min_max(slice.bounds[0], slice.bounds[1]), mesh.origin);
-            let corner = Some(corner).filter(|_| !mesh.is_horizon());
-            let draw = TerrainDraw { source, layer, quad_count: slice.len(), world, corner };
-            let parts = (draw, proxies.size_class(slice.len(), &mut meshes), MeshTag(lease.first_word()), bounds);
-            let entity = if let Some((entity, _)) = old {
-                commands.entity(entity).try_insert(parts).id()
-            } else {
-                let (map, layers) = worlds.get(world).map_or((None, None), |(map, layers)| (Some(map), layers));
-                let placed = (Transform::from_translation(mesh.offset), parent.clone(), NoAutoAabb, NoWireframe);
-                let mut proxy = commands.spawn((parts, placed, layers.cloned().unwrap_or_default()));
-                if layer == Layer::Translucent {
-                    let width = map.and_then(|map| map.setup.as_ref()).map_or(0, |setup| setup.layout.width());
-                    let center = if corner.is_some() { Vec3::splat(width as f32 / 2.0) } else { bounds.center.into() };
-                    proxy.insert((NotShadowCaster, SortCenter { center, is_horizon: corner.is_none() }));
-                }
-                proxy.id()
-            };
-            if old.is_none_or(|(_, page)| page != lease.page) {
-                proxies.undressed.push((entity, lease.page, layer));
-            }
-            *slot = Some(Proxy { entity, world, lease, slice, unsorted: unsorted.clone() });
+            proxies.by_group.insert(key, new);
         }
-        if slots.iter().any(Option::is_some) {
-            proxies.by_source.insert(source, slots);
-        }
+        old.proxies.into_iter().for_each(|(entity, _)| commands.entity(entity).try_despawn());
     }
+}
+
+fn spawn(
+    commands: &mut Commands,
+    parts: impl Bundle,
+    key: GroupKey,
+    batch: &Batch,
+    (map, layers): (&ChunkMap, Option<&RenderLayers>),
+) -> Entity {
+    let placed = (Transform::from_translation(batch.origin.as_ivec3().as_vec3()), ChildOf(key.world));
+    let mut proxy = commands.spawn((parts, placed, NoAutoAabb, NoWireframe, layers.cloned().unwrap_or_default()));
+    if key.layer == Layer::Translucent {
+        let is_horizon = matches!(key.place, Place::Horizon(_));
+        let width = map.setup.as_ref().map_or(0, |setup| setup.layout.width());
+        let center =
+            if is_horizon { batch.bounds[0].midpoint(batch.bounds[1]) } else { Vec3::splat(width as f32 / 2.0) };
+        proxy.insert((NotShadowCaster, SortCenter { center, is_horizon }));
+    }
+    proxy.id()
 }
 
 pub(super) fn follow_layers(
     worlds: Query<(Entity, Option<Ref<RenderLayers>>), With<VoxelWorld>>,
     mut removed: RemovedComponents<RenderLayers>,
-    proxies: Res<Proxies>,
+    draws: Query<(Entity, &TerrainDraw)>,
     mut commands: Commands,
 ) {
     let removed: Vec<_> = removed.read().filter(|&entity| worlds.contains(entity)).collect();
     for (world, layers) in &worlds {
         if layers.as_ref().is_some_and(Ref::is_changed) || removed.contains(&world) {
-            for proxy in proxies.iter().filter(|proxy| proxy.world == world) {
-                commands.entity(proxy.entity).try_insert(layers.as_deref().cloned().unwrap_or_default());
+            for (proxy, _) in draws.iter().filter(|(_, draw)| draw.world == world) {
+                commands.entity(proxy).try_insert(layers.as_deref().cloned().unwrap_or_default());
             }
         }
     }

@@ -1,79 +1,53 @@
 //! Keeps the translucent quads within each subchunk in order for the main camera.
 
-use super::{QuadPool, proxies::Proxies};
+use super::{QuadPool, eyes::Eyes, residents::Residents};
 use crate::{
     block::BlockRegistry,
     coords::BlockPos,
     meshing::Slice,
-    schedule::{ChunkLoader, FrameClock, Jobs},
+    schedule::{FrameClock, Jobs},
     world::VoxelWorld,
 };
-use bevy::{
-    core_pipeline::oit::OrderIndependentTransparencySettings,
-    ecs::{entity::EntityHashMap, system::SystemParam},
-    prelude::*,
-    transform::helper::TransformHelper,
-};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use std::sync::Arc;
 
-/// Among the active 3D cameras that need sorted quads, the first to be drawn. Loaders are preferred.
-#[derive(SystemParam)]
-pub(super) struct MainEye<'w, 's> {
-    cameras: Query<
-        'w,
-        's,
-        (Entity, &'static Camera, Has<ChunkLoader>, Has<OrderIndependentTransparencySettings>),
-        With<Camera3d>,
-    >,
-    transforms: TransformHelper<'w, 's>,
-}
-
-impl MainEye<'_, '_> {
-    /// The block of `world` that the eye is in.
-    pub fn within(&self, world: Entity) -> Option<BlockPos> {
-        let rank = |&(entity, camera, loads, needs_no_order): &(Entity, &Camera, bool, bool)| {
-            (!camera.is_active, needs_no_order, !loads, camera.order, entity)
-        };
-        let [camera, world] = [self.cameras.iter().min_by_key(rank)?.0, world]
-            .map(|entity| self.transforms.compute_global_transform(entity));
-        Some(BlockPos::containing_global(camera.ok()?.translation(), &world.ok()?))
-    }
-}
-
 pub(super) fn sort(
-    (proxies, mut pool): (ResMut<Proxies>, ResMut<QuadPool>),
-    (eye, worlds): (MainEye, Query<Entity, With<VoxelWorld>>),
+    (residents, mut pool): (ResMut<Residents>, ResMut<QuadPool>),
+    (cameras, worlds): (Eyes, Query<Entity, With<VoxelWorld>>),
     (registry, clock): (Res<BlockRegistry>, Res<FrameClock>),
     mut jobs: Local<Jobs<Entity, (Arc<[u32]>, Slice)>>,
     mut eyes: Local<EntityHashMap<BlockPos>>,
 ) {
-    let proxies = proxies.into_inner();
+    let residents = residents.into_inner();
     while let Some((source, (input, sorted))) = jobs.take_finished() {
         // An edit in the meantime has brought other quads.
-        if let Some(proxy) = proxies.translucent(source).filter(|proxy| Arc::ptr_eq(&proxy.slice.words, &input)) {
-            pool.write(&proxy.lease, sorted.words.clone());
-            proxy.slice = sorted;
+        if let Some(resident) =
+            residents.translucent(source).filter(|resident| Arc::ptr_eq(&resident.slice.words, &input))
+        {
+            pool.write(&resident.lease, sorted.words.clone());
+            resident.slice = sorted;
         }
     }
-    let now: EntityHashMap<_> = worlds.iter().filter_map(|world| Some((world, eye.within(world)?))).collect();
-    if !core::mem::take(&mut proxies.has_unsorted) && now == *eyes {
+    let now: EntityHashMap<_> = worlds.iter().filter_map(|world| Some((world, cameras.main(world)?))).collect();
+    if !core::mem::take(&mut residents.has_unsorted) && now == *eyes {
         return;
     }
     *eyes = now;
-    let mut sortable = core::mem::take(&mut proxies.sortable);
-    for (&source, state) in &mut sortable {
-        let (Some(&eye), Some(proxy)) = (eyes.get(&state.world), proxies.translucent(source)) else { continue };
-        let viewpoint = proxy.slice.viewpoint(state.origin, eye);
-        if state.viewpoint == Some(viewpoint) {
+    let mut sortable = core::mem::take(&mut residents.sortable);
+    for (&source, sorted_for) in &mut sortable {
+        let Some(resident) = residents.translucent(source) else { continue };
+        let Some(&eye) = eyes.get(&resident.group.world) else { continue };
+        let viewpoint = resident.slice.viewpoint(resident.origin, eye);
+        if *sorted_for == Some(viewpoint) {
             continue;
         }
         if jobs.len() >= clock.max_tasks || jobs.contains(&source) {
-            proxies.has_unsorted = true;
+            residents.has_unsorted = true;
             continue;
         }
-        state.viewpoint = Some(viewpoint);
-        let (slice, tables) = (proxy.slice.clone(), registry.tables());
+        *sorted_for = Some(viewpoint);
+        let (slice, tables) = (resident.slice.clone(), registry.tables());
         jobs.start(source, move || (slice.words.clone(), slice.sorted(viewpoint, &tables)));
     }
-    proxies.sortable = sortable;
+    residents.sortable = sortable;
 }

@@ -1,6 +1,6 @@
 //! Carries the pool's writes to the GPU.
 
-use super::{QuadPool, pool::Write, proxies::Proxies};
+use super::{QuadPool, pool::Write, proxies::Proxies, residents::Residents};
 use bevy::{
     prelude::*,
     render::{
@@ -31,8 +31,11 @@ fn extract(mut main: ResMut<MainWorld>, mut uploads: ResMut<Uploads>) {
         if core::mem::take(&mut uploads.is_blank) {
             uploads.writes.clear();
             pool.writes.clear();
-            for proxy in main.resource::<Proxies>().iter() {
-                pool.write(&proxy.lease, proxy.slice.words.clone());
+            for resident in main.resource::<Residents>().iter() {
+                pool.write(&resident.lease, resident.slice.words.clone());
+            }
+            for directory in main.resource::<Proxies>().directories() {
+                pool.write(&directory.lease, directory.words.clone());
             }
         }
         uploads.writes.append(&mut pool.writes);

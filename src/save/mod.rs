@@ -1,6 +1,9 @@
 //! Saves in one SQLite file. See [the manual](crate::manual::saves).
 
-use crate::store::{ChunkStore, StoreError, StoreKey, WorldStore, lock};
+use crate::{
+    store::{ChunkStore, StoreError, StoreKey, WorldStore},
+    sync::lock,
+};
 use core::time::Duration;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 use std::{

@@ -11,7 +11,7 @@ pub struct VoxelSettingsPlugin;
 
 /// Copies a loaded [`SettingsFile`] into the [`VoxelSettings`] resource, in `PreUpdate`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SettingsSystems;
+pub struct VoxelSettingsSystems;
 
 /// Takes the [`VoxelSettings`] resource from a RON asset, and follows the file when Bevy watches it.
 ///
@@ -44,12 +44,13 @@ impl Plugin for VoxelSettingsPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<VoxelSettings>().register_type::<VoxelSettings>();
         if app.world().contains_resource::<AssetServer>() {
-            app.init_asset::<VoxelSettings>()
-                .register_asset_loader(SettingsLoader)
-                .add_systems(PreUpdate, follow_file.run_if(resource_exists::<SettingsFile>).in_set(SettingsSystems));
+            app.init_asset::<VoxelSettings>().register_asset_loader(SettingsLoader).add_systems(
+                PreUpdate,
+                follow_file.run_if(resource_exists::<SettingsFile>).in_set(VoxelSettingsSystems),
+            );
         } else {
             let complain = || error!("SettingsFile needs Bevy's AssetPlugin, added before VoxelPlugins");
-            app.add_systems(PreUpdate, complain.run_if(resource_added::<SettingsFile>).in_set(SettingsSystems));
+            app.add_systems(PreUpdate, complain.run_if(resource_added::<SettingsFile>).in_set(VoxelSettingsSystems));
         }
     }
 }

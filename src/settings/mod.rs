@@ -5,7 +5,7 @@ mod error;
 mod parse;
 pub(crate) mod text;
 
-pub use asset::{SettingsFile, SettingsSystems, VoxelSettingsPlugin};
+pub use asset::{SettingsFile, VoxelSettingsPlugin, VoxelSettingsSystems};
 pub use error::SettingsError;
 
 use crate::coords::ChunkLayout;
@@ -40,6 +40,9 @@ pub struct VoxelSettings {
     /// How far coarse terrain reaches, up to 65,536. It is off unless it exceeds
     /// `view_distance`. Default: 0.
     pub horizon_distance: u32,
+    /// Past this distance from every camera, neighbouring subchunks are drawn as one. That saves CPU time, and culls
+    /// less finely. It does not change the picture. Default: 128.
+    pub grouping_distance: u32,
     /// Darkens the corners between blocks. Default: true.
     pub ambient_occlusion: bool,
     /// Blends light across each face, instead of lighting it evenly. Default: true.
@@ -55,6 +58,7 @@ impl Default for VoxelSettings {
             has_sky: true,
             view_distance: 256,
             horizon_distance: 0,
+            grouping_distance: 128,
             ambient_occlusion: true,
             smooth_lighting: true,
         }
@@ -115,13 +119,14 @@ impl VoxelSettings {
 }
 
 /// Each field, and what it accepts.
-const FIELDS: [(&str, &str); 8] = [
+const FIELDS: [(&str, &str); 9] = [
     ("chunk_size", "(width, height, width), where width is 16, 32 or 64 and height is a multiple of it up to 4096"),
     ("min_y", "a multiple of 16 from -4096 to 4096"),
     ("seed", "a whole number from 0 to 18446744073709551615"),
     ("has_sky", "true or false"),
     ("view_distance", "a whole number of blocks from 1 to 2048"),
     ("horizon_distance", "a whole number of blocks from 0 (off) to 65536"),
+    ("grouping_distance", "a whole number of blocks from 0 to 4294967295"),
     ("ambient_occlusion", "true or false"),
     ("smooth_lighting", "true or false"),
 ];

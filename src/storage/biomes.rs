@@ -43,6 +43,11 @@ impl BiomeTile {
         (cell >> 10 & 3) << 4 | (cell >> 6 & 3) << 2 | cell >> 2 & 3
     }
 
+    /// `z * 16 + x` of the middle of a patch, for biomes that come as a flat map.
+    pub fn middle_of(patch: usize) -> usize {
+        ((patch >> 2 & 3) * 4 + 2) * 16 + (patch & 3) * 4 + 2
+    }
+
     pub fn get(&self, cell: usize) -> Biome {
         self.patch(Self::patch_of(cell))
     }

@@ -12,7 +12,7 @@ type Tiles<T> = SmallVec<[T; 1]>;
 
 /// The blocks of a subchunk: palettes with packed indices. A uniform tile allocates nothing.
 ///
-/// Positions count from the subchunk's lowest corner; one outside it panics. Edit a live world
+/// Positions count from the subchunk's lowest corner. Edit a live world
 /// with [`VoxelsMut`](crate::access::VoxelsMut), which also relights, remeshes and saves.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component, Debug)]
@@ -56,12 +56,18 @@ impl BlockStorage {
     }
 
     /// The block at `local`.
+    ///
+    /// # Panics
+    /// If `local` is outside the subchunk.
     pub fn get(&self, local: UVec3) -> Block {
         let (tile, cell) = locate(self.0.len(), local);
         self.0[tile].get(cell)
     }
 
-    /// Sets the block at `local`, and returns the one that was there.
+    /// Sets the block at `local`, and returns the one that was there. A live world does not notice.
+    ///
+    /// # Panics
+    /// If `local` is outside the subchunk.
     pub fn set(&mut self, local: UVec3, block: Block) -> Block {
         let (tile, cell) = locate(self.0.len(), local);
         self.0[tile].set(cell, block)
@@ -75,15 +81,20 @@ impl BlockStorage {
 
 impl LightStorage {
     /// The light at `local`.
+    ///
+    /// # Panics
+    /// If `local` is outside the subchunk.
     pub fn get(&self, local: UVec3) -> Light {
         let (tile, cell) = locate(self.0.len(), local);
-        let [sky, block] = &self.0[tile];
-        Light::new(sky.get(cell), block.get(cell))
+        Light::of_cell(&self.0[tile], cell)
     }
 }
 
 impl BiomeStorage {
     /// The biome at the block `local`.
+    ///
+    /// # Panics
+    /// If `local` is outside the subchunk.
     pub fn get(&self, local: UVec3) -> Biome {
         let (tile, cell) = locate(self.0.len(), local);
         self.0[tile].get(cell)

@@ -1,6 +1,6 @@
 //! Tiles in bulk: what tasks are given, and what they give back.
 
-use super::{BiomeTile, BlockTile, Channel, Light, LightTile, set_bits};
+use super::{BiomeTile, BlockTile, Light, LightTile, set_bits};
 use crate::{
     block::{Block, Tables},
     coords::{BlockBox, BlockPos, TilePos},
@@ -11,7 +11,7 @@ use bevy::math::IVec3;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tile {
     pub blocks: BlockTile,
-    /// Indexed by [`Channel`].
+    /// Indexed by [`Channel`](super::Channel).
     pub light: [LightTile; 2],
     pub biomes: BiomeTile,
 }
@@ -24,7 +24,7 @@ impl Tile {
 
     #[inline]
     pub fn light_at(&self, cell: usize) -> Light {
-        Light::new(self.light[Channel::Sky as usize].get(cell), self.light[Channel::Block as usize].get(cell))
+        Light::of_cell(&self.light, cell)
     }
 }
 

@@ -17,6 +17,12 @@ impl Light {
         Self { sky: sky.min(15), block: block.min(15) }
     }
 
+    /// From the two channels of a tile.
+    #[inline]
+    pub(crate) fn of_cell([sky, block]: &[LightTile; 2], cell: usize) -> Self {
+        Self { sky: sky.get(cell), block: block.get(cell) }
+    }
+
     /// How much of the sky reaches the cell, from 0 to 15, whatever the time of day.
     pub fn sky(self) -> u8 {
         self.sky

@@ -10,6 +10,11 @@ const _: () = assert!(cfg!(target_endian = "little"), "masks are read both as ro
 #[repr(C)]
 pub(crate) struct CellMask(pub [u64; 64]);
 
+/// The cells of a word at x = 0.
+pub(crate) const WEST_EDGE: u64 = 0x0001_0001_0001_0001;
+/// The cells of a word at x = 15.
+pub(crate) const EAST_EDGE: u64 = WEST_EDGE << 15;
+
 /// The positions of the ones in `word`, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
@@ -84,6 +89,12 @@ impl CellMask {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    /// A bit for each word that has a cell set.
+    #[inline(always)]
+    pub fn occupied_words(&self) -> u64 {
+        (0..64).fold(0, |words, word| words | u64::from(self.0[word] != 0) << word)
     }
 
     pub fn count(&self) -> usize {

@@ -17,7 +17,7 @@ pub(crate) use biomes::BiomeTile;
 pub(crate) use blocks::{BlockTile, DenseBlocks};
 pub(crate) use grid::{Column, Heightmap, Tile, TileGrid};
 pub(crate) use light::{Channel, LightRows, LightTile};
-pub(crate) use mask::{CellMask, set_bits};
+pub(crate) use mask::{CellMask, EAST_EDGE, WEST_EDGE, set_bits};
 pub(crate) use planes::Planes;
 
 /// The bytes that an `Arc` adds to what it holds.

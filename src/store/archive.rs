@@ -1,7 +1,7 @@
 //! A store, with the records that have yet to reach it laid on top.
 
-use super::{ChunkStore, ColumnRecord, MemoryStore, StoreError, StoreKey, lock, schema::HeaderV1, seal, unseal};
-use crate::{block::BlockRegistry, coords::ColumnPos, world::SavedEntity};
+use super::{ChunkStore, ColumnRecord, MemoryStore, StoreError, StoreKey, schema::HeaderV1, seal, unseal};
+use crate::{block::BlockRegistry, coords::ColumnPos, sync::lock, world::SavedEntity};
 use bevy::platform::{
     collections::{HashMap, HashSet},
     hash::FixedHasher,

@@ -18,12 +18,12 @@ pub(crate) use record::ColumnRecord;
 pub(crate) use schema::{EditsV1, PatchV1, RunV1};
 pub(crate) use systems::{Saving, stash_columns};
 
-use crate::coords::ColumnPos;
+use crate::{coords::ColumnPos, sync::lock};
 use bevy::{platform::collections::HashMap, prelude::*};
 use core::time::Duration;
 use std::{
     io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 /// Names one record in a [`ChunkStore`].
@@ -86,11 +86,6 @@ impl ChunkStore for MemoryStore {
         lock(&self.0).extend(records.iter().cloned());
         Ok(())
     }
-}
-
-/// Locks a mutex whose data is valid after every step, so a panic elsewhere cannot have spoiled it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Where a world keeps its edits. By default they last until the world is despawned.

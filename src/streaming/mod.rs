@@ -9,7 +9,7 @@ mod unload;
 
 pub(crate) use configure::Applied;
 pub use diagnostics::VoxelDiagnosticsPlugin;
-pub use status::{Progress, Status, WorldStats, WorldStatus};
+pub use status::{Progress, StatusView, WorldStats, WorldStatus};
 
 use crate::{
     coords::{ChunkPos, ColumnPos},

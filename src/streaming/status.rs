@@ -27,7 +27,7 @@ pub struct WorldStatus<'w, 's> {
 }
 
 /// The status of one world. A world that has not started, or does not exist, has nothing loaded.
-pub struct Status<'a> {
+pub struct StatusView<'a> {
     running: Option<Running<'a>>,
 }
 
@@ -85,12 +85,12 @@ impl Progress {
 
 impl WorldStatus<'_, '_> {
     /// The status of the default world.
-    pub fn default_world(&self) -> Status<'_> {
-        self.world(self.terrain.world_of(None).unwrap_or(Entity::PLACEHOLDER))
+    pub fn default_world(&self) -> StatusView<'_> {
+        self.world(self.terrain.default_world())
     }
 
     /// The status of any world.
-    pub fn world(&self, world: Entity) -> Status<'_> {
+    pub fn world(&self, world: Entity) -> StatusView<'_> {
         let parts = self.terrain.view(world).zip(self.worlds.get(world).ok());
         let running = parts.map(|(view, (demand, stream, light, queue))| Running {
             world,
@@ -101,7 +101,7 @@ impl WorldStatus<'_, '_> {
             queue,
             meshes: self.meshes,
         });
-        Status { running }
+        StatusView { running }
     }
 }
 
@@ -118,7 +118,7 @@ impl Running<'_> {
     }
 }
 
-impl Status<'_> {
+impl StatusView<'_> {
     fn every_chunk(&self, area: BlockBox, test: impl Fn(&Running, ChunkPos) -> bool) -> bool {
         self.running.as_ref().is_some_and(|running| running.view.layout.chunks_in(area).all(|pos| test(running, pos)))
     }
@@ -133,7 +133,8 @@ impl Status<'_> {
         Some(self.running.as_ref()?.view.layout)
     }
 
-    /// Whether all of `area` can be read and edited.
+    /// Whether the chunks that `area` reaches into are ready. Reads and edits then fail only above or below the
+    /// world, and in a column that has [failed](super::ColumnFailed).
     pub fn is_loaded(&self, area: impl Into<BlockBox>) -> bool {
         self.every_chunk(area.into(), |running, pos| running.is_ready(pos))
     }

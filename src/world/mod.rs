@@ -1,18 +1,19 @@
 //! World, chunk, subchunk and block entities.
 //!
-//! A world's children are its chunks and block entities; a chunk's children are its subchunks.
+//! A world's children are its chunks, its block entities and what draws it; a chunk's children are its subchunks.
 
 mod block_entity;
 mod chunk;
 mod map;
+mod saved_entity;
 mod terrain;
 
 pub use block_entity::BlockEntity;
 pub use chunk::{Chunk, Subchunk};
 
-pub(crate) use block_entity::SavedEntity;
 pub(crate) use chunk::{ColumnState, Origin};
 pub(crate) use map::{ChunkMap, Setup};
+pub(crate) use saved_entity::SavedEntity;
 pub(crate) use terrain::{Terrain, TerrainMut, WorldView};
 
 use crate::{
@@ -55,6 +56,9 @@ pub struct DefaultWorld;
 pub struct InWorld(#[entities] pub Entity);
 
 /// Spawns the default world. A game that wants none can despawn it in `Startup`.
+///
+/// It does so while it is added. Required components and `Add` observers for [`VoxelWorld`] must be registered
+/// before that, and so must every other plugin of [`VoxelPlugins`](crate::VoxelPlugins).
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct VoxelWorldPlugin;

@@ -44,6 +44,11 @@ impl<'w, 's> Terrain<'w, 's> {
     pub fn world_of(self, in_world: Option<&InWorld>) -> Option<Entity> {
         in_world.map(|in_world| in_world.0).or_else(|| self.default_world.single().ok())
     }
+
+    /// Without one, an entity that is no world.
+    pub fn default_world(self) -> Entity {
+        self.world_of(None).unwrap_or(Entity::PLACEHOLDER)
+    }
 }
 
 impl<'s> TerrainMut<'_, 's> {

@@ -21,6 +21,7 @@ use std::{
     env,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     process::Command,
+    sync::{Arc, Mutex},
 };
 
 /// Two trees in every column, whose wide crowns cross borders and each other.
@@ -207,6 +208,37 @@ fn a_closure_is_a_generator() {
     let mut game = Game::new(settings(16), source);
     game.hold(BlockPos::default().into());
     assert_eq!([game.state_at((9, 9, 3)), game.state_at((9, 10, 3))], ["log[axis=x]", "air"]);
+}
+
+#[test]
+fn a_source_can_revise_a_column_that_has_been_stored() {
+    /// The block of the floor, and the columns to report.
+    #[derive(Clone)]
+    struct Revising(Arc<Mutex<(&'static str, Vec<ColumnPos>)>>);
+
+    impl ChunkSource for Revising {
+        fn load(&self, column: &mut ColumnBuilder) -> Result {
+            let floor = self.0.lock().unwrap().0;
+            column.fill_layers(0..1, column.context().registry().get(floor)?);
+            Ok(())
+        }
+
+        fn take_revised(&self) -> Vec<ColumnPos> {
+            std::mem::take(&mut self.0.lock().unwrap().1)
+        }
+    }
+
+    let source = Revising(Arc::new(Mutex::new(("stone", Vec::new()))));
+    let mut game = Game::new(settings(16), WorldSource::new(source.clone()));
+    let loader = game.loader(Vec3::splat(8.0), 16);
+    game.settle();
+    for floor in ["sand", "planks"] {
+        *source.0.lock().unwrap() = (floor, vec![ColumnPos::default()]);
+        game.settle();
+        assert_eq!(game.state_at((3, 0, 3)), floor);
+        game.round_trip(loader);
+        assert_eq!(game.state_at((3, 0, 3)), floor);
+    }
 }
 
 #[test]

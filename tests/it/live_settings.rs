@@ -192,3 +192,17 @@ fn a_world_waits_for_its_block_file_and_follows_it_through_a_broken_version() {
     assert_eq!(game.read(|voxels| voxels.block(CRYSTAL)), Ok(block));
     assert_eq!(game.state_at(LAMP), "lamp");
 }
+
+#[test]
+fn a_mended_block_file_keeps_its_place_in_the_order() {
+    for broken in ["(blocks: [", r#"(blocks: [(name: "gem", model: "no_such_model")])"#] {
+        let file = AssetFile::new("first.blocks.ron", broken);
+        fs::write(file.folder.path().join("second.blocks.ron"), r#"(blocks: [(name: "gem", emission: 2)])"#).unwrap();
+        let mut game = file.game(flat(8), BlockFiles::new([file.name, "second.blocks.ron"]));
+        game.until("the files have loaded", |game| game.world().resource::<BlockFiles>().is_loaded());
+        file.save(&game, r#"(blocks: [(name: "gem", emission: 1), (name: "pebble")])"#);
+        let registry = game.world().resource::<BlockRegistry>().clone();
+        game.until("the mended file is defined", |_| registry.get("pebble").is_ok());
+        assert_eq!(registry.info(game.block("gem")).emission(), 2, "after {broken}");
+    }
+}

@@ -10,7 +10,7 @@ use bevy::{
     prelude::*,
     tasks::{AsyncComputeTaskPool, TaskPool},
 };
-use bevy_strata::{prelude::*, schedule::FrameBudget, streaming::Status};
+use bevy_strata::{prelude::*, schedule::FrameBudget, streaming::StatusView};
 use std::{
     env, fmt,
     io::{self, Write},
@@ -171,7 +171,7 @@ impl Game {
     }
 
     /// The status of the default world.
-    pub fn status<T>(&mut self, f: impl FnOnce(Status) -> T) -> T {
+    pub fn status<T>(&mut self, f: impl FnOnce(StatusView) -> T) -> T {
         let ecs = self.world_mut();
         let mut state = SystemState::<WorldStatus>::new(ecs);
         let status = state.get_mut(ecs).unwrap();

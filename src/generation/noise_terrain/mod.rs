@@ -6,6 +6,7 @@ mod materials;
 mod plants;
 
 use super::{ColumnBuilder, FeatureArea, Generator, Surface, Survey};
+use crate::storage::BiomeTile;
 use bevy::prelude::*;
 use land::{Land, Site};
 use materials::Materials;
@@ -43,8 +44,8 @@ impl Generator for NoiseTerrain {
         caves::carve(column, &sites, &materials);
         column.fill_layers(floor..floor + i32::from(floor < SEA_LEVEL - 40), materials.bedrock);
         // Biomes are the same at every height, so all tiles share one array.
-        let patch = |patch: usize| materials.biome(&sites[(patch >> 2 & 3) * 64 + (patch & 3) * 4 + 34]);
-        let biomes = crate::storage::BiomeTile::from_patches(core::array::from_fn(patch));
+        let patch = |patch: usize| materials.biome(&sites[BiomeTile::middle_of(patch)]);
+        let biomes = BiomeTile::from_patches(core::array::from_fn(patch));
         column.column.tiles.iter_mut().for_each(|tile| tile.biomes = biomes.clone());
         Ok(())
     }

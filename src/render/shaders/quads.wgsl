@@ -1,4 +1,5 @@
-// Decodes the quads of the pool. `meshing/quad.rs` has their layout, and `meshing/mesh.rs` a slice's.
+// Decodes the quads of the pool. `meshing/quad.rs` has their layout, `meshing/mesh.rs` a slice's, and
+// `render/batches.rs` a directory's.
 #define_import_path bevy_strata::quads
 
 const REVERSED: u32 = 1u;
@@ -10,6 +11,7 @@ const HAS_HOLES: u32 = 64u;
 const FAR: u32 = 128u;
 
 const HEADER_WORDS: u32 = 3u;
+const DIRECTORY: u32 = 0x40000000u;
 
 struct Face {
     origin: vec3<f32>,
@@ -44,8 +46,33 @@ struct Quad {
     far_biome: u32,
 }
 
-fn quad_count(slice: u32) -> u32 {
-    return pool[slice];
+struct QuadAddress {
+    slice: u32,
+    index: u32,
+    // From the proxy to the slice's origin.
+    offset: vec3<f32>,
+}
+
+// A batch is a slice or a directory.
+fn quad_count(batch: u32) -> u32 {
+    return pool[batch];
+}
+
+fn find_quad(batch: u32, index: u32) -> QuadAddress {
+    if pool[batch + 2u] != DIRECTORY {
+        return QuadAddress(batch, index, vec3(0.0));
+    }
+    // A binary search of up to 16 slices.
+    let entries = batch + HEADER_WORDS;
+    let last = pool[batch + 1u] - 1u;
+    var found = 0u;
+    for (var step = 8u; step > 0u; step >>= 1u) {
+        let tried = min(found + step, last);
+        found = select(found, tried, (pool[entries + tried * 2u] >> 4u) <= index);
+    }
+    let entry = pool[entries + found * 2u];
+    let tiles = vec3(entry & 3u, 0u, (entry >> 2u) & 3u);
+    return QuadAddress(pool[entries + found * 2u + 1u], index - (entry >> 4u), vec3<f32>(tiles) * 16.0);
 }
 
 fn read_quad(slice: u32, index: u32) -> Quad {

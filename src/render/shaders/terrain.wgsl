@@ -110,19 +110,25 @@ fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
 }
 
+// Moves the origin instead of the quads, so that they round the same way in a group as on their own.
+fn shifted(world_from_local: mat4x4<f32>, offset: vec3<f32>) -> mat4x4<f32> {
+    return mat4x4(world_from_local[0], world_from_local[1], world_from_local[2], world_from_local * vec4(offset, 1.0));
+}
+
 fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     var out: Vertex;
-    let slice = mesh_functions::get_tag(instance_index);
+    let batch = mesh_functions::get_tag(instance_index);
     let index = vertex_index - mesh[instance_index].first_vertex_index;
-    // Proxies share index meshes, which may have more quads than the slice.
-    out.is_hidden = index / 4u >= quads::quad_count(slice);
+    // Proxies share index meshes, which may have more quads than the batch.
+    out.is_hidden = index / 4u >= quads::quad_count(batch);
     if out.is_hidden {
         return out;
     }
-    let quad = quads::read_quad(slice, index / 4u);
+    let address = quads::find_quad(batch, index / 4u);
+    let quad = quads::read_quad(address.slice, address.index);
     let face = quad.face;
     let is_reversed = (face.flags & quads::REVERSED) != 0u;
-    let world_from_local = mesh_functions::get_world_from_local(instance_index);
+    let world_from_local = shifted(mesh_functions::get_world_from_local(instance_index), address.offset);
     let normal = normalize(cross(face.edge_u, face.edge_v)) * select(1.0, -1.0, is_reversed);
     var world_normal = mesh_functions::mesh_normal_local_to_world(normal, instance_index);
 
@@ -167,7 +173,8 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     out.world_position = (world_from_local * vec4(local, 1.0)).xyz;
     out.previous_world_position = out.world_position;
 #ifdef MOTION_VECTOR_PREPASS
-    out.previous_world_position = (mesh_functions::get_previous_world_from_local(instance_index) * vec4(local, 1.0)).xyz;
+    let previous_world_from_local = shifted(mesh_functions::get_previous_world_from_local(instance_index), address.offset);
+    out.previous_world_position = (previous_world_from_local * vec4(local, 1.0)).xyz;
 #endif
     out.height_in_block = local.y - quad.cell.y;
 
@@ -183,7 +190,7 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     out.varyings.paint = vec4(face.color.rgb, face.emission);
     out.varyings.tint = vec3(1.0);
 #ifndef PREPASS_PIPELINE
-    out.varyings.tint = quads::read_tint(slice, quad, local);
+    out.varyings.tint = quads::read_tint(address.slice, quad, local);
 #endif
     out.varyings.corners = vec3(
         pack4x8unorm(vec4<f32>(quad.sky) / 30.0),

@@ -17,7 +17,7 @@ use std::any::TypeId;
 
 fn visible_quads(studio: &Studio, camera: Entity, below: i32) -> usize {
     let visible = studio.world().get::<VisibleEntities>(camera).unwrap().iter(TypeId::of::<Mesh3d>());
-    let is_low = |draw: &&TerrainDraw| studio.world().get::<TerrainMesh>(draw.source()).unwrap().origin().y < below;
+    let is_low = |draw: &&TerrainDraw| studio.world().get::<TerrainMesh>(draw.sources()[0]).unwrap().origin().y < below;
     visible
         .filter_map(|&entity| studio.world().get::<TerrainDraw>(entity))
         .filter(is_low)
@@ -73,7 +73,7 @@ fn cave_culling_leaves_the_picture_unchanged() {
 
 #[cfg(feature = "anvil")]
 #[test]
-fn cave_culling_drops_the_caves_of_the_jungle() {
+fn cave_culling_drops_half_of_the_jungle() {
     let Some(samples) = crate::support::samples() else { return };
     let jungle = bevy_strata::anvil::AnvilSource::open(samples.join("1.21-jungle")).unwrap();
     // From the middle of the sample's finished chunks, this reaches all of them.
@@ -101,6 +101,5 @@ fn cave_culling_drops_the_caves_of_the_jungle() {
     }
     let [all, underground] = quads.map(|[drawn, in_frustum]| 100.0 - 100.0 * drawn as f32 / in_frustum as f32);
     println!("in 36 views, cave culling drops {all:.1}% of the quads, and {underground:.1}% of those below y = 48");
-    // The aim is half of all quads. It is missed: most of those that are left are leaves in the open.
-    assert!((40.0..100.0).contains(&all) && underground >= 90.0, "{quads:?}");
+    assert!((50.0..100.0).contains(&all) && underground >= 90.0, "{quads:?}");
 }

@@ -74,12 +74,15 @@ fn terrain_comes_back_after_a_lost_device() {
         assert!(matches!(error.ty, ErrorType::DeviceLost), "render error: {error:?}");
         RenderErrorPolicy::Recover(default())
     }));
-    studio.build((0, 15, 0), (15, 15, 15), "red");
+    // The floor is a group of two subchunks, and the rest is drawn apart.
+    studio.world_mut().resource_mut::<VoxelSettings>().grouping_distance = 0;
+    studio.build((0, 15, 0), (31, 15, 15), "red");
     studio.place((6, 16, 8), "grille");
     studio.place((10, 16, 8), "water");
     let camera = studio.camera(view_down(vec3(8.0, 26.0, 8.0)));
     let before = studio.picture(camera, "before losing the device");
     before.assert_hue(vec3(6.25, 17.0, 8.5), Hue::Green, "the scene is not drawn");
+    before.assert_hue(vec3(8.5, 16.0, 6.5), Hue::Red, "the floor is not drawn");
 
     let lost = studio.world().resource::<RenderDevice>().clone();
     let drawn = Report::of(&studio).frames;

@@ -14,6 +14,7 @@ mod custom_material;
 mod device;
 mod edits;
 mod effects;
+mod grouping;
 mod landscape;
 mod light;
 mod shapes;

@@ -78,3 +78,26 @@ fn models_and_fluids_have_their_shapes() {
         studio.picture(south, state).assert_hue(MIDDLE, hue, &format!("{state} from the south, with green ends"));
     }
 }
+
+#[test]
+fn a_shared_inner_face_is_seen_from_both_sides() {
+    let Some(mut studio) = Studio::empty() else { return };
+    studio.define(
+        r#"(blocks: [
+            (name: "shared", texture: "green", layer: Cutout, inner_faces: Shared),
+            (name: "hidden", texture: "green", layer: Cutout, inner_faces: Hidden),
+        ])"#,
+    );
+    let camera = studio.camera(default());
+    for (block, hue) in [("shared", Hue::Green), ("hidden", Hue::Sky)] {
+        // Each of its eight cubes is in another subchunk.
+        studio.build((15, 15, 15), (16, 16, 16), block);
+        for (eye, sign) in [(Vec3::splat(15.5), 1.0), (Vec3::splat(16.5), -1.0)] {
+            for ahead in Vec3::AXES.map(|axis| axis * sign) {
+                studio.insert(camera, view(eye, eye + ahead));
+                let seen = studio.picture(camera, &format!("inside {block}")).center();
+                assert_eq!(seen.hue(), hue, "{block}, looking along {ahead}: {seen:?}");
+            }
+        }
+    }
+}

@@ -101,6 +101,26 @@ fn a_character_is_held_however_it_is_pushed() {
 }
 
 #[test]
+fn a_held_body_is_released_when_it_stops_being_dynamic() {
+    for kind in [Some(RigidBody::KinematicPositionBased), Some(RigidBody::Fixed), None] {
+        let floor = Floor::of(&["stone"]);
+        let mut game = simulation(16, floor.source());
+        let body = spawn_body(&mut game, Vec3::splat(8.0), cube(1.0));
+        watch_holds(&mut game, body);
+        floor.stall(true);
+        game.until("the body is held", |game| is_held(game, body));
+        match kind {
+            Some(kind) => _ = game.world_mut().entity_mut(body).insert(kind),
+            None => _ = game.world_mut().entity_mut(body).remove::<RigidBody>(),
+        }
+        game.update();
+        floor.stall(false);
+        assert_eq!(game.world().resource::<Holds>().0, ["held", "released"], "{kind:?}");
+        assert!(game.world().get::<RigidBodyDisabled>(body).is_none(), "{kind:?} stays disabled");
+    }
+}
+
+#[test]
 fn a_body_that_the_game_disabled_stays_disabled() {
     let (mut game, start) = (simulation(16, Floor::of(&["stone"]).source()), Vec3::new(4.5, 4.0, 4.5));
     let disabled = spawn_body(&mut game, start, (cube(1.0), RigidBodyDisabled));

@@ -7,7 +7,7 @@ use bevy_strata::{
     internals::update_time,
     prelude::*,
     schedule::FrameBudget,
-    streaming::{Status, WorldStats},
+    streaming::{StatusView, WorldStats},
 };
 
 pub struct Game {
@@ -67,7 +67,7 @@ impl Game {
         update_time(self.app.world()).as_secs_f64()
     }
 
-    pub fn status<T>(&mut self, read: impl FnOnce(Status) -> T) -> Result<T> {
+    pub fn status<T>(&mut self, read: impl FnOnce(StatusView) -> T) -> Result<T> {
         let status = self.status.get_mut(self.app.world_mut())?;
         Ok(read(status.default_world()))
     }

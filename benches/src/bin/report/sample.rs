@@ -2,7 +2,9 @@
 
 use crate::{game::Game, row::ensure};
 use bevy::prelude::*;
-use bevy_strata::{access::Snapshot, anvil::AnvilSource, coords::ColumnPos, prelude::*, streaming::WorldStats};
+use bevy_strata::{
+    access::Snapshot, anvil::AnvilSource, block::InnerFaces, coords::ColumnPos, prelude::*, streaming::WorldStats,
+};
 use std::{env, path::PathBuf, sync::OnceLock};
 
 pub struct Sample {
@@ -53,7 +55,7 @@ impl Sample {
         game.hold(area)?;
         let (snapshot, stats, registry) =
             (game.voxels(|voxels| voxels.snapshot(area))?, game.stats()?, game.registry());
-        registry.define(BlockDefinition::new("see_through").layer(Layer::Cutout).hide_inner_faces(true))?;
+        registry.define(BlockDefinition::new("see_through").layer(Layer::Cutout).inner_faces(InnerFaces::Hidden))?;
         let see_through = registry.get("see_through")?;
         Ok(Self { settings, source, registry, columns, snapshot, stats, see_through })
     }

@@ -32,6 +32,9 @@ use std::{
 const NO_ADAPTER: &str = "Unable to find a GPU";
 /// Frames in which pipelines are compiled and buffers grow.
 const WARM_UP_FRAMES: usize = 4;
+/// Enough for every subchunk to follow a new `grouping_distance`.
+const REGROUPING_FRAMES: usize = 200;
+const ROUNDS: usize = 2;
 const MOST_FRAMES: usize = 200;
 /// A software adapter takes seconds for each frame.
 const PATIENCE: Duration = Duration::from_secs(12);
@@ -47,15 +50,22 @@ pub fn whole_frame() -> Result<Vec<Row>> {
         }
         result => result?,
     };
-    Ok(vec![
-        Row::figure("frame_cpu_ms", figures["millis"], "ms")
-            .beside(figures["empty_millis"])
-            .noting("the median settled frame at view distance 512, against the same app with no chunks"),
-        Row::figure("frame_drawn_proxies", figures["drawn"], "proxies").beside(figures["proxies"]).noting(format!(
-            "those left to draw after culling, against all; {} quads in {} indirect draws",
-            figures["quads"], figures["draws"]
-        )),
-    ])
+    let rows = [("", "grouped"), ("_ungrouped", "apart")].into_iter().flat_map(|(suffix, side)| {
+        let figure = |name: &str| figures[&format!("{side}_{name}")];
+        [
+            Row::figure(format!("frame_cpu_ms{suffix}"), figure("millis"), "ms")
+                .beside(figures["empty_millis"])
+                .noting("the median settled frame at view distance 512, against the same app with no chunks"),
+            Row::figure(format!("frame_drawn_proxies{suffix}"), figure("drawn"), "proxies")
+                .beside(figure("proxies"))
+                .noting(format!(
+                    "those left to draw after culling, against all; {} quads in {} indirect draws",
+                    figure("quads"),
+                    figure("draws")
+                )),
+        ]
+    });
+    Ok(rows.collect())
 }
 
 pub fn draw_frames() -> Result<Figures> {
@@ -76,14 +86,26 @@ pub fn draw_frames() -> Result<Figures> {
     let target = RenderTarget::Image(ecs.resource_mut::<Assets<Image>>().add(image).into());
     let eye = Transform::from_xyz(0.0, 100.0, 0.0).looking_at(Vec3::new(200.0, 64.0, 200.0), Vec3::Y);
     let camera = ecs.spawn((Camera3d::default(), target, eye, Tonemapping::None, Msaa::Off)).id();
-    let empty_millis = median_frame(&mut game.app)?;
+    let mut all = figures([("empty_millis", median_frame(&mut game.app)?)]);
 
     set_active(&mut game.app, camera, false)?;
     game.load_view(Pace::Display)?;
-    set_active(&mut game.app, camera, true)?;
-    let millis = median_frame(&mut game.app)?;
+    let sides = [("grouped", VoxelSettings::default().grouping_distance), ("apart", u32::MAX)];
+    for (side, distance) in sides.into_iter().cycle().take(ROUNDS * sides.len()) {
+        game.app.world_mut().resource_mut::<VoxelSettings>().grouping_distance = distance;
+        (0..REGROUPING_FRAMES).for_each(|_| game.app.update());
+        set_active(&mut game.app, camera, true)?;
+        for (name, value) in measure(&mut game.app, camera)? {
+            let best = all.entry(format!("{side}_{name}")).or_insert(value);
+            *best = if name == "millis" { best.min(value) } else { value };
+        }
+        set_active(&mut game.app, camera, false)?;
+    }
+    Ok(all)
+}
 
-    let ecs = game.app.world_mut();
+fn measure(app: &mut App, camera: Entity) -> Result<Figures> {
+    let (millis, ecs) = (median_frame(app)?, app.world_mut());
     let proxies = ecs.query::<&TerrainDraw>().iter(ecs).count();
     let visible = ecs.get::<VisibleEntities>(camera).ok_or("the camera is gone")?.get(TypeId::of::<Mesh3d>()).iter();
     let drawn: Vec<_> = visible.clone().filter_map(|&proxy| ecs.get::<TerrainDraw>(proxy)).collect();
@@ -96,7 +118,6 @@ pub fn draw_frames() -> Result<Figures> {
     ensure(!drawn.is_empty(), || "no terrain was drawn".to_owned())?;
     Ok(figures([
         ("millis", millis),
-        ("empty_millis", empty_millis),
         ("proxies", proxies as f64),
         ("draws", draws as f64),
         ("drawn", drawn.len() as f64),

@@ -1,0 +1,38 @@
+//! Where the cameras are in each world.
+
+use crate::{coords::BlockPos, schedule::ChunkLoader};
+use bevy::{
+    core_pipeline::oit::OrderIndependentTransparencySettings, ecs::system::SystemParam, prelude::*,
+    transform::helper::TransformHelper,
+};
+
+#[derive(SystemParam)]
+pub(super) struct Eyes<'w, 's> {
+    cameras: Query<
+        'w,
+        's,
+        (Entity, &'static Camera, Has<ChunkLoader>, Has<OrderIndependentTransparencySettings>),
+        With<Camera3d>,
+    >,
+    transforms: TransformHelper<'w, 's>,
+}
+
+impl Eyes<'_, '_> {
+    /// The blocks of `world` that the 3D cameras are in, active or not.
+    pub fn all(&self, world: Entity) -> impl Iterator<Item = BlockPos> {
+        self.cameras.iter().filter_map(move |(camera, ..)| self.block_of(camera, world))
+    }
+
+    /// That of the first to be drawn, among the active cameras that need sorted quads. Loaders are preferred.
+    pub fn main(&self, world: Entity) -> Option<BlockPos> {
+        let rank = |&(entity, camera, loads, needs_no_order): &(Entity, &Camera, bool, bool)| {
+            (!camera.is_active, needs_no_order, !loads, camera.order, entity)
+        };
+        self.block_of(self.cameras.iter().min_by_key(rank)?.0, world)
+    }
+
+    fn block_of(&self, camera: Entity, world: Entity) -> Option<BlockPos> {
+        let [camera, world] = [camera, world].map(|entity| self.transforms.compute_global_transform(entity));
+        Some(BlockPos::containing_global(camera.ok()?.translation(), &world.ok()?))
+    }
+}
