@@ -3,12 +3,13 @@
 /// Runs `work` compiled for AVX2 where the processor has it. Only what is inlined into `work` gains, so
 /// mark it and its hot callees `#[inline(always)]`.
 #[inline(always)]
-pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn vectorized<T>(work: impl FnOnce(Simd) -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
+        #[inline(never)]
+        fn with_avx2<T>(work: impl FnOnce(Simd) -> T) -> T {
+            work(Simd { has_avx2: true })
         }
 
         use std::is_x86_feature_detected as has;
@@ -18,11 +19,56 @@ pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
             return unsafe { with_avx2(work) };
         }
     }
-    work()
+    without_avx2(work)
+}
+
+/// Apart from its caller, because one huge function takes minutes to optimize.
+#[inline(never)]
+fn without_avx2<T>(work: impl FnOnce(Simd) -> T) -> T {
+    work(Simd { has_avx2: false })
+}
+
+/// The operations that the compiler does not find by itself. Only [`vectorized`] makes one.
+#[derive(Clone, Copy)]
+pub(crate) struct Simd {
+    has_avx2: bool,
+}
+
+impl Simd {
+    /// A bit for each place at which `a` and `b` have the same byte.
+    #[inline(always)]
+    pub fn equal_bytes(self, a: &[u8; 64], b: &[u8; 64]) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2 {
+            use core::arch::x86_64::{__m256i, _mm256_cmpeq_epi8, _mm256_movemask_epi8};
+            let [[a0, a1], [b0, b1]]: [[__m256i; 2]; 2] = [bytemuck::cast(*a), bytemuck::cast(*b)];
+            #[expect(unsafe_code, reason = "docs/performance.md has the gain")]
+            // SAFETY: `has_avx2` is set only on a processor that has AVX2.
+            let (low, high) = unsafe {
+                (_mm256_movemask_epi8(_mm256_cmpeq_epi8(a0, b0)), _mm256_movemask_epi8(_mm256_cmpeq_epi8(a1, b1)))
+            };
+            return u64::from(low as u32) | u64::from(high as u32) << 32;
+        }
+        (0..64).fold(0, |equal, place| equal | u64::from(a[place] == b[place]) << place)
+    }
 }
 
 /// Four words made alike, which the compiler turns into one vector operation.
 #[inline(always)]
 pub(crate) fn each(word: impl Fn(usize) -> u64) -> [u64; 4] {
     [word(0), word(1), word(2), word(3)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vector_instructions_equal_their_fallback() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..100 {
+            let [a, b] = [(); 2].map(|()| core::array::from_fn(|_| rng.u8(..3) * 0x7f));
+            assert_eq!(vectorized(|simd| simd.equal_bytes(&a, &b)), Simd { has_avx2: false }.equal_bytes(&a, &b));
+        }
+    }
 }

@@ -26,7 +26,7 @@ fn highest(surfaces: impl Iterator<Item = Option<Surface>>) -> Option<Surface> {
 pub(super) fn surface_in(tiles: &[Tile], floor: i32, x: i32, z: i32, tables: &Tables) -> Option<Surface> {
     let mut fluid: Option<(i32, Block)> = None;
     for (level, tile) in
-        tiles.iter().enumerate().rev().filter(|(_, tile)| tile.blocks.blocks().any(|block| !tables.traits(block).air))
+        tiles.iter().enumerate().rev().filter(|(_, tile)| tile.blocks.holds(|block| !tables.traits(block).air))
     {
         for pos in (0..16).rev().map(|up| BlockPos::new(x, floor + level as i32 * 16 + up, z)) {
             let (block, traits) = (tile.blocks.get(pos.cell()), tables.traits(tile.blocks.get(pos.cell())));

@@ -116,7 +116,7 @@ impl<'a> Field<'a> {
         }
         let has_own_light = match self.channel {
             Channel::Sky => slot.1 + 1 == self.height(),
-            Channel::Block => tile.blocks.blocks().any(|block| self.tables.traits(block).emission > 0),
+            Channel::Block => tile.blocks.holds(|block| self.tables.traits(block).emission > 0),
         };
         self.pages.push(Page { slot, links: [UNKNOWN; 6], has_own_light });
     }

@@ -35,7 +35,7 @@ pub(crate) fn first_light(columns: &mut [(ColumnPos, Column)], tables: &Tables, 
         FLOOD.with_borrow_mut(|flood| {
             vectorized(
                 #[inline(always)]
-                || {
+                |_| {
                     flood_from_emitters(flood, tiles, &summaries, tables);
                     if has_sky {
                         flood_from_sky(flood, tiles, &summaries, tables, &mut shaped_in_sun);

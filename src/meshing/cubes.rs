@@ -9,21 +9,52 @@ use super::{
 use crate::{
     block::{BlockInfo, Form, Inner, Layer},
     coords::{Face, TILE_CELLS, cell_offset},
-    storage::{CellMask, Planes, set_bits},
+    simd::{Simd, vectorized},
+    storage::{CellMask, IndexRows, Indices, layers_of, set_bits},
 };
 use smallvec::SmallVec;
 
+/// Scratch space, which is filled anew for each tile.
+pub(super) struct CubeSpace {
+    /// By palette index.
+    looks: Vec<Look>,
+    repeats: Repeats,
+    index_rows: IndexRows,
+}
+
+impl CubeSpace {
+    pub const EMPTY: Self = Self { looks: Vec::new(), repeats: Repeats::EVERYWHERE, index_rows: [[0; 4]; 256] };
+}
+
+/// Aligned so that indexing takes one shift.
+#[repr(align(32))]
+struct Look {
+    faces: [u32; 6],
+    layer: Layer,
+}
+
+/// What the six directions of a tile share.
+struct Cubes<'a> {
+    visible: &'a [CellMask; 6],
+    looks: &'a [Look],
+    repeats: &'a Repeats,
+    indices: Indices<'a>,
+}
+
 impl TileMesher<'_> {
     #[inline(always)]
-    pub fn cubes(&mut self) {
+    pub fn cubes(&mut self, CubeSpace { looks, repeats, index_rows }: &mut CubeSpace) {
         let (tables, blocks) = (self.hood.tables, &self.hood.middle().blocks);
         let mut visible = [self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube); 6];
         self.opaque.hide_faces(&CellMask::FULL, &mut visible);
-        self.looks.clear();
+        looks.clear();
         let mut kinds = SmallVec::<[&BlockInfo; 4]>::new();
         for (block, count) in blocks.palette() {
             let info = tables.info(block);
-            self.looks.push((if let Form::Cube(faces) = info.form { faces } else { [0; 6] }, info.layer));
+            looks.push(Look {
+                faces: if let Form::Cube(faces) = info.form { faces } else { [0; 6] },
+                layer: info.layer,
+            });
             if count > 0 && info.traits.fuses && !kinds.iter().any(|kind| kind.fuses_with(info)) {
                 kinds.push(info);
             }
@@ -38,19 +69,22 @@ impl TileMesher<'_> {
         }
         self.hide_covered(&mut visible);
         let any = visible[0] | visible[1] | visible[2] | visible[3] | visible[4] | visible[5];
-        if any.is_empty() {
+        let layers = layers_of(any.occupied_words());
+        if layers.is_empty() {
             return;
         } else if self.quality.reads_neighbors() {
             self.samples.cover(&any, self.hood, self.opaque);
         }
+        repeats.read(blocks.planes(), layers.clone());
+        let cubes =
+            &Cubes { visible: &visible, looks, repeats, indices: Indices::new(blocks.planes(), layers, index_rows) };
         // Spelled out, so that each face gets its own loops with constant strides.
-        let ([west, east, down, up, north, south], repeats) = (&visible, Repeats::of(blocks.planes()));
-        self.cube_faces(Face::NegX, west, &repeats);
-        self.cube_faces(Face::PosX, east, &repeats);
-        self.cube_faces(Face::NegY, down, &repeats);
-        self.cube_faces(Face::PosY, up, &repeats);
-        self.cube_faces(Face::NegZ, north, &repeats);
-        self.cube_faces(Face::PosZ, south, &repeats);
+        self.cube_faces::<0>(cubes);
+        self.cube_faces::<1>(cubes);
+        self.cube_faces::<2>(cubes);
+        self.cube_faces::<3>(cubes);
+        self.cube_faces::<4>(cubes);
+        self.cube_faces::<5>(cubes);
     }
 
     /// Drops the faces that an opaque model covers whole, as a slab does the block beneath it.
@@ -75,46 +109,62 @@ impl TileMesher<'_> {
         cells.hide_faces(&CellMask::FULL, &mut outer);
         for (face, id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(ids) {
             let faces = cells.inner & !outer[face as usize];
-            let mut joins = Joins::new(face, &faces, &Repeats::EVERYWHERE);
+            let mut joins = Joins::new(face, &faces, &Repeats::EVERYWHERE, self.space);
             // They are seen only through holes, and even light lets far more of them merge.
-            let light = self.even_light.part(&mut joins, &faces, face, self.hood);
+            let light = self.even_light.part(&mut joins, face, self.hood, self.simd);
             joins.for_each_rectangle(|rectangle| {
-                self.out[layer as usize].short.push(corner.at(rectangle).evenly_lit(id, light(rectangle.cell())));
+                self.out[layer as usize].short.push(corner.at(rectangle).evenly_lit(id, light(rectangle.cell)));
             });
         }
     }
 
-    #[inline(always)]
-    fn cube_faces(&mut self, face: Face, visible: &CellMask, repeats: &Repeats) {
-        let (corner, planes) = (Place::of(self.origin), Planes::new(self.hood.middle().blocks.planes()));
-        let mut joins = Joins::new(face, visible, repeats);
+    fn cube_faces<const FACE: usize>(&mut self, cubes: &Cubes) {
         if self.quality.reads_neighbors() {
-            for word in set_bits(visible.occupied_words()) {
-                for cell in set_bits(visible.0[word]).map(|bit| word << 6 | bit) {
-                    self.shades[cell % TILE_CELLS] =
-                        self.samples.shade(cell_offset(cell) + face.normal(), face, self.quality);
-                }
-            }
-            self.part_by_shade(&mut joins);
-            let (looks, shades, out) = (&self.looks[..], &*self.shades, &mut *self.out);
-            joins.for_each_rectangle(
+            vectorized(
                 #[inline(always)]
-                |rectangle| {
-                    let (faces, layer) = &looks[planes.index(rectangle.cell())];
-                    out[*layer as usize].push(corner.at(rectangle), faces[face as usize], shades[rectangle.cell()]);
-                },
+                |_| self.shaded_faces(Face::ALL[FACE], cubes),
             );
         } else {
-            let light = self.even_light.part(&mut joins, visible, face, self.hood);
-            let (looks, out) = (&self.looks[..], &mut *self.out);
-            joins.for_each_rectangle(
+            vectorized(
                 #[inline(always)]
-                |rectangle| {
-                    let (faces, layer) = &looks[planes.index(rectangle.cell())];
-                    let quad = corner.at(rectangle).evenly_lit(faces[face as usize], light(rectangle.cell()));
-                    out[*layer as usize].short.push(quad);
-                },
+                |simd| self.evenly_lit_faces(Face::ALL[FACE], cubes, simd),
             );
         }
+    }
+
+    #[inline(always)]
+    fn shaded_faces(&mut self, face: Face, &Cubes { visible, looks, repeats, indices }: &Cubes) {
+        let (corner, visible) = (Place::of(self.origin), &visible[face as usize]);
+        let (shades, samples, quality) = (&mut *self.shades, &*self.samples, self.quality);
+        for word in set_bits(visible.occupied_words()) {
+            for cell in set_bits(visible.0[word]).map(|bit| word << 6 | bit) {
+                shades[cell % TILE_CELLS] = samples.shade(cell_offset(cell) + face.normal(), face, quality);
+            }
+        }
+        let mut joins = Joins::new(face, visible, repeats, self.space);
+        joins.part_by_shade(shades);
+        let out = &mut *self.out;
+        joins.for_each_rectangle(
+            #[inline(always)]
+            |rectangle| {
+                let Look { faces, layer } = &looks[indices.get(rectangle.cell)];
+                out[*layer as usize].push(corner.at(rectangle), faces[face as usize], shades[rectangle.cell]);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn evenly_lit_faces(&mut self, face: Face, &Cubes { visible, looks, repeats, indices }: &Cubes, simd: Simd) {
+        let mut joins = Joins::new(face, &visible[face as usize], repeats, self.space);
+        let light = self.even_light.part(&mut joins, face, self.hood, simd);
+        let (corner, mut staged) = (Place::of(self.origin), self.staging.start());
+        joins.for_each_rectangle(
+            #[inline(always)]
+            |rectangle| {
+                let Look { faces, layer } = &looks[indices.get(rectangle.cell)];
+                staged.push(*layer, corner.at(rectangle).evenly_lit(faces[face as usize], light(rectangle.cell)));
+            },
+        );
+        staged.finish(self.out);
     }
 }

@@ -16,8 +16,7 @@ const MOST_CELLS_CHECKED: usize = 24;
 pub(super) fn for_each_affected(change: &TileChange, view: WorldView, tables: &Tables, mut mark: impl FnMut(TilePos)) {
     for offset in BlockBox::around((0, 0, 0), 1).iter().map(BlockPos::as_ivec3) {
         let (tile, touching) = (change.tile.offset(offset), change.cells & CellMask::bordering(offset));
-        let has_blocks =
-            || view.blocks(tile).is_some_and(|blocks| blocks.blocks().any(|block| !tables.traits(block).air));
+        let has_blocks = || view.blocks(tile).is_some_and(|blocks| blocks.holds(|block| !tables.traits(block).air));
         let shows = |cell| shows_in(tile, change.tile.block(cell), view, tables);
         let is_affected = || {
             !touching.is_empty()

@@ -47,10 +47,10 @@ impl TileMesher<'_> {
                     self.samples.shade(if self.samples.is_open(front) { front } else { at }, face, self.quality);
                 self.shades[cell] = light.with_occlusion_of(drops(hood, fluid, at, face));
             }
-            let mut joins = Joins::new(face, visible, &Repeats::EVERYWHERE);
-            self.part_by_shade(&mut joins);
+            let mut joins = Joins::new(face, visible, &Repeats::EVERYWHERE, self.space);
+            joins.part_by_shade(self.shades);
             joins.for_each_rectangle(|rectangle| {
-                self.out[layer].push(corner.at(rectangle), entry.faces[face as usize], self.shades[rectangle.cell()]);
+                self.out[layer].push(corner.at(rectangle), entry.faces[face as usize], self.shades[rectangle.cell]);
             });
         }
     }

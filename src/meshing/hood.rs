@@ -49,10 +49,11 @@ impl<'a> Hood<'a> {
     }
 
     /// Whether the middle tile or one that shares a face with it holds a block that passes `test`.
+    #[inline(always)]
     pub fn any_nearby(&self, test: impl Fn(&Traits) -> bool) -> bool {
         [13, 12, 14, 4, 22, 10, 16]
             .iter()
-            .any(|&index| self.tiles[index].blocks.blocks().any(|block| test(self.tables.traits(block))))
+            .any(|&index| self.tiles[index].blocks.holds(|block| test(self.tables.traits(block))))
     }
 }
 

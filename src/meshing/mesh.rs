@@ -121,7 +121,7 @@ impl Slice {
             SliceKind::Far { cell_size } => cell_size | Self::FAR,
         };
         let header = [(long.len() + short.len()) as u32, long.len() as u32, kind];
-        let words = || [&header, long.as_flattened(), short.as_flattened(), biomes].concat().into();
+        let words = || concat([&header, long.as_flattened(), short.as_flattened(), biomes]);
         (header[0] > 0).then(|| Self { words: words(), bounds, needs_sorting: false })
     }
 
@@ -144,6 +144,16 @@ impl Slice {
         let (long, short) = self.quad_words().split_at(self.words[1] as usize * 3);
         long.chunks_exact(3).chain(short.chunks_exact(2))
     }
+}
+
+/// Copies once, where a `Vec` would have to be copied again.
+fn concat(parts: [&[u32]; 4]) -> Arc<[u32]> {
+    let mut words: Arc<[u32]> = (0..parts.iter().map(|part| part.len()).sum()).map(|_| 0).collect();
+    let mut rest = Arc::get_mut(&mut words).expect("it is new");
+    for part in parts {
+        rest.split_off_mut(..part.len()).expect("it has room for all").copy_from_slice(part);
+    }
+    words
 }
 
 impl core::fmt::Debug for Slice {

@@ -2,18 +2,20 @@
 
 use super::{
     Slice, SliceKind,
+    cubes::CubeSpace,
     even_light::EvenLight,
-    greedy::Joins,
+    greedy::JoinSpace,
     hood::{Bordered, Hood},
     quad::{Place, Shade},
     shading::Samples,
     sorting,
+    staging::Staging,
 };
 use crate::{
     block::{Layer, Tables},
     coords::{BlockBox, TILE, TILE_CELLS},
     settings::VoxelSettings,
-    simd::vectorized,
+    simd::{Simd, vectorized},
     storage::TileGrid,
 };
 use bevy::math::{IVec3, Vec3};
@@ -38,14 +40,13 @@ impl Quality {
 /// Scratch space, to be reused from one subchunk to the next.
 pub(crate) struct Mesher {
     shades: Box<[Shade; TILE_CELLS]>,
-    looks: Vec<Look>,
+    cubes: Box<CubeSpace>,
     samples: Samples,
     even_light: EvenLight,
+    space: Box<JoinSpace>,
+    staging: Staging,
     out: [Output; 3],
 }
-
-/// A cube's faces, and its layer.
-pub(super) type Look = ([u32; 6], Layer);
 
 /// The packed quads of one layer.
 #[derive(Default)]
@@ -70,6 +71,7 @@ impl Output {
 
 /// What meshing one tile works with.
 pub(super) struct TileMesher<'a> {
+    pub simd: Simd,
     pub hood: &'a Hood<'a>,
     pub opaque: &'a Bordered,
     pub quality: Quality,
@@ -77,31 +79,22 @@ pub(super) struct TileMesher<'a> {
     pub origin: IVec3,
     /// Of the faces that are being merged.
     pub shades: &'a mut [Shade; TILE_CELLS],
-    /// By palette index.
-    pub looks: &'a mut Vec<Look>,
     pub samples: &'a mut Samples,
     pub even_light: &'a mut EvenLight,
+    pub space: &'a mut JoinSpace,
+    pub staging: &'a mut Staging,
     pub out: &'a mut [Output; 3],
-}
-
-impl TileMesher<'_> {
-    /// Parts the joins that would lose something of the faces' `shades`.
-    #[inline(always)]
-    pub fn part_by_shade(&self, joins: &mut Joins) {
-        joins.retain(|cell, next, side| {
-            let shade = self.shades[cell % TILE_CELLS];
-            (shade == self.shades[next % TILE_CELLS]) & shade.can_stretch()[side]
-        });
-    }
 }
 
 impl Default for Mesher {
     fn default() -> Self {
         Self {
             shades: Box::new([Shade::default(); TILE_CELLS]),
-            looks: Vec::new(),
+            cubes: Box::new(CubeSpace::EMPTY),
             samples: Samples::new(),
             even_light: EvenLight::new(),
+            space: Box::new(JoinSpace::EMPTY),
+            staging: Staging::new(),
             out: Default::default(),
         }
     }
@@ -111,24 +104,35 @@ impl Mesher {
     /// The quads of the subchunk `area`, by layer. `grid` must reach one block past it.
     pub fn mesh(&mut self, grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality) -> [Option<Slice>; 3] {
         let mut bounds = [[Vec3::INFINITY, Vec3::NEG_INFINITY]; 3];
-        for pos in area.tiles().filter(|&pos| grid.tile(pos).blocks.blocks().any(|block| !tables.traits(block).air)) {
+        for pos in area.tiles().filter(|&pos| grid.tile(pos).blocks.holds(|block| !tables.traits(block).air)) {
             let hood = &Hood::new(grid, pos, tables);
             if !hood.any_nearby(|traits| !traits.opaque_cube) {
                 continue;
             }
             let (origin, before) =
                 (pos.origin().as_ivec3() - area.min().as_ivec3(), self.out.each_ref().map(Output::len));
-            let has_models = hood.middle().blocks.blocks().any(|block| tables.traits(block).model);
+            let has_models = hood.middle().blocks.holds(|block| tables.traits(block).model);
             self.samples.reset();
             self.even_light.reset();
             vectorized(
                 #[inline(always)]
-                || {
-                    let Self { shades, looks, samples, even_light, out } = self;
+                |simd| {
+                    let Self { shades, cubes, samples, even_light, space, staging, out } = self;
                     let opaque = &Bordered::new(hood, |block| tables.traits(block).opaque_cube);
-                    let mut tile =
-                        TileMesher { hood, opaque, quality, origin, shades, looks, samples, even_light, out };
-                    tile.cubes();
+                    let mut tile = TileMesher {
+                        simd,
+                        hood,
+                        opaque,
+                        quality,
+                        origin,
+                        shades,
+                        samples,
+                        even_light,
+                        space,
+                        staging,
+                        out,
+                    };
+                    tile.cubes(cubes);
                     tile.fluids();
                     if has_models {
                         tile.models();

@@ -18,6 +18,7 @@ mod quad;
 mod reference;
 mod shading;
 mod sorting;
+mod staging;
 mod systems;
 
 pub use mesh::{Quad, TerrainMesh};

@@ -90,14 +90,14 @@ impl Place {
 
     /// A rectangle in the tile whose lowest corner this is.
     #[inline(always)]
-    pub fn at(self, Rectangle(bits): Rectangle) -> Self {
-        Self(self.0 | bits & (15 | 255 << 18) | bits >> 2 & 15 << 6 | bits << 8 & 15 << 12)
+    pub fn at(self, rectangle: Rectangle) -> Self {
+        Self(self.0 | rectangle.bits)
     }
 
     /// A two-word quad without occlusion. `light` is sky | block << 4.
     #[inline(always)]
     pub fn evenly_lit(self, face: u32, light: u8) -> [u32; 2] {
-        [self.0 | face << 26, face >> 6 | u32::from(light) << 24]
+        bytemuck::cast(u64::from(self.0) | u64::from(face) << 26 | u64::from(light) << 56)
     }
 
     /// None if the light varies.

@@ -238,7 +238,7 @@ impl Ground {
             }
         }
         let Some(inputs) = Inputs::of(site.view, tile).filter(|_| !self.jobs.contains(&tile)) else { return };
-        if !inputs.0.blocks().any(|block| site.tables.info(block).is_solid()) {
+        if !inputs.0.holds(|block| site.tables.info(block).is_solid()) {
             self.install(tile, inputs, Vec::new(), site);
         } else if let Some(work) = (self.jobs.len() < max_tasks).then(|| self.prepare(tile, site)).flatten() {
             self.jobs.start(tile, work);

@@ -3,7 +3,7 @@
 //! Plane `k` holds bit `k` of every cell's index. That wastes no bits at any palette size, and
 //! "which cells hold these blocks?" is answered 64 cells at a time, without unpacking any.
 
-use super::{ARC_HEADER, CellMask, Planes, set_bits};
+use super::{ARC_HEADER, CellMask, Planes, planes::gather_low_bits, set_bits};
 use crate::{block::Block, coords::TILE_CELLS};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -71,10 +71,7 @@ impl BlockTile {
             let mut plane = CellMask::EMPTY;
             let quartets: [[u64; 4]; 256] = bytemuck::cast(indices);
             for (row, quartets) in plane.rows_mut().iter_mut().zip(&quartets) {
-                // Each product gathers the low bits of four indices into the top four bits.
-                let gather = |quartet: u64| {
-                    ((quartet >> bit & 0x0001_0001_0001_0001).wrapping_mul(0x1000_2000_4000_8000) >> 60) as u16
-                };
+                let gather = |quartet: u64| gather_low_bits(quartet >> bit);
                 *row = gather(quartets[0])
                     | gather(quartets[1]) << 4
                     | gather(quartets[2]) << 8
@@ -148,6 +145,15 @@ impl BlockTile {
     #[inline]
     pub fn blocks(&self) -> impl Iterator<Item = Block> + Clone {
         self.palette().filter(|&(_, count)| count > 0).map(|(block, _)| block)
+    }
+
+    /// Whether any cell's block passes `test`.
+    #[inline(always)]
+    pub fn holds(&self, test: impl Fn(Block) -> bool) -> bool {
+        match self {
+            Self::Uniform(block) => test(*block),
+            Self::Packed(packed) => packed.palette.iter().any(|entry| test(entry.block) && entry.count > 0),
+        }
     }
 
     /// The cells whose block passes `test`.
@@ -316,6 +322,9 @@ mod tests {
 
     fn assert_matches(tile: &BlockTile, model: &DenseBlocks) {
         assert!(tile.to_dense() == *model);
+        let mut rows = [[0; 4]; 256];
+        let indices = crate::storage::Indices::new(tile.planes(), 0..16, &mut rows);
+        assert!((0..TILE_CELLS).map(|cell| indices.get(cell) as u16).eq(tile.indices()));
         for (block, count) in tile.palette().take(20) {
             assert_eq!(count, model.iter().filter(|&&other| other == block).count());
         }

@@ -45,7 +45,7 @@ impl Heightmap {
     pub fn of<'a>(tiles: impl DoubleEndedIterator<Item = &'a BlockTile> + ExactSizeIterator, tables: &Tables) -> Self {
         let (mut heights, mut unknown) = ([0; 256], [u64::MAX; 4]);
         let is_filled = |block| !tables.traits(block).air;
-        for (level, tile) in tiles.enumerate().rev().filter(|(_, tile)| tile.blocks().any(is_filled)) {
+        for (level, tile) in tiles.enumerate().rev().filter(|(_, tile)| tile.holds(is_filled)) {
             for (y, layer) in tile.select(is_filled).layers().iter().enumerate().rev() {
                 for (word, unknown) in unknown.iter_mut().enumerate() {
                     set_bits(layer[word] & *unknown)

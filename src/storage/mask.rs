@@ -1,13 +1,13 @@
 use crate::coords::{BlockBox, Face, TilePos};
 use bevy::math::IVec3;
 use bytemuck::{Pod, Zeroable};
-use core::ops::{BitAnd, BitOr, Not};
+use core::ops::{BitAnd, BitOr, Not, Range};
 
 const _: () = assert!(cfg!(target_endian = "little"), "masks are read both as rows and as words");
 
 /// One bit for each cell of a tile. Row `y * 16 + z` holds x in its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(32))]
 pub(crate) struct CellMask(pub [u64; 64]);
 
 /// The cells of a word at x = 0.
@@ -23,6 +23,12 @@ pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
         word &= word.wrapping_sub(1);
         bit
     })
+}
+
+/// The layers from the lowest to the highest of [`CellMask::occupied_words`].
+#[inline(always)]
+pub(crate) fn layers_of(words: u64) -> Range<usize> {
+    words.trailing_zeros() as usize / 4..16 - words.leading_zeros() as usize / 4
 }
 
 impl CellMask {
@@ -94,7 +100,13 @@ impl CellMask {
     /// A bit for each word that has a cell set.
     #[inline(always)]
     pub fn occupied_words(&self) -> u64 {
-        (0..64).fold(0, |words, word| words | u64::from(self.0[word] != 0) << word)
+        self.words_shared_with(&Self::FULL)
+    }
+
+    /// A bit for each word in which both have the same cell set.
+    #[inline(always)]
+    pub fn words_shared_with(&self, other: &Self) -> u64 {
+        (0..64).fold(0, |words, word| words | u64::from(self.0[word] & other.0[word] != 0) << word)
     }
 
     pub fn count(&self) -> usize {

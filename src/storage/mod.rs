@@ -17,8 +17,8 @@ pub(crate) use biomes::BiomeTile;
 pub(crate) use blocks::{BlockTile, DenseBlocks};
 pub(crate) use grid::{Column, Heightmap, Tile, TileGrid};
 pub(crate) use light::{Channel, LightRows, LightTile};
-pub(crate) use mask::{CellMask, EAST_EDGE, WEST_EDGE, set_bits};
-pub(crate) use planes::Planes;
+pub(crate) use mask::{CellMask, EAST_EDGE, WEST_EDGE, layers_of, set_bits};
+pub(crate) use planes::{IndexRows, Indices, Planes};
 
 /// The bytes that an `Arc` adds to what it holds.
 const ARC_HEADER: usize = 2 * size_of::<usize>();
