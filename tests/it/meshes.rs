@@ -63,15 +63,17 @@ pub fn drawn(game: &mut Game, area: BlockBox) -> Vec<Drawn> {
 /// The single faces that the cubes in `area` show. Torches, water and lava are left out.
 pub fn cube_faces(game: &mut Game, area: BlockBox) -> HashSet<(BlockPos, Face)> {
     let mut faces = HashSet::new();
-    for (origin, quad) in quads_near(game, area) {
+    for (origin, quad) in quads_near(game, area.grown(1)) {
         if ["torch", "water", "lava"].contains(&&*quad.texture) {
             continue;
         }
         let ([low, high], normal) = (extent(origin, &quad), quad.normal.round().as_ivec3());
-        let face = Face::ALL.into_iter().find(|face| face.normal() == normal).unwrap();
-        let behind = BlockBox::new(low - normal.max(IVec3::ZERO), high - 1 - normal.min(IVec3::ZERO));
-        for pos in behind.iter().filter(|&pos| area.contains(pos)) {
-            assert!(faces.insert((pos, face)), "face {face} of {pos} is drawn twice");
+        for normal in [Some(normal), quad.two_sided.then_some(-normal)].into_iter().flatten() {
+            let face = Face::ALL.into_iter().find(|face| face.normal() == normal).unwrap();
+            let behind = BlockBox::new(low - normal.max(IVec3::ZERO), high - 1 - normal.min(IVec3::ZERO));
+            for pos in behind.iter().filter(|&pos| area.contains(pos)) {
+                assert!(faces.insert((pos, face)), "face {face} of {pos} is drawn twice");
+            }
         }
     }
     faces

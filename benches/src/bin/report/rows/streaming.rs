@@ -50,10 +50,14 @@ pub fn larger_area() -> Result<Vec<Row>> {
     // With the ring around each view, the first loads about ten times the chunks of the second.
     let (distances, mut chunks) = ([560, 160], [0; 2]);
     let micros = race::<2>(3, |side| {
-        let mut game = Game::new(hills::settings(16, distances[side]), WorldSource::new(Hills));
-        let time = game.load_view(Pace::Brisk)?;
-        chunks[side] = game.stats()?.chunks;
-        Ok(time * 1e6 / chunks[side] as f64)
+        // Both sides take as long, or the shorter would more often fit into one of the machine's fast spells.
+        let (loads, mut time) = ([1, 10][side], 0.0);
+        for _ in 0..loads {
+            let mut game = Game::new(hills::settings(16, distances[side]), WorldSource::new(Hills));
+            time += game.load_view(Pace::Brisk)?;
+            chunks[side] = game.stats()?.chunks;
+        }
+        Ok(time * 1e6 / (loads * chunks[side]) as f64)
     })?;
     let note = format!("{} chunks against {}", chunks[0], chunks[1]);
     Ok(vec![Row::ratio("load_10x_area_per_chunk", micros, "µs per chunk").at_most(1.2).noting(note)])
