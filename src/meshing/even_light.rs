@@ -41,7 +41,7 @@ impl EvenLight {
         }
         let (along, step) = (15 << CELL_SHIFTS[face.axis()], 1 << CELL_SHIFTS[face.axis()]);
         let (side, step) = if face.is_positive() { (along, step) } else { (0, -step) };
-        let bytes = bytemuck::cast_ref::<_, [u8; PADDED]>(&*self.pairs);
+        let bytes = bytemuck::cast_slice::<_, u8>(&self.pairs[..]);
         let (sky, block) = (beyond.light[0].nibbles(), beyond.light[1].nibbles());
         let inside = &bytes[MARGIN.wrapping_add_signed(step)..];
         let outside = move |cell: usize| {

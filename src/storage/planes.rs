@@ -55,8 +55,9 @@ impl<'a> Indices<'a> {
     #[inline(always)]
     pub fn new(planes: &'a [CellMask], layers: Range<usize>, rows: &'a mut IndexRows) -> Self {
         let Planes { first: [a, b, c, d], rest } = Planes::new(planes);
-        for row in layers.start * 16..layers.end.min(16) * 16 {
-            rows[row] = [a.rows()[row], b.rows()[row], c.rows()[row], d.rows()[row]];
+        let wanted = layers.start * 16..layers.end * 16;
+        for (row, out) in wanted.clone().zip(&mut rows[wanted]) {
+            *out = [a.rows()[row], b.rows()[row], c.rows()[row], d.rows()[row]];
         }
         Self { rows, rest }
     }
