@@ -3,25 +3,76 @@
 
 from pathlib import Path
 
-from PIL import Image
-from textures.canvas import Pixels, paint, palette
-from textures.patterns import bevel, cells, joints, mottle
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
 
-OUTPUT = Path(__file__).resolve().parent.parent / "examples" / "tutorial" / "assets" / "textures"
+Pixels = NDArray[np.uint8]
+
+FOLDER = Path(__file__).resolve().parent.parent / "examples" / "tutorial" / "assets" / "textures"
+RANDOM = np.random.default_rng(12)  # Seeded, so that every run draws the same files.
+Y, X = np.mgrid[:16, :16]
 
 
-def dust() -> Pixels:
-    return paint(mottle(3, (2, 5, 4, 1), width=1.6), palette("a8694e b87859 c68866 d49b77"))
+def rgba(color: str) -> Pixels:
+    return np.array(ImageColor.getcolor(color, "RGBA"), np.uint8)
 
 
-def glowing_crystal() -> Pixels:
-    edges = joints(cells(((3, 2), (11, 5), (5, 10), (13, 13)), squash=0.6))
-    return paint((2 + bevel(edges)) * ~edges, palette("2a8fb8 45bfdc 74e2ee d2fcff"))
+def speckle(*colors: str) -> Pixels:
+    """Picks one of the colours for each texel. Repeat a colour to get more of it."""
+    return np.array([rgba(color) for color in colors])[RANDOM.integers(len(colors), size=(16, 16))]
+
+
+def ice() -> Pixels:
+    pixels = speckle("#58a8d8b8", "#5eaedcb8")
+    pixels[((X + Y == 9) & (abs(X - 4) < 3)) | ((X + Y == 21) & (abs(X - 11) < 2))] = rgba("#c4eaffd8")
+    return pixels
+
+
+def bark() -> Pixels:
+    pixels = speckle("#6b4631", "#74503a")
+    pixels[(X + Y // 6) % 4 == 0] = rgba("#4a2f24")
+    return pixels
+
+
+def needles() -> Pixels:
+    pixels = speckle("#245c48", "#2b6a50")
+    pixels[(Y + abs(X % 8 - 4)) % 4 == 0] = rgba("#468c66")
+    pixels[RANDOM.random((16, 16)) < 0.14, 3] = 0  # Holes, for the Cutout layer.
+    pixels[Y < RANDOM.integers(2, 5, size=16)] = rgba("#eef3fb")
+    return pixels
+
+
+def lantern(core: str, middle: str, edge: str) -> Pixels:
+    """Matches the model: the roof is the top three rows, and the body is columns 2 to 13 below it."""
+    rings = np.digitize(np.hypot(X - 7.5, Y - 9), [2.4, 4.4])
+    pixels = np.array([rgba(core), rgba(middle), rgba(edge)])[rings]
+    pixels[(X < 3) | (X > 12) | (Y < 4) | (Y > 14)] = rgba("#4a2428")
+    pixels[Y < 2] = rgba("#eef3fb")
+    return pixels
+
+
+def ember() -> Pixels:
+    """Patches of crust, so that the ball can be seen to roll."""
+    pixels = speckle("#ff8a24", "#ffa030", "#ffbc48")
+    pixels[speckle("#000", "#fff", "#fff")[Y // 2, X // 2, 0] == 0] = rgba("#a8300f")
+    return pixels
 
 
 def main() -> None:
-    for draw in (dust, glowing_crystal):
-        Image.fromarray(draw()).save(OUTPUT / f"{draw.__name__}.png", optimize=True)
+    textures = {
+        "powder": speckle("#eef3fb", "#eef3fb", "#e8eef9", "#e2eaf7", "#f7faff"),
+        "pond_ice": ice(),
+        "pine_trunk": bark(),
+        "pine_needles": needles(),
+        "pine_snow": speckle(*["#eef3fb"] * 6, "#e2eaf7", "#468c66"),
+        "lantern_dark": lantern("#7c3a44", "#96404a", "#a8464c"),
+        "lantern_lit": lantern("#fffbe0", "#ffd878", "#ff9c48"),
+        "ember": ember(),
+    }
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    for name, pixels in textures.items():
+        Image.fromarray(pixels).save(FOLDER / f"{name}.png")
 
 
 if __name__ == "__main__":

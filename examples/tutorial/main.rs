@@ -1,21 +1,28 @@
-//! The game of `docs/tutorial.md`: roll a ball over dunes, and collect crystals that stay collected.
+//! Ember: roll a glowing coal around a frozen pond, and light every lantern.
 
-mod ball;
-mod crystals;
-mod dunes;
+mod ember;
+mod lanterns;
+mod terrain;
+mod view;
 
 use bevy::prelude::*;
-use bevy_strata::prelude::*;
+use bevy_strata::{
+    bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin},
+    prelude::*,
+};
 
-fn main() -> Result<AppExit> {
-    // A game of your own has its files in `assets`, and needs no such setting.
-    let assets = AssetPlugin { file_path: "examples/tutorial/assets".to_owned(), ..default() };
-    let exit = App::new()
-        .add_plugins((DefaultPlugins.set(assets), VoxelPlugins))
-        .insert_resource(VoxelSettings::default().with_view_distance(128))
-        .insert_resource(BlockFiles::new(["game.blocks.ron"]))
-        .insert_on_default_world(WorldStore::open("tutorial.strata")?)
-        .add_plugins((dunes::plugin, ball::plugin, crystals::plugin))
-        .run();
-    Ok(exit)
+fn main() -> Result {
+    let mut app = App::new();
+    // Nearest sampling keeps the ember's texture as crisp as the blocks.
+    let plugins = DefaultPlugins.set(ImagePlugin::default_nearest());
+    // Not in the tutorial: a game of your own has its files in `assets`.
+    let plugins = plugins.set(AssetPlugin { file_path: "examples/tutorial/assets".to_owned(), ..default() });
+    app.add_plugins(plugins)
+        .add_plugins((VoxelPlugins, RapierPhysicsPlugin::<NoUserData>::default()))
+        .insert_resource(BlockFiles::new(["ember.blocks.ron"]))
+        .add_plugins((terrain::plugin, ember::plugin, lanterns::plugin, view::plugin));
+    // Every edit is saved from here on. Delete the file to play again.
+    app.insert_on_default_world(WorldStore::open("ember.strata")?);
+    app.run();
+    Ok(())
 }

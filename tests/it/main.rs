@@ -27,4 +27,8 @@ mod saves;
 mod scheduling;
 mod soak;
 mod streaming;
+mod tutorial;
 mod worlds;
+
+// The tutorial's files expect each other at the root of their crate.
+use tutorial::{ember, terrain};
