@@ -49,7 +49,14 @@ impl Simd {
             };
             return u64::from(low as u32) | u64::from(high as u32) << 32;
         }
-        (0..64).fold(0, |equal, place| equal | u64::from(a[place] == b[place]) << place)
+        const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        let [a, b]: [[u64; 8]; 2] = [bytemuck::cast(*a), bytemuck::cast(*b)];
+        (0..8).fold(0, |equal, word| {
+            let differences = a[word] ^ b[word];
+            // The top bit of each byte that is zero. The product gathers them in its top byte.
+            let zeros = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+            equal | zeros.wrapping_mul(0x0002_0408_1020_4081) >> 56 << (word * 8)
+        })
     }
 }
 
@@ -64,11 +71,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn vector_instructions_equal_their_fallback() {
+    fn equal_bytes_are_those_found_one_by_one() {
         let mut rng = fastrand::Rng::with_seed(2);
         for _ in 0..100 {
-            let [a, b] = [(); 2].map(|()| core::array::from_fn(|_| rng.u8(..3) * 0x7f));
-            assert_eq!(vectorized(|simd| simd.equal_bytes(&a, &b)), Simd { has_avx2: false }.equal_bytes(&a, &b));
+            let [a, b]: [[u8; 64]; 2] =
+                [(); 2].map(|()| core::array::from_fn(|_| [0, 1, 0x7f, 0x80, 0xff][rng.usize(..5)]));
+            let expected = (0..64).fold(0, |equal, place| equal | u64::from(a[place] == b[place]) << place);
+            assert_eq!(vectorized(|simd| simd.equal_bytes(&a, &b)), expected);
+            assert_eq!(without_avx2(|simd| simd.equal_bytes(&a, &b)), expected);
         }
     }
 }
