@@ -64,7 +64,10 @@ impl TileMesher<'_> {
                 Bordered::new(self.hood, |other| tables.traits(other).fuses && kind.fuses_with(tables.info(other)));
             same.hide_faces(&same.inner, &mut visible);
             if let Inner::Shared(faces) = kind.inner {
-                self.shared_faces(&same, faces, kind.layer);
+                vectorized(
+                    #[inline(always)]
+                    |simd| self.shared_faces(&same, faces, kind.layer, simd),
+                );
             }
         }
         self.hide_covered(&mut visible);
@@ -104,14 +107,15 @@ impl TileMesher<'_> {
     }
 
     /// Puts one two-sided quad between each pair of `cells`. It belongs to the one with the lower coordinate.
-    fn shared_faces(&mut self, cells: &Bordered, ids: [u32; 3], layer: Layer) {
+    #[inline(always)]
+    fn shared_faces(&mut self, cells: &Bordered, ids: [u32; 3], layer: Layer, simd: Simd) {
         let (mut outer, corner) = ([cells.inner; 6], Place::of(self.origin));
         cells.hide_faces(&CellMask::FULL, &mut outer);
         for (face, id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(ids) {
             let faces = cells.inner & !outer[face as usize];
             let mut joins = Joins::new(face, &faces, &Repeats::EVERYWHERE, self.space);
             // They are seen only through holes, and even light lets far more of them merge.
-            let light = self.even_light.part(&mut joins, face, self.hood, self.simd);
+            let light = self.even_light.part(&mut joins, face, self.hood, simd);
             joins.for_each_rectangle(|rectangle| {
                 self.out[layer as usize].short.push(corner.at(rectangle).evenly_lit(id, light(rectangle.cell)));
             });

@@ -15,7 +15,7 @@ use crate::{
     block::{Layer, Tables},
     coords::{BlockBox, TILE, TILE_CELLS},
     settings::VoxelSettings,
-    simd::{Simd, vectorized},
+    simd::vectorized,
     storage::TileGrid,
 };
 use bevy::math::{IVec3, Vec3};
@@ -71,7 +71,6 @@ impl Output {
 
 /// What meshing one tile works with.
 pub(super) struct TileMesher<'a> {
-    pub simd: Simd,
     pub hood: &'a Hood<'a>,
     pub opaque: &'a Bordered,
     pub quality: Quality,
@@ -116,22 +115,11 @@ impl Mesher {
             self.even_light.reset();
             vectorized(
                 #[inline(always)]
-                |simd| {
+                |_| {
                     let Self { shades, cubes, samples, even_light, space, staging, out } = self;
                     let opaque = &Bordered::new(hood, |block| tables.traits(block).opaque_cube);
-                    let mut tile = TileMesher {
-                        simd,
-                        hood,
-                        opaque,
-                        quality,
-                        origin,
-                        shades,
-                        samples,
-                        even_light,
-                        space,
-                        staging,
-                        out,
-                    };
+                    let mut tile =
+                        TileMesher { hood, opaque, quality, origin, shades, samples, even_light, space, staging, out };
                     tile.cubes(cubes);
                     tile.fluids();
                     if has_models {
