@@ -21,6 +21,7 @@ mod network;
 mod physics;
 mod random_edits;
 mod rays;
+mod released;
 mod remeshing;
 #[cfg(feature = "save")]
 mod saves;

@@ -232,10 +232,11 @@ pub fn load_orders(center: BlockPos, width: u32) -> [Vec<BlockPos>; 3] {
     [forward, reversed, shuffled]
 }
 
-/// The folder of real Anvil worlds, if `ANVIL_SAMPLES` names one.
+/// The folder of real Anvil worlds, if `ANVIL_SAMPLES` names one. With `STRATA_REQUIRE_SAMPLES` set, it must.
 pub fn samples() -> Option<PathBuf> {
     let folder = env::var_os("ANVIL_SAMPLES").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     if folder.is_none() {
+        assert!(env::var_os("STRATA_REQUIRE_SAMPLES").is_none(), "ANVIL_SAMPLES is not set");
         // The test harness would hide what `eprintln!` writes.
         _ = writeln!(
             io::stderr(),

@@ -1,0 +1,43 @@
+//! What release 0.1 made and wrote. The values and files here come from that release, and never change.
+
+mod bytes;
+#[cfg(feature = "save")]
+mod save;
+mod terrain;
+
+use crate::support::Game;
+use bevy_strata::prelude::*;
+use std::{env, fs, path::Path};
+
+/// A file that a release wrote.
+fn frozen(name: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)).unwrap()
+}
+
+/// Writes what this build makes to the folder in `FREEZE_TO`, if that is set.
+fn offer_to_freeze(name: &str, bytes: &[u8]) {
+    if let Some(folder) = env::var_os("FREEZE_TO") {
+        fs::write(Path::new(&folder).join(name), bytes).unwrap();
+    }
+}
+
+/// Checksums of the names of every block, and of every biome, in a loaded area.
+fn checksums(game: &mut Game, area: BlockBox) -> [u32; 2] {
+    let snapshot = game.read(|voxels| voxels.snapshot(area)).unwrap();
+    let registry = game.world().resource::<BlockRegistry>();
+    let mut blocks = crc32fast::Hasher::new();
+    let mut biomes = crc32fast::Hasher::new();
+    for pos in area.iter() {
+        blocks.update(snapshot.info(pos).unwrap().state().as_bytes());
+        blocks.update(b"\n");
+        biomes.update(registry.biome_name(snapshot.biome(pos).unwrap()).as_bytes());
+        biomes.update(b"\n");
+    }
+    [blocks.finalize(), biomes.finalize()]
+}
+
+#[test]
+fn the_released_game_is_as_it_was_written() {
+    let source = include_str!("../../released/v0_1.rs").replace("\r\n", "\n");
+    assert_eq!(crc32fast::hash(source.as_bytes()), 0x431e_f62b, "a released game must work without being edited");
+}
