@@ -2,12 +2,14 @@
 
 use bevy::{asset::io::Reader, tasks::futures_lite::AsyncReadExt};
 use std::{
+    borrow::Cow,
     fs::File,
     io::{self, Read},
     path::Path,
 };
 
 const MAX_BYTES: u64 = 16 << 20;
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 pub(crate) fn read_file(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
@@ -23,32 +25,49 @@ pub(crate) async fn read_asset(reader: &mut dyn Reader) -> io::Result<String> {
 
 /// Parses RON in which optional values need no `Some`.
 pub(crate) fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    let text = with_line_feeds(text.trim_start_matches(BYTE_ORDER_MARK));
     ron::Options::default()
         .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
-        .from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| {
-            let at = error.span.start;
-            let line: String =
-                text.lines().nth(at.line.saturating_sub(1)).unwrap_or("").trim().chars().take(80).collect();
-            format!("line {}, column {}, in `{line}`: {}", at.line, at.col, error.code)
-        })
+        .from_str(&text)
+        .map_err(|error| explain(&text, &error))
+}
+
+/// Points out a comment that runs past what an editor shows as the end of its line.
+pub(crate) fn runaway_comment(text: &str) -> Option<String> {
+    let runs_on = |line: &str| line.split_once("//").is_some_and(|(_, comment)| comment.trim_end().contains('\r'));
+    let line = with_line_feeds(text).lines().position(runs_on)? + 1;
+    Some(format!(
+        "the comment in line {line} ends in a lone CR, so it takes in the text after it; \
+         save the file with LF or CRLF line ends throughout"
+    ))
+}
+
+/// RON ends a comment only at a line feed, so a file whose lines all end in CR needs some.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.trim_end().contains('\n') { text.into() } else { text.replace('\r', "\n").into() }
+}
+
+fn explain(text: &str, error: &ron::error::SpannedError) -> String {
+    if text.contains('\0') {
+        return "the text holds zero bytes, as UTF-16 without a byte order mark does; save the file as UTF-8"
+            .to_owned();
+    }
+    let at = error.span.start;
+    let line: String = text.lines().nth(at.line.saturating_sub(1)).unwrap_or("").trim().chars().take(80).collect();
+    let message = format!("line {}, column {}, in `{}`: {}", at.line, at.col, line.replace('\r', " "), error.code);
+    match runaway_comment(text) {
+        Some(cause) => format!("{message}; {cause}"),
+        None => message,
+    }
 }
 
 fn decode(bytes: &[u8]) -> io::Result<String> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, "larger than the limit of 16 MiB"));
     }
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    // RON starts with an ASCII character, so a zero byte gives away UTF-16 that has no mark.
-    Ok(match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        // Legacy code pages can only differ from UTF-8 inside comments, which are ignored.
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    })
+    // A byte order mark overrides UTF-8. Other bytes become replacement characters, which are harmless in comments.
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    Ok(text.into_owned())
 }
 
 /// The value of a number that has no fraction, however it is written.
@@ -71,16 +90,42 @@ pub(crate) fn whole_number<T: TryFrom<i128>>(value: &ron::Value) -> Option<T> {
 mod tests {
     use super::*;
 
+    const TEXT: &str = "// Größe\r\n(seed: 96)";
+
+    fn in_utf16(text: &str) -> [Vec<u8>; 2] {
+        [u16::to_le_bytes, u16::to_be_bytes].map(|bytes_of| text.encode_utf16().flat_map(bytes_of).collect())
+    }
+
     #[test]
     fn every_encoding_reads_the_same() {
-        let text = "// Größe\r\n(seed: 96)";
-        for mark in ["", "\u{feff}"] {
-            let marked = format!("{mark}{text}");
-            let little: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            let big: Vec<u8> = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
-            for bytes in [marked.as_bytes(), &little, &big] {
-                assert_eq!(decode(bytes).unwrap(), marked);
-            }
+        let marked = format!("{BYTE_ORDER_MARK}{TEXT}");
+        let [little, big] = in_utf16(&marked);
+        for bytes in [TEXT.as_bytes(), marked.as_bytes(), &little, &big] {
+            assert_eq!(decode(bytes).unwrap(), TEXT);
         }
+    }
+
+    #[test]
+    fn utf16_without_a_mark_is_refused_with_the_fix() {
+        for bytes in in_utf16(TEXT) {
+            let message = parse::<ron::Value>(&decode(&bytes).unwrap()).unwrap_err();
+            assert!(message.contains("UTF-16") && message.contains("save the file as UTF-8"), "{message}");
+        }
+    }
+
+    #[test]
+    fn every_line_end_reads_the_same() {
+        let clean = parse::<ron::Value>("(seed: 96)").unwrap();
+        for end in ["\n", "\r\n", "\r", "\r\r\n"] {
+            let text = ["// note", "(", "seed: 96, // far", ")", ""].join(end);
+            assert_eq!(parse::<ron::Value>(&text).unwrap(), clean, "{end:?}");
+            assert_eq!(runaway_comment(&text), None, "{end:?}");
+        }
+    }
+
+    #[test]
+    fn mixed_line_ends_are_named_as_the_cause() {
+        let message = parse::<ron::Value>("// note\r(\nseed: 96)").unwrap_err();
+        assert!(message.contains("line 1 ends in a lone CR") && message.contains("LF or CRLF"), "{message}");
     }
 }
