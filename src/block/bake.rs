@@ -4,7 +4,7 @@ use super::{
     BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables, Traits,
     catalog::Catalog,
     definition::Style,
-    model::{Model, Panel, box_panels},
+    model::{Model, Panel, Pose, box_panels},
     tables::{BiomeEntry, FluidEntry, TextureEntry},
 };
 use crate::coords::Face;
@@ -41,7 +41,7 @@ impl Baker<'_> {
             "none" => Model::default(),
             name => self.catalog.model(name).cloned().unwrap_or_else(Model::cube),
         };
-        let (panels, boxes) = model.pose(state);
+        let Pose { panels, boxes, invisible_boxes } = model.pose(state);
         let is_cube = matches!(boxes[..], [only] if only.is_full());
         let mut faces = Vec::new();
         for panel in panels.iter().filter(|panel| !is_buried(panel, &boxes)) {
@@ -74,8 +74,9 @@ impl Baker<'_> {
             }
             _ => Inner::Both,
         };
+        let is_shapeless = form == Form::Empty && invisible_boxes.is_empty();
         let mut traits = Traits {
-            air: form == Form::Empty && style.fluid.is_none(),
+            air: is_shapeless && style.fluid.is_none(),
             opaque_cube,
             clear_cube: is_cube && !opaque_cube,
             fuses: inner != Inner::Both,
@@ -91,7 +92,7 @@ impl Baker<'_> {
         if let Some(name) = fluid {
             let level = state.properties.get("level").and_then(|level| level.parse::<u8>().ok());
             traits.fluid = self.fluid(name);
-            traits.fluid_drop = match level.filter(|_| form == Form::Empty) {
+            traits.fluid_drop = match level.filter(|_| is_shapeless) {
                 Some(level @ 1..8) => (level + 1).min(7),
                 _ => 1,
             };
@@ -108,7 +109,7 @@ impl Baker<'_> {
             layer,
             form,
             inner,
-            boxes,
+            boxes: [boxes, invisible_boxes].concat(),
             covers,
         }
     }

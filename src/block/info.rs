@@ -26,6 +26,7 @@ pub struct BlockInfo {
 /// How the mesher treats a state, apart from any fluid in its cell.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Form {
+    /// Nothing is drawn. The state may still have an invisible shape.
     Empty,
     /// Holds the face table index for each side.
     Cube([u32; 6]),
@@ -113,7 +114,7 @@ impl BlockInfo {
         self.traits.air
     }
 
-    /// Whether its shape fills the cell.
+    /// Whether it is drawn as one box that fills the cell.
     pub fn is_cube(&self) -> bool {
         matches!(self.form, Form::Cube(_))
     }

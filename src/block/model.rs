@@ -26,6 +26,7 @@ struct Part {
     when: Condition,
     toward: Option<Face>,
     cross: bool,
+    visible: bool,
     from: Numbers<3>,
     to: Numbers<3>,
     offset: Numbers<3>,
@@ -38,6 +39,7 @@ impl Default for Part {
             when: Condition::default(),
             toward: None,
             cross: false,
+            visible: true,
             from: Numbers::default(),
             to: Numbers([16.0; 3]),
             offset: Numbers::default(),
@@ -54,6 +56,16 @@ struct Turn {
     x: Whole,
     y: Whole,
     z: Whole,
+}
+
+/// A model as one state shows it. Lengths are in blocks.
+#[derive(Default)]
+pub(super) struct Pose {
+    pub panels: Vec<Panel>,
+    /// The boxes of the parts that are drawn.
+    pub boxes: Vec<ShapeBox>,
+    /// These stop bodies and rays, but no light, and hide no faces.
+    pub invisible_boxes: Vec<ShapeBox>,
 }
 
 /// A parallelogram within a cell, with its texture mapping.
@@ -99,11 +111,10 @@ impl Model {
         Ok(())
     }
 
-    /// The panels and boxes of one state, in blocks.
-    pub fn pose(&self, state: &StateName) -> (Vec<Panel>, Vec<ShapeBox>) {
+    pub fn pose(&self, state: &StateName) -> Pose {
         let turns = self.turns.iter().filter(|turn| turn.when.holds(state));
         let turn = turns.fold(Mat3::IDENTITY, |so_far, turn| turn.matrix() * so_far);
-        let (mut panels, mut boxes) = (Vec::new(), Vec::new());
+        let mut pose = Pose::default();
         for part in self.parts.iter().filter(|part| part.when.holds(state)) {
             let (from, to) = (Vec3::from(part.from.0) / 16.0, Vec3::from(part.to.0) / 16.0);
             let lean = Vec3::new(part.lean.0[0], 0.0, part.lean.0[1]) / 16.0 / (to.y - from.y).max(1e-3);
@@ -113,7 +124,7 @@ impl Model {
             };
             let toward = part.toward.map(|face| Face::nearest(turn * face.normal().as_vec3()));
             let unplaced = if part.cross { cross_panels(from, to) } else { box_panels(from, to) };
-            panels.extend(unplaced.into_iter().map(|panel| {
+            pose.panels.extend(unplaced.into_iter().filter(|_| part.visible).map(|panel| {
                 let origin = place(panel.origin);
                 let edges = panel.edges.map(|edge| place(panel.origin + edge) - origin);
                 let normal = edges[0].cross(edges[1]).normalize_or_zero();
@@ -126,6 +137,7 @@ impl Model {
             let corners = [low, high, low.with_y(high.y), high.with_y(low.y)].map(place);
             let bound =
                 |pick: fn(Vec3, Vec3) -> Vec3| corners.into_iter().fold(corners[0], pick).clamp(Vec3::ZERO, Vec3::ONE);
+            let boxes = if part.visible { &mut pose.boxes } else { &mut pose.invisible_boxes };
             boxes.push(ShapeBox {
                 min: bound(Vec3::min),
                 max: bound(Vec3::max),
@@ -133,7 +145,7 @@ impl Model {
                 solid: !part.cross && lean == Vec3::ZERO,
             });
         }
-        (panels, boxes)
+        pose
     }
 }
 
