@@ -4,6 +4,7 @@ use super::{
     BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables, Traits,
     catalog::Catalog,
     definition::Style,
+    draft::Draft,
     model::{Model, Panel, Pose, box_panels},
     tables::{BiomeEntry, FluidEntry, TextureEntry},
 };
@@ -14,25 +15,24 @@ use bevy::{
     platform::collections::HashMap,
 };
 
-/// A quad has 18 bits for its face.
-const MAX_FACES: usize = 1 << 18;
 const DEFAULT_FRICTION: f32 = 0.6;
 
-/// Finds the faces and textures that are already in the tables.
-#[derive(Default)]
-pub(super) struct Known {
-    faces: HashMap<[u32; size_of::<FaceDef>() / 4], u32>,
-    textures: HashMap<Box<str>, u32>,
-}
-
+/// Bakes states into a [`Draft`], and leaves the tables alone.
 pub(super) struct Baker<'a> {
     pub catalog: &'a mut Catalog,
-    pub tables: &'a mut Tables,
-    pub known: &'a mut Known,
+    pub tables: &'a Tables,
+    pub texture_ids: &'a HashMap<Box<str>, u32>,
+    pub draft: Draft,
 }
 
 impl Baker<'_> {
-    pub fn state(&mut self, state: &StateName) -> BlockInfo {
+    /// Bakes `state` for the place `index` in the tables.
+    pub fn add(&mut self, index: usize, state: &StateName) {
+        let info = self.state(state);
+        self.draft.states.push((index, info));
+    }
+
+    fn state(&mut self, state: &StateName) -> BlockInfo {
         let found = self.catalog.style(state);
         let placeholder = found.is_none();
         let style = found.unwrap_or_default();
@@ -114,51 +114,52 @@ impl Baker<'_> {
         }
     }
 
-    pub fn biome(&self, name: &str) -> BiomeEntry {
-        let colors = self.catalog.biome(name);
-        let defaults =
-            [(colors.grass, [124, 189, 75]), (colors.foliage, [90, 168, 56]), (colors.water, [63, 134, 216])];
-        let colors = defaults.map(|(color, [r, g, b])| color.map_or(Srgba::rgb_u8(r, g, b).into(), |color| color.0));
-        BiomeEntry { name: name.into(), colors }
+    /// The index that a texture has in the tables, or will have.
+    fn texture(&mut self, name: &str, used_by: &str) -> u32 {
+        if let Some(&id) = self.texture_ids.get(name).or_else(|| self.draft.texture_ids.get(name)) {
+            return id;
+        }
+        let id = (self.tables.textures.len() + self.draft.textures.len()) as u32;
+        self.draft.textures.push(texture_entry(self.catalog, name, used_by));
+        self.draft.texture_ids.insert(name.into(), id);
+        id
     }
 
-    /// The index of a texture, whose entry is brought up to date.
-    pub fn texture(&mut self, name: &str, used_by: &str) -> u32 {
-        let (options, textures) = (self.catalog.texture(name), &mut self.tables.textures);
-        let index = *self.known.textures.entry_ref(name).or_insert_with(|| {
-            textures.push(TextureEntry { name: name.into(), used_by: used_by.into(), tint: None, frame_seconds: None });
-            textures.len() as u32 - 1
-        });
-        let entry = &mut textures[index as usize];
-        (entry.tint, entry.frame_seconds) = (options.tint, options.frame_seconds);
-        index
-    }
-
-    /// The value of [`Traits::fluid`] for a fluid, whose entry is brought up to date.
+    /// The value of [`Traits::fluid`] for a fluid.
     fn fluid(&mut self, name: &str) -> u8 {
+        let slot = self.fluid_slot(name);
+        let is_baked = self.draft.fluids.contains_key(&slot);
+        if !is_baked {
+            let entry = self.fluid_entry(name);
+            self.draft.fluids.insert(slot, entry);
+        }
+        u8::try_from(slot + 1).expect("the catalog holds at most 255 fluids")
+    }
+
+    /// The fluid's own slot, or else the first that no fluid of the catalog has.
+    fn fluid_slot(&self, name: &str) -> usize {
+        let entry_at = |slot: usize| self.draft.fluids.get(&slot).or(self.tables.fluids.get(slot));
+        let entries = || (0..).map_while(entry_at);
+        let own = entries().position(|entry| *entry.name == *name);
+        own.unwrap_or_else(|| entries().take_while(|entry| self.catalog.fluid(&entry.name).is_some()).count())
+    }
+
+    fn fluid_entry(&mut self, name: &str) -> FluidEntry {
         let fluid = self.catalog.fluid(name).cloned().unwrap_or_default();
         let texture = self.texture(fluid.texture.as_deref().unwrap_or(name), name);
-        // The fluid glows as much as the block of the same name.
-        let emission = self.catalog.block(name).and_then(|block| block.emission);
-        let style = Style { emission, ..Style::default() };
+        let style = Style { emission: self.catalog.glow(name), ..Style::default() };
         let mut faces = [0; 6];
         for panel in box_panels(Vec3::ZERO, Vec3::ONE) {
             // Sides seen from within would only hide the glass that stands in the fluid.
             let panel = Panel { two_sided: fluid.layer == Layer::Translucent && panel.normal.y != 0.0, ..panel };
             faces[panel.textured_as as usize] = self.face(&panel, texture, &style, FaceDef::FLUID);
         }
-        let (entry, fluids) = (FluidEntry { name: name.into(), layer: fluid.layer, faces }, &mut self.tables.fluids);
-        let index = fluids.iter().position(|known| *known.name == *name).unwrap_or(fluids.len().min(254));
-        match fluids.get_mut(index) {
-            Some(known) => *known = entry,
-            None => fluids.push(entry),
-        }
-        index as u8 + 1
+        FluidEntry { name: name.into(), layer: fluid.layer, faces }
     }
 
     fn face(&mut self, panel: &Panel, texture: u32, style: &Style, flags: u32) -> u32 {
         let reversed = panel.edges[0].cross(panel.edges[1]).dot(panel.normal) < 0.0;
-        self.face_id(FaceDef {
+        self.draft.use_face(FaceDef {
             origin: panel.origin.into(),
             texture,
             edge_u: panel.edges[0].into(),
@@ -175,23 +176,26 @@ impl Baker<'_> {
         })
     }
 
-    fn two_sided(&mut self, id: u32) -> u32 {
-        let face = self.tables.faces[id as usize];
-        self.face_id(FaceDef { flags: face.flags | FaceDef::TWO_SIDED, ..face })
+    fn two_sided(&mut self, number: u32) -> u32 {
+        let face = self.draft.faces[number as usize].face;
+        self.draft.use_face(FaceDef { flags: face.flags | FaceDef::TWO_SIDED, ..face })
     }
+}
 
-    fn face_id(&mut self, face: FaceDef) -> u32 {
-        let faces = &mut self.tables.faces;
-        *self.known.faces.entry(bytemuck::cast(face)).or_insert_with(|| {
-            if faces.len() == MAX_FACES {
-                bevy::log::error_once!(
-                    "blocks have more than the limit of {MAX_FACES} distinct faces; the rest are drawn wrong"
-                );
-                return 0;
-            }
-            faces.push(face);
-            faces.len() as u32 - 1
-        })
+pub(super) fn biome_entry(catalog: &Catalog, name: &str) -> BiomeEntry {
+    let colors = catalog.biome(name);
+    let defaults = [(colors.grass, [124, 189, 75]), (colors.foliage, [90, 168, 56]), (colors.water, [63, 134, 216])];
+    let colors = defaults.map(|(color, [r, g, b])| color.map_or(Srgba::rgb_u8(r, g, b).into(), |color| color.0));
+    BiomeEntry { name: name.into(), colors }
+}
+
+pub(super) fn texture_entry(catalog: &Catalog, name: &str, used_by: &str) -> TextureEntry {
+    let options = catalog.texture(name);
+    TextureEntry {
+        name: name.into(),
+        used_by: used_by.into(),
+        tint: options.tint,
+        frame_seconds: options.frame_seconds,
     }
 }
 

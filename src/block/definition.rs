@@ -1,18 +1,15 @@
 //! What a block file holds.
 
 use super::{
-    BlockError,
+    BlockError, Textures,
     model::Model,
+    rule::Selector,
     state::Condition,
     values::{Hex, Whole},
 };
-use crate::{coords::Face, settings::text};
+use crate::settings::text;
 use bevy::prelude::*;
-use core::fmt;
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, Visitor, value::MapAccessDeserializer},
-};
+use serde::Deserialize;
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
@@ -60,6 +57,14 @@ impl BlockSet {
             .and_then(|ron| Self::from_ron(&ron))
             .map(|set| Self { file: Some(path.to_owned()), ..set })
             .map_err(|cause| BlockError::InFile { path: path.to_owned(), cause: Box::new(cause) })
+    }
+
+    /// Adds the set's file, if it has one, to an error in it.
+    pub(super) fn locate(&self, cause: BlockError) -> BlockError {
+        match &self.file {
+            Some(path) => BlockError::InFile { path: path.clone(), cause: Box::new(cause) },
+            None => cause,
+        }
     }
 }
 
@@ -139,7 +144,7 @@ with_style! {
     /// One block, and all its states. Each method sets the block file field of the same name.
     pub struct BlockDefinition { name: String, properties: BTreeMap<String, Vec<String>> }
     /// Restyles every state that matches one of `names`, and `when`.
-    pub(super) struct Rule { names: Vec<String>, when: Condition }
+    pub(super) struct Rule { names: Vec<Selector>, when: Condition }
     /// What a definition and the rules add up to for one state.
     pub(super) struct Style {}
 }
@@ -212,72 +217,6 @@ impl BlockDefinition {
     }
 }
 
-/// The name of the texture on each face. A plain name converts into the same texture all round.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Textures([Option<String>; 6]);
-
-impl Textures {
-    /// The same texture on every face.
-    pub fn all(name: impl Into<String>) -> Self {
-        let name = name.into();
-        Self(Face::ALL.map(|_| Some(name.clone())))
-    }
-
-    /// Replaces the texture on one face.
-    pub fn with(mut self, face: Face, name: impl Into<String>) -> Self {
-        self.0[face as usize] = Some(name.into());
-        self
-    }
-
-    pub(super) fn on(&self, face: Face) -> Option<&str> {
-        self.0[face as usize].as_deref()
-    }
-}
-
-impl From<&str> for Textures {
-    fn from(name: &str) -> Self {
-        Self::all(name)
-    }
-}
-
-impl From<String> for Textures {
-    fn from(name: String) -> Self {
-        Self::all(name)
-    }
-}
-
-impl<'de> Deserialize<'de> for Textures {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(TexturesVisitor)
-    }
-}
-
-struct TexturesVisitor;
-
-impl<'de> Visitor<'de> for TexturesVisitor {
-    type Value = Textures;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a texture name in quotes, or (top: \"..\", side: \"..\", bottom: \"..\")")
-    }
-
-    fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<Textures, E> {
-        Ok(Textures::all(name))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Textures, A::Error> {
-        const KEYS: [&str; 8] = ["west", "east", "bottom", "top", "north", "south", "side", "all"];
-        let named = BTreeMap::<String, String>::deserialize(MapAccessDeserializer::new(map))?;
-        if let Some(key) = named.keys().find(|key| !KEYS.contains(&key.as_str())) {
-            return Err(serde::de::Error::unknown_field(key, &KEYS));
-        }
-        Ok(Textures(Face::ALL.map(|face| {
-            let side = named.get("side").filter(|_| face.axis() != 1);
-            named.get(KEYS[face as usize]).or(side).or(named.get("all")).cloned()
-        })))
-    }
-}
-
 /// Which of a biome's colours a texture takes.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub(crate) enum Tint {
@@ -301,7 +240,7 @@ pub(super) struct BiomeColors {
     pub water: Option<Hex>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Fluid {
     pub texture: Option<String>,

@@ -3,21 +3,32 @@
 mod asset;
 mod bake;
 mod catalog;
+mod check;
+mod claims;
+mod contents;
 mod definition;
+mod draft;
 mod error;
+mod faces;
 mod info;
 mod model;
+mod names;
+#[cfg(test)]
+mod reference;
 mod registry;
+mod rule;
 mod shape;
 mod state;
 mod tables;
+mod textures;
 mod values;
 
 pub use asset::{BlockFiles, VoxelBlockPlugin, VoxelBlockSystems};
-pub use definition::{BlockDefinition, BlockSet, InnerFaces, Layer, Textures};
+pub use definition::{BlockDefinition, BlockSet, InnerFaces, Layer};
 pub use error::BlockError;
 pub use info::BlockInfo;
 pub use registry::{Biome, Block, BlockRegistry};
+pub use textures::Textures;
 
 pub(crate) use definition::Tint;
 pub(crate) use info::{Form, Inner, ModelFace, Traits};

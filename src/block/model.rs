@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 const MAX_PARTS: usize = 256;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Model {
     pub blocks_light: bool,
@@ -20,7 +20,7 @@ pub(super) struct Model {
 }
 
 /// Lengths are in sixteenths of a block.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Part {
     when: Condition,
@@ -48,7 +48,7 @@ impl Default for Part {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Turn {
     when: Condition,
@@ -109,6 +109,11 @@ impl Model {
             return Err("`turns`: x, y and z must be multiples of 90".to_owned());
         }
         Ok(())
+    }
+
+    /// The `when` of each part and turn.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.parts.iter().map(|part| &part.when).chain(self.turns.iter().map(|turn| &turn.when))
     }
 
     pub fn pose(&self, state: &StateName) -> Pose {

@@ -1,10 +1,5 @@
-use super::{
-    BlockError, BlockInfo, BlockSet, StateName, Tables,
-    bake::{Baker, Known},
-    catalog::{Catalog, MAX_STATES},
-    state::is_word,
-};
-use bevy::{platform::collections::HashMap, prelude::*};
+use super::{BlockError, BlockInfo, BlockSet, StateName, Tables, catalog::MAX_STATES, contents::Contents};
+use bevy::prelude::*;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// A block state: a small id that the [`BlockRegistry`] gives a name and a look.
@@ -12,12 +7,12 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 /// Ids never change while the app runs, but differ between runs. Store and send names instead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
 #[reflect(opaque, Debug, PartialEq, Hash, Default)]
-pub struct Block(u16);
+pub struct Block(pub(super) u16);
 
 /// A biome: a small id that the [`BlockRegistry`] gives a name and colours. The default is `plains`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Reflect)]
 #[reflect(opaque, Debug, PartialEq, Hash, Default)]
-pub struct Biome(u16);
+pub struct Biome(pub(super) u16);
 
 impl Block {
     /// The block named `air`.
@@ -46,21 +41,9 @@ impl Biome {
 #[derive(Resource, Clone)]
 pub struct BlockRegistry(Arc<RwLock<Contents>>);
 
-#[derive(Default)]
-struct Contents {
-    catalog: Catalog,
-    known: Known,
-    tables: Arc<Tables>,
-    blocks: HashMap<Box<str>, Block>,
-    biomes: HashMap<Box<str>, Biome>,
-}
-
 impl Default for BlockRegistry {
     fn default() -> Self {
-        let mut contents = Contents::default();
-        contents.baker().texture("", "");
-        contents.biome("plains").expect("an empty registry has room");
-        let registry = Self(Arc::new(RwLock::new(contents)));
+        let registry = Self(Arc::new(RwLock::new(Contents::new())));
         BlockSet::from_ron(include_str!("../../assets/default.blocks.ron"))
             .and_then(|set| registry.define(set))
             .expect("the built-in block set is valid");
@@ -73,7 +56,7 @@ impl BlockRegistry {
     ///
     /// A name that no block has, but that a rule gives a look, is registered on first use.
     pub fn get(&self, state: &str) -> Result<Block, BlockError> {
-        let known = self.read().blocks.get(state).copied();
+        let known = self.read().names.find(state);
         known.map_or_else(|| self.write().find(state, true), Ok)
     }
 
@@ -116,7 +99,7 @@ impl BlockRegistry {
     ///
     /// A name that exists is redefined: its states keep their ids, and worlds show the new look.
     pub fn define(&self, set: impl Into<BlockSet>) -> Result<(), BlockError> {
-        self.write().define(Arc::new(set.into()))
+        self.write().define(&Arc::new(set.into()))
     }
 
     /// Whether a set from this file has been defined.
@@ -126,7 +109,7 @@ impl BlockRegistry {
 
     /// Like [`Self::get`], but keeps a state that nothing defines, under its name, as a placeholder.
     pub(crate) fn get_or_keep(&self, state: &str) -> Result<Block, BlockError> {
-        let known = self.read().blocks.get(state).copied();
+        let known = self.read().names.find(state);
         known.map_or_else(|| self.write().find(state, false), Ok)
     }
 
@@ -142,127 +125,12 @@ impl BlockRegistry {
         self.read().tables.clone()
     }
 
-    fn read(&self) -> RwLockReadGuard<'_, Contents> {
+    pub(super) fn read(&self) -> RwLockReadGuard<'_, Contents> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn write(&self) -> RwLockWriteGuard<'_, Contents> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Contents {
-    fn baker(&mut self) -> Baker<'_> {
-        let tables = Arc::make_mut(&mut self.tables);
-        tables.revision += 1;
-        Baker { catalog: &mut self.catalog, tables, known: &mut self.known }
-    }
-
-    fn find(&mut self, text: &str, must_be_defined: bool) -> Result<Block, BlockError> {
-        let state = StateName::parse(text)?;
-        if must_be_defined && self.catalog.style(&state).is_none() {
-            return Err(BlockError::Unknown(state.block.to_owned()));
-        }
-        let name = match self.catalog.block(state.block) {
-            Some(block) => match block.objection(&state) {
-                Some(problem) if must_be_defined => return Err(BlockError::State { state: text.to_owned(), problem }),
-                Some(_) => state.to_string(),
-                None => block.completed(state.clone()).to_string(),
-            },
-            None => state.to_string(),
-        };
-        self.register(&StateName::parse(&name)?)
-    }
-
-    fn register(&mut self, state: &StateName) -> Result<Block, BlockError> {
-        let name = state.to_string();
-        if let Some(&block) = self.blocks.get(name.as_str()) {
-            return Ok(block);
-        }
-        if self.tables.states.len() == MAX_STATES {
-            return Err(BlockError::Full(name));
-        }
-        let block = Block(self.tables.states.len() as u16);
-        let mut baker = self.baker();
-        let info = baker.state(state);
-        baker.tables.traits.push(info.traits);
-        baker.tables.states.push(Arc::new(info));
-        self.blocks.insert(name.into(), block);
-        Ok(block)
-    }
-
-    fn biome(&mut self, name: &str) -> Result<Biome, BlockError> {
-        if let Some(&biome) = self.biomes.get(name) {
-            return Ok(biome);
-        }
-        if !is_word(name) || name.len() > super::state::MAX_NAME_BYTES {
-            let entry = format!("biome `{}`", name.chars().take(120).collect::<String>());
-            return Err(BlockError::Definition {
-                entry,
-                problem: "its name must be one word of at most 1,024 bytes".to_owned(),
-            });
-        }
-        if self.tables.biomes.len() == MAX_STATES {
-            return Err(BlockError::Full(name.to_owned()));
-        }
-        let biome = Biome(self.tables.biomes.len() as u16);
-        let baker = self.baker();
-        let entry = baker.biome(name);
-        baker.tables.biomes.push(entry);
-        self.biomes.insert(name.into(), biome);
-        Ok(biome)
-    }
-
-    fn define(&mut self, set: Arc<BlockSet>) -> Result<(), BlockError> {
-        let catalog = self.catalog.with(set.clone())?;
-        let states = || set.blocks.iter().flat_map(|block| block.states());
-        let mut new = states().filter(|state| !self.blocks.contains_key(state.to_string().as_str()));
-        if let Some(too_many) = new.nth(MAX_STATES - self.tables.states.len()) {
-            return Err(BlockError::Full(too_many.to_string()));
-        }
-        self.catalog = catalog;
-        self.restyle()?;
-        self.index_names();
-        states().try_for_each(|state| self.register(&state).map(drop))?;
-        self.index_names();
-        Ok(())
-    }
-
-    /// Bakes every existing state and biome again, and notes what kind of change that made.
-    fn restyle(&mut self) -> Result<(), BlockError> {
-        let old = self.tables.clone();
-        let mut baker = self.baker();
-        let (mut look_changed, mut light_changed) = (false, false);
-        for (index, was) in old.states.iter().enumerate() {
-            let now = baker.state(&StateName::parse(was.state())?);
-            let light = |info: &BlockInfo| {
-                let faces = crate::coords::Face::ALL.map(|face| info.light_cover(face));
-                (info.emission(), info.opacity(), info.is_air(), faces)
-            };
-            light_changed |= light(was) != light(&now);
-            look_changed |= (&was.form, &was.boxes, was.traits, was.layer)
-                != (&now.form, &now.boxes, now.traits, now.layer)
-                || (was.inner, &was.joins, was.collides, was.friction)
-                    != (now.inner, &now.joins, now.collides, now.friction);
-            baker.tables.traits[index] = now.traits;
-            baker.tables.states[index] = Arc::new(now);
-        }
-        baker.tables.biomes = old.biomes.iter().map(|biome| baker.biome(&biome.name)).collect();
-        look_changed |= !baker.tables.fluids.starts_with(&old.fluids);
-        baker.tables.look_revision += u64::from(look_changed);
-        baker.tables.light_revision += u64::from(light_changed);
-        Ok(())
-    }
-
-    /// Lets each bare name stand for its default state, which spares the usual look-up the write lock.
-    fn index_names(&mut self) {
-        let states = || self.tables.states.iter().enumerate().map(|(index, info)| (info, Block(index as u16)));
-        let is_default = |info: &BlockInfo| {
-            let default = self.catalog.block(info.name()).and_then(|block| block.states().next());
-            default.is_some_and(|default| default.to_string() == info.state())
-        };
-        let bare = states().filter(|(info, _)| is_default(info)).map(|(info, block)| (info.name().into(), block));
-        self.blocks = states().map(|(info, block)| (info.state.clone(), block)).chain(bare).collect();
     }
 }
 

@@ -56,18 +56,22 @@ impl fmt::Display for StateName<'_> {
 }
 
 /// A test on properties, such as `facing=north|south,half!=top`. The empty one always holds.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Condition(Vec<Term>);
 
-#[derive(Clone, Debug)]
-struct Term {
-    key: String,
-    values: Vec<String>,
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Term {
+    pub key: String,
+    pub values: Vec<String>,
     negated: bool,
 }
 
 impl Condition {
+    pub fn terms(&self) -> &[Term] {
+        &self.0
+    }
+
     pub fn holds(&self, state: &StateName) -> bool {
         self.0.iter().all(|term| {
             let value = state.properties.get(term.key.as_str());

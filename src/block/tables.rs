@@ -8,7 +8,8 @@ use bevy::{
 };
 use std::sync::Arc;
 
-/// Every list only grows, so an id stays valid in all later tables.
+/// No list shrinks, so an id stays valid in all later tables. The id of a face or a fluid that nothing uses any more
+/// can pass to another, but only after `look_revision` has risen.
 #[derive(Clone, Default)]
 pub(crate) struct Tables {
     pub(super) states: Vec<Arc<BlockInfo>>,

@@ -5,7 +5,7 @@ use bevy::color::{LinearRgba, Srgba};
 use serde::{Deserialize, Deserializer, de::Error};
 
 /// A whole number, also when it is written as `14.0`. Its range is checked where its owner is known.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Whole(pub i64);
 
 impl<'de> Deserialize<'de> for Whole {
@@ -17,7 +17,7 @@ impl<'de> Deserialize<'de> for Whole {
 }
 
 /// `N` finite numbers, in round or square brackets.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Numbers<const N: usize>(pub [f32; N]);
 
 impl<const N: usize> Default for Numbers<N> {
