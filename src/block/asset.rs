@@ -4,6 +4,7 @@ use bevy::{
     asset::{AssetLoader, AssetPath, LoadContext, io::Reader},
     prelude::*,
 };
+use std::sync::Arc;
 
 /// Provides the [`BlockRegistry`], and loads `.blocks.ron` assets.
 #[derive(Debug, Default)]
@@ -70,12 +71,15 @@ fn define_files(
     if !files.loaded && !files.handles.iter().all(is_settled) {
         return;
     }
+    let mut defined = Vec::new();
     for (path, handle) in files.paths.iter().zip(&files.handles) {
         let is_new = !files.loaded || events.iter().any(|event| event.is_modified(handle) || event.is_added(handle));
-        let define = |set: BlockSet| {
-            _ = registry
-                .define(BlockSet { file: Some(path.to_string().into()), ..set })
-                .map_err(|error| error!("{error}"));
+        let mut define = |set: BlockSet| {
+            let set = Arc::new(BlockSet { file: Some(path.to_string().into()), ..set });
+            match registry.define_quietly(&set) {
+                Ok(()) => defined.push(set),
+                Err(error) => error!("{error}"),
+            }
         };
         if let Some(set) = sets.get(handle).filter(|_| is_new) {
             define(set.clone());
@@ -84,6 +88,10 @@ fn define_files(
         if !files.loaded && !registry.has_file(&path.to_string()) {
             define(BlockSet::default());
         }
+    }
+    // Only at the end, since a rule may name a block of a later file.
+    for set in &defined {
+        registry.log_warnings(set);
     }
     files.loaded = true;
 }

@@ -3,6 +3,7 @@
 use super::{
     BlockError, Textures,
     model::Model,
+    outline::Outline,
     rule::Selector,
     state::Condition,
     values::{Hex, Whole},
@@ -40,12 +41,20 @@ pub struct BlockSet {
     /// Where the set came from. Defining a set from the same file again replaces it.
     #[serde(skip)]
     pub(crate) file: Option<PathBuf>,
+    /// What reading the text found to warn of. It is logged when the set is defined, and its file is known.
+    #[serde(skip)]
+    pub(super) warnings: Vec<String>,
 }
 
 impl BlockSet {
     /// Parses a block file's text.
     pub fn from_ron(ron: &str) -> Result<Self, BlockError> {
-        text::parse(ron).map_err(BlockError::Syntax)
+        let set: Self = text::parse(ron).map_err(BlockError::Syntax)?;
+        // RON has spellings that can be read only by their type. A file with one goes unreviewed, but still loads.
+        let outline: Outline = text::parse(ron).unwrap_or_default();
+        let mut warnings = outline.review()?;
+        warnings.extend(text::runaway_comment(ron));
+        Ok(Self { warnings, ..set })
     }
 
     /// Reads a block file now, without the asset server.

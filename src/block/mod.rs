@@ -13,15 +13,18 @@ mod faces;
 mod info;
 mod model;
 mod names;
+mod outline;
 #[cfg(test)]
 mod reference;
 mod registry;
 mod rule;
 mod shape;
+mod spelling;
 mod state;
 mod tables;
 mod textures;
 mod values;
+mod warnings;
 
 pub use asset::{BlockFiles, VoxelBlockPlugin, VoxelBlockSystems};
 pub use definition::{BlockDefinition, BlockSet, InnerFaces, Layer};

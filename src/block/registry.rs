@@ -98,8 +98,26 @@ impl BlockRegistry {
     /// Adds a set of blocks, or on an error changes nothing.
     ///
     /// A name that exists is redefined: its states keep their ids, and worlds show the new look.
+    /// What looks like a mistake, such as a rule that matches no block, is logged as a warning.
     pub fn define(&self, set: impl Into<BlockSet>) -> Result<(), BlockError> {
-        self.write().define(&Arc::new(set.into()))
+        let set = Arc::new(set.into());
+        self.define_quietly(&set)?;
+        self.log_warnings(&set);
+        Ok(())
+    }
+
+    pub(super) fn define_quietly(&self, set: &Arc<BlockSet>) -> Result<(), BlockError> {
+        self.write().define(set)
+    }
+
+    pub(super) fn log_warnings(&self, set: &BlockSet) {
+        let warnings = self.read().catalog.warnings(set);
+        for warning in warnings {
+            match &set.file {
+                Some(file) => warn!("{}: {warning}", file.display()),
+                None => warn!("a block set from code: {warning}"),
+            }
+        }
     }
 
     /// Whether a set from this file has been defined.
