@@ -8,6 +8,7 @@ mod access;
 #[cfg(feature = "anvil")]
 mod anvil;
 mod block_entities;
+mod blocks;
 mod console;
 mod explore;
 mod generation;

@@ -1,0 +1,21 @@
+//! The registry, and block files as people write them.
+
+mod files;
+mod limits;
+#[cfg(feature = "anvil")]
+mod minecraft;
+mod shapes;
+
+use bevy_strata::{
+    block::{BlockError, BlockInfo, BlockSet},
+    prelude::*,
+};
+use std::sync::Arc;
+
+fn define(registry: &BlockRegistry, ron: &str) -> Result<(), BlockError> {
+    registry.define(BlockSet::from_ron(ron)?)
+}
+
+fn info(registry: &BlockRegistry, state: &str) -> Arc<BlockInfo> {
+    registry.info(registry.get(state).unwrap())
+}
