@@ -1,9 +1,6 @@
 //! The ways in which a chunk's NBT can be compressed.
 
-use super::{
-    AnvilErrorKind,
-    error::{Parsed, damaged},
-};
+use super::error::{AnvilErrorKind, Parsed, damaged};
 use flate2::{
     Compression,
     bufread::{GzDecoder, ZlibDecoder, ZlibEncoder},
@@ -13,6 +10,7 @@ use std::io::Read;
 pub(super) const ZLIB: u8 = 2;
 pub(super) const MAX_BYTES: usize = 32 << 20;
 const TOO_LARGE: AnvilErrorKind = AnvilErrorKind::TooLarge("a chunk may unpack to at most 32 MiB");
+const LZ4_MAGIC: &[u8] = b"LZ4Block";
 const LZ4_CHECKSUM_SEED: u32 = 0x9747_b28c;
 
 /// Bytes after the end of the compressed stream are ignored.
@@ -41,7 +39,11 @@ pub(super) fn read_capped(reader: impl Read) -> Parsed<Vec<u8>> {
 fn unpack_lz4_blocks(mut rest: &[u8]) -> Parsed<Vec<u8>> {
     let (mut plain, broken) = (Vec::new(), || damaged("an LZ4 block is cut short or malformed"));
     loop {
-        let header = rest.split_off(..21).and_then(|header| header.strip_prefix(b"LZ4Block")).ok_or_else(broken)?;
+        // Some servers leave out the empty block that ends the stream. The NBT shows whether anything is missing.
+        if !plain.is_empty() && !rest.starts_with(LZ4_MAGIC) {
+            return Ok(plain);
+        }
+        let header = rest.split_off(..21).and_then(|header| header.strip_prefix(LZ4_MAGIC)).ok_or_else(broken)?;
         let [packed, size, checksum] =
             [0, 1, 2].map(|index| u32::from_le_bytes(header[1..].as_chunks().0[index]) as usize);
         if size == 0 {
