@@ -1,11 +1,13 @@
 //! A Minecraft chunk of any era from 1.13 on.
 
 use super::{
-    AnvilErrorKind, AnvilSection,
-    error::{Parsed, damaged},
+    error::{AnvilErrorKind, Parsed, damaged},
     names::NAMES,
     nbt::{self, Compound},
-    section::Paletted,
+    palette::Paletted,
+    section::{self, AnvilSection},
+    status::{self, Progress},
+    version,
 };
 use crate::{
     coords::ColumnPos,
@@ -14,47 +16,107 @@ use crate::{
 use fastnbt::Value;
 use std::collections::BTreeMap;
 
-const FIRST_READABLE_VERSION: i32 = 1451;
+pub(super) const SECTIONS_TAGS: [&str; 2] = ["sections", "Sections"];
 const MAX_SECTIONS: usize = 256;
+/// All that an import looks at.
+const IMPORTED_TAGS: &[&str] = &[
+    "DataVersion",
+    "Status",
+    "status",
+    "below_zero_retrogen",
+    "retrogen",
+    "xPos",
+    "zPos",
+    "isLightOn",
+    "sections",
+    "Sections",
+    "Biomes",
+];
 
 pub(super) struct AnvilChunk {
     pub version: i32,
     pub pos: Option<ColumnPos>,
+    pub progress: Progress,
+    /// Whether the stored light can be trusted.
     pub has_light: bool,
     pub sections: BTreeMap<i8, AnvilSection>,
 }
 
 impl AnvilChunk {
-    /// None for a proto-chunk. `floor` places the biomes of a 1.17 dimension of unusual height.
-    pub fn from_nbt(root: &Compound, floor: i32) -> Parsed<Option<Self>> {
-        let level = nbt::compound(root.get("Level"));
-        let version = match nbt::int(root.get("DataVersion")) {
-            Some(version) if version >= FIRST_READABLE_VERSION => version,
-            None if level.is_none() => return Err(damaged("it has no `DataVersion`")),
-            version => return Err(AnvilErrorKind::TooOld(release_name(version.unwrap_or(0)))),
-        };
-        let level = level.unwrap_or(root);
-        let status = nbt::text(level.get("Status").or(level.get("status"))).unwrap_or("full");
-        if !matches!(status.trim_start_matches("minecraft:"), "full" | "postprocessed" | "fullchunk") {
+    /// Reads what an import needs. None for a chunk that has not got as far as `least`, or has no land yet.
+    pub fn import(bytes: &[u8], floor: i32, least: Progress) -> Parsed<Option<Self>> {
+        let root = nbt::parse_only(bytes, IMPORTED_TAGS)?;
+        if Progress::of(nbt::level(&root)) < least {
             return Ok(None);
         }
-        let listed = nbt::list(level.get("sections").or(level.get("Sections")));
+        let chunk = Self::from_nbt(&root, floor)?;
+        Ok(if chunk.has_land() { Some(chunk) } else { None })
+    }
+
+    /// `floor` places the biomes of a 1.17 dimension of unusual height.
+    pub fn from_nbt(root: &Compound, floor: i32) -> Parsed<Self> {
+        let (version, level) = (version::of_chunk(root)?, nbt::level(root));
+        let pos = nbt::int(level.get("xPos")).zip(nbt::int(level.get("zPos"))).map(|(x, z)| ColumnPos::new(x, z));
+        let progress = Progress::of(level);
+        let has_light = progress == Progress::Full && nbt::int(level.get("isLightOn")) == Some(1);
+        let mut chunk = Self { version, pos, progress, has_light, sections: BTreeMap::new() };
+        chunk.read_sections(level).map_err(|kind| version::blame(version, kind))?;
+        if let Some(Value::IntArray(biomes)) = level.get("Biomes") {
+            add_numbered_biomes(&mut chunk.sections, biomes, floor);
+        }
+        Ok(chunk)
+    }
+
+    fn read_sections(&mut self, level: &Compound) -> Parsed<()> {
+        for entry in self.listed_sections(level)? {
+            let tags = nbt::compound(Some(entry)).ok_or_else(|| damaged("a section is not a compound"))?;
+            // The light one step outside the tallest world has a `Y` that does not fit.
+            if section::read_y(tags).is_none() && !section::stores_blocks(tags) {
+                continue;
+            }
+            let mut section = AnvilSection::unlit_from_tags(tags, self.version)?;
+            section.blocks.add_default_namespace();
+            section.biomes.add_default_namespace();
+            match section::read_light(tags) {
+                Ok(light) => section.light = light,
+                // Light can be worked out from the blocks.
+                Err(_) => self.has_light = false,
+            }
+            self.sections.insert(section.y(), section);
+        }
+        Ok(())
+    }
+
+    /// Refuses data that would pass for a chunk of air only because it is not understood.
+    fn listed_sections<'a>(&self, level: &'a Compound) -> Parsed<&'a [Value]> {
+        let should_have_blocks = self.version > version::NEWEST_KNOWN && self.progress > Progress::Unfinished;
+        let Some(Value::List(listed)) = nbt::first(level, &SECTIONS_TAGS) else {
+            if status::stated(level).is_none() {
+                return Err(damaged("it has neither `Status` nor `sections`; terrain is in the folder `region`"));
+            }
+            return if should_have_blocks { Err(damaged("it has no list of `sections`")) } else { Ok(&[]) };
+        };
         if listed.len() > MAX_SECTIONS {
             return Err(AnvilErrorKind::TooLarge("a chunk may have at most 256 sections"));
         }
-        let mut sections = BTreeMap::new();
-        for tags in listed {
-            let section = AnvilSection::from_tags(
-                nbt::compound(Some(tags)).ok_or_else(|| damaged("a section is not a compound"))?,
-                version,
-            )?;
-            sections.insert(section.y(), section);
+        let stores_blocks = |entry: &Value| nbt::compound(Some(entry)).is_some_and(section::stores_blocks);
+        if should_have_blocks && !listed.is_empty() && !listed.iter().any(stores_blocks) {
+            return Err(damaged("no section has `block_states`"));
         }
-        if let Some(Value::IntArray(biomes)) = level.get("Biomes") {
-            add_numbered_biomes(&mut sections, biomes, floor);
-        }
-        let pos = nbt::int(level.get("xPos")).zip(nbt::int(level.get("zPos"))).map(|(x, z)| ColumnPos::new(x, z));
-        Ok(Some(Self { version, pos, has_light: nbt::int(level.get("isLightOn")) == Some(1), sections }))
+        Ok(listed.as_slice())
+    }
+
+    /// False for a chunk whose terrain the game has yet to shape.
+    pub fn has_land(&self) -> bool {
+        self.progress > Progress::Unfinished || self.has_blocks()
+    }
+
+    pub fn has_blocks(&self) -> bool {
+        self.sections.values().any(AnvilSection::has_blocks)
+    }
+
+    pub fn stores_sky_light(&self) -> bool {
+        self.sections.values().any(|section| section.sky_light().is_some())
     }
 
     pub fn section(&self, y: i32) -> Option<&AnvilSection> {
@@ -94,17 +156,5 @@ fn add_numbered_biomes(sections: &mut BTreeMap<i8, AnvilSection>, numbers: &[i32
         let number =
             |patch: usize| numbers[if numbers.len() == 256 { BiomeTile::middle_of(patch) } else { level * 64 + patch }];
         sections.entry(y).or_insert_with(|| AnvilSection::empty(y)).biomes = Paletted::of((0..64).map(number), name);
-    }
-}
-
-fn release_name(version: i32) -> &'static str {
-    match version {
-        1343 => "1.12.2",
-        1344.. => "an early snapshot of 1.13",
-        923.. => "1.12",
-        513.. => "1.11",
-        185.. => "1.10",
-        100.. => "1.9",
-        _ => "1.8 or earlier",
     }
 }

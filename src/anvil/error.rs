@@ -46,6 +46,17 @@ pub enum AnvilErrorKind {
     /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    /// The data is from a later Minecraft than this crate knows, and is not laid out as expected.
+    #[error(
+        "it has data version {version}, from a Minecraft after 26.3, whose format is not understood ({cause}); update bevy_strata, or use a copy of the world from an earlier version"
+    )]
+    #[non_exhaustive]
+    TooNew {
+        /// The chunk's `DataVersion`.
+        version: i32,
+        /// What was not understood.
+        cause: String,
+    },
 }
 
 pub(super) type Parsed<T> = Result<T, AnvilErrorKind>;
@@ -55,6 +66,14 @@ pub(super) fn damaged(what: impl ToString) -> AnvilErrorKind {
 }
 
 impl AnvilErrorKind {
+    /// Names the part of a chunk in which damage lies.
+    pub(super) fn within(self, part: impl fmt::Display) -> Self {
+        match self {
+            Self::Damaged(what) => Self::Damaged(format!("{part}: {what}")),
+            other => other,
+        }
+    }
+
     pub(super) fn at(self, path: &Path, chunk: Option<ColumnPos>) -> AnvilError {
         AnvilError { path: Some(path.to_owned()), chunk, kind: self }
     }

@@ -1,5 +1,6 @@
 //! Reads and writes Minecraft Java worlds. See [the manual](crate::manual::anvil).
 
+mod biomes;
 mod chunk;
 mod compression;
 mod error;
@@ -8,9 +9,13 @@ mod folder;
 mod names;
 mod nbt;
 mod packing;
+mod palette;
+mod probe;
 mod region;
 mod section;
 mod source;
+mod status;
+mod version;
 
 pub use error::{AnvilError, AnvilErrorKind};
 pub use export::AnvilExport;
@@ -22,7 +27,7 @@ pub use source::AnvilSource;
 /// Runs every parser on `bytes`, as a record and as NBT. Returns whether any accepted them.
 #[cfg(any(test, feature = "internals"))]
 pub(crate) fn parse_anything(bytes: &[u8]) -> bool {
-    let parse = |plain: &[u8]| nbt::parse(plain).and_then(|root| chunk::AnvilChunk::from_nbt(&root, 0)).is_ok();
+    let parse = |plain: &[u8]| chunk::AnvilChunk::import(plain, 0, status::Progress::Unfinished).is_ok();
     let unpacked = bytes.split_first().and_then(|(&method, packed)| compression::unpack(method, packed).ok());
     unpacked.is_some_and(|plain| parse(&plain)) | parse(bytes) | AnvilSection::from_nbt(bytes).is_ok()
 }

@@ -15,6 +15,19 @@ pub(super) struct NameTables {
     pub blocks: HashMap<String, String>,
     pub biomes: HashMap<String, String>,
     pub numbered_biomes: HashMap<i32, String>,
+    pub retired_biomes: HashMap<String, String>,
+    pub renamed_blocks: Vec<Rename>,
+    /// Each id, with the blocks that have it.
+    pub block_entities: Vec<(String, Vec<String>)>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rename {
+    pub old: String,
+    pub new: String,
+    /// The first data version with the new name.
+    pub since: i32,
 }
 
 pub(super) static NAMES: LazyLock<NameTables> = LazyLock::new(|| {

@@ -2,6 +2,8 @@
 
 use super::error::{Parsed, damaged};
 
+const WIDEST_INDEX_BITS: usize = 15;
+
 /// How one kind of array is packed.
 #[derive(Clone, Copy)]
 pub(super) struct Packing {
@@ -14,9 +16,14 @@ pub(super) struct Packing {
 impl Packing {
     pub const BLOCKS: Self = Self { count: 4096, min_bits: 4, spans: false };
     pub const BIOMES: Self = Self { count: 64, min_bits: 1, spans: false };
+    pub const BIOMES_PER_BLOCK: Self = Self { count: 4096, min_bits: 1, spans: false };
 
     fn bits(self, palette_len: usize) -> usize {
         (palette_len.next_power_of_two().ilog2() as usize).max(self.min_bits)
+    }
+
+    fn longs_needed(self, bits: usize) -> usize {
+        if self.spans { (self.count * bits).div_ceil(64) } else { self.count.div_ceil(64 / bits) }
     }
 
     /// None for a palette of one entry, which needs no data.
@@ -30,14 +37,15 @@ impl Packing {
         if palette_len == 1 {
             return Ok(vec![0; self.count]);
         }
-        let (longs, bits) = (longs.unwrap_or_default(), self.bits(palette_len));
-        let expected = if self.spans { (self.count * bits).div_ceil(64) } else { self.count.div_ceil(64 / bits) };
-        if longs.len() != expected {
+        let (longs, fewest_bits) = (longs.unwrap_or_default(), self.bits(palette_len));
+        // Some writers use wider indices than their palette needs.
+        let Some(bits) = (fewest_bits..=WIDEST_INDEX_BITS).find(|&bits| self.longs_needed(bits) == longs.len()) else {
             return Err(damaged(format!(
-                "a palette of {palette_len} entries needs {expected} longs of data, but has {}",
+                "a palette of {palette_len} entries needs {} longs of data, but has {}",
+                self.longs_needed(fewest_bits),
                 longs.len()
             )));
-        }
+        };
         let (mask, mut indices) = ((1 << bits) - 1, Vec::with_capacity(self.count + 64));
         if self.spans {
             let long = |index: usize| longs.get(index).map_or(0, |&long| u128::from(long as u64));

@@ -4,7 +4,6 @@ use super::{
     compression::{self, ZLIB},
     error::{Parsed, damaged},
     folder::RegionPos,
-    nbt::{self, Compound},
 };
 use crate::coords::ColumnPos;
 use std::{
@@ -50,11 +49,12 @@ impl Region {
             file => file?,
         };
         let mut header = Vec::with_capacity(2 * SECTOR);
-        match (&file).take(2 * SECTOR as u64).read_to_end(&mut header)? {
-            0 => Ok(None),
-            length if length < 2 * SECTOR => Err(damaged("the file ends inside its header")),
-            _ => Ok(Some(Self { path: path.to_owned(), file, header })),
+        if (&file).take(2 * SECTOR as u64).read_to_end(&mut header)? == 0 {
+            return Ok(None);
         }
+        // As in the game, the slots past the end of a short file are empty.
+        header.resize(2 * SECTOR, 0);
+        Ok(Some(Self { path: path.to_owned(), file, header }))
     }
 
     fn record(&mut self, column: ColumnPos) -> Parsed<Option<Record>> {
@@ -78,7 +78,8 @@ impl Region {
         Ok(Some(Record { method: start[4], data, stated_length, timestamp }))
     }
 
-    pub fn chunk(&mut self, column: ColumnPos) -> Parsed<Option<Compound>> {
+    /// The chunk's NBT, unpacked.
+    pub fn chunk(&mut self, column: ColumnPos) -> Parsed<Option<Vec<u8>>> {
         let Some(Record { method, mut data, .. }) = self.record(column)? else { return Ok(None) };
         if method & EXTERNAL != 0 {
             let path = external_path(&self.path, column);
@@ -86,7 +87,15 @@ impl Region {
                 File::open(&path).map_err(|error| damaged(format!("{}: {error}", path.display())))?,
             )?;
         }
-        nbt::parse(&compression::unpack(method & !EXTERNAL, &data)?).map(Some)
+        compression::unpack(method & !EXTERNAL, &data).map(Some)
+    }
+}
+
+/// Opens the file anew, so that one replaced by an export is never read through a stale header.
+pub(super) fn read_chunk(path: &Path, column: ColumnPos) -> Parsed<Option<Vec<u8>>> {
+    match Region::open(path)? {
+        Some(mut region) => region.chunk(column),
+        None => Ok(None),
     }
 }
 
@@ -129,7 +138,12 @@ fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::anvil::{AnvilSection, compression::tests::pack, parse_anything};
+    use crate::anvil::{
+        AnvilSection,
+        compression::tests::pack,
+        nbt::{self, Compound},
+        parse_anything,
+    };
     use fastnbt::{ByteArray, Value};
 
     fn sample() -> Compound {
@@ -156,7 +170,7 @@ mod tests {
                     [&[0, 0, 2, 1], &[0; 8188][..], &(length as u32).to_be_bytes(), &[method], data].concat(),
                 )
                 .unwrap();
-                assert_eq!(Region::open(&path).unwrap().unwrap().chunk(column).unwrap().as_ref(), Some(&root));
+                assert_eq!(nbt::parse(&read_chunk(&path, column).unwrap().unwrap()).unwrap(), root);
             }
         }
     }
@@ -173,7 +187,9 @@ mod tests {
             write_region(&path, RegionPos(0, 0), &[(*column, pack(2, &nbt::write(root).unwrap()))].into()).unwrap();
         }
         let mut region = Region::open(&path).unwrap().unwrap();
-        assert!(chunks.iter().all(|(column, root)| region.chunk(*column).unwrap().as_ref() == Some(root)));
+        assert!(
+            chunks.iter().all(|(column, root)| nbt::parse(&region.chunk(*column).unwrap().unwrap()).unwrap() == *root)
+        );
         assert_eq!((folder.path().read_dir().unwrap().count(), path.metadata().unwrap().len()), (2, 5 * 4096));
     }
 

@@ -1,27 +1,26 @@
 use super::{
-    AnvilError, AnvilErrorKind,
-    error::{Parsed, damaged},
+    biomes::{self, PLAINS},
+    error::{AnvilError, AnvilErrorKind, Parsed, damaged},
     nbt::{self, Compound},
     packing::Packing,
+    palette::Paletted,
+    version,
 };
 use crate::{
     access::Snapshot,
-    block::{BlockError, BlockRegistry, StateName, Tables},
+    block::{BlockError, BlockRegistry, Tables},
     coords::{BlockBox, BlockPos, TILE_CELLS, cell_index, cell_offset},
     generation::ColumnBuilder,
     storage::{BiomeTile, BlockTile, LightRows, LightTile, Tile},
-    store::Names,
 };
 use bevy::math::UVec3;
-use fastnbt::{ByteArray, LongArray, Value};
+use fastnbt::{ByteArray, Value};
 
 pub(super) const AIR: &str = "minecraft:air";
-const PLAINS: &str = "minecraft:plains";
-const MAX_PALETTE: usize = 4096;
-const FIRST_UNSPANNED_VERSION: i32 = 2529;
-/// From here on, palette entries are `{id, properties}`.
-const FIRST_LOWERCASE_VERSION: i32 = 5023;
-const LIGHT_TAGS: [&str; 2] = ["SkyLight", "BlockLight"];
+pub(super) const LIGHT_TAGS: [&str; 2] = ["SkyLight", "BlockLight"];
+
+/// Sky, then block light.
+pub(super) type StoredLight = [Option<Box<LightRows>>; 2];
 
 /// 16³ blocks as Minecraft stores them, with blocks and biomes by name.
 ///
@@ -40,83 +39,7 @@ pub struct AnvilSection {
     y: i8,
     pub(super) blocks: Paletted,
     pub(super) biomes: Paletted,
-    /// Sky, then block light.
-    pub(super) light: [Option<Box<LightRows>>; 2],
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Paletted {
-    pub palette: Vec<String>,
-    pub indices: Vec<u16>,
-}
-
-impl Paletted {
-    /// The palette lists the names in order of first use.
-    pub fn of<K: core::hash::Hash + Eq + Copy, N: AsRef<str>>(
-        cells: impl Iterator<Item = K>,
-        name: impl Fn(K) -> N,
-    ) -> Self {
-        let mut names = Names::default();
-        let indices = cells.map(|key| names.number(key, name(key).as_ref()) as u16).collect();
-        Self { palette: names.list, indices }
-    }
-
-    fn uniform(name: &str, packing: Packing) -> Self {
-        Self { palette: vec![name.to_owned()], indices: vec![0; packing.count] }
-    }
-
-    pub fn name(&self, cell: usize) -> &str {
-        &self.palette[usize::from(self.indices[cell])]
-    }
-
-    pub fn has_same_names(&self, other: &Self) -> bool {
-        (0..self.indices.len()).all(|cell| self.name(cell) == other.name(cell))
-    }
-
-    fn from_nbt(palette: &[Value], data: Option<&Value>, packing: Packing) -> Parsed<Self> {
-        if palette.len() > MAX_PALETTE {
-            return Err(AnvilErrorKind::TooLarge("a palette may have at most 4,096 entries"));
-        }
-        let longs = if let Some(Value::LongArray(longs)) = data { Some(&longs[..]) } else { None };
-        Ok(Self {
-            indices: packing.unpack(longs, palette.len())?,
-            palette: palette.iter().map(read_entry).collect::<Parsed<_>>()?,
-        })
-    }
-
-    fn to_nbt(&self, packing: Packing, entry: impl Fn(&str) -> Parsed<Value>) -> Parsed<Value> {
-        let palette = self.palette.iter().map(|name| entry(name)).collect::<Parsed<_>>()?;
-        let mut tags = nbt::build([("palette", Value::List(palette))]);
-        tags.extend(
-            packing
-                .pack(&self.indices, self.palette.len())
-                .map(|longs| ("data".to_owned(), Value::LongArray(LongArray::new(longs)))),
-        );
-        Ok(Value::Compound(tags))
-    }
-}
-
-/// Told apart by shape, because the forms changed in the middle of a series of snapshots.
-fn read_entry(entry: &Value) -> Parsed<String> {
-    let tags = nbt::compound(Some(entry));
-    let tag = |names: &[&str]| names.iter().find_map(|name| tags?.get(*name));
-    let block =
-        entry.as_str().or(nbt::text(tag(&["Name", "id", ""]))).ok_or_else(|| damaged("a palette entry has no name"))?;
-    let properties = nbt::compound(tag(&["Properties", "properties"])).into_iter().flatten();
-    let properties = properties.map(|(key, value)| Some((key.as_str(), value.as_str()?))).collect::<Option<_>>();
-    Ok(StateName { block, properties: properties.ok_or_else(|| damaged("a block property is not a string"))? }
-        .to_string())
-}
-
-fn write_entry(state: &str, version: i32) -> Parsed<Value> {
-    let [name, properties] =
-        if version >= FIRST_LOWERCASE_VERSION { ["id", "properties"] } else { ["Name", "Properties"] };
-    let state = StateName::parse(state)?;
-    let mut tags = nbt::build([(name, Value::String(state.block.to_owned()))]);
-    let values: Compound =
-        state.properties.iter().map(|(&key, &value)| (key.to_owned(), Value::String(value.to_owned()))).collect();
-    tags.extend((!values.is_empty()).then(|| (properties.to_owned(), Value::Compound(values))));
-    Ok(Value::Compound(tags))
+    pub(super) light: StoredLight,
 }
 
 impl AnvilSection {
@@ -156,13 +79,17 @@ impl AnvilSection {
     }
 
     /// Reads a section in the layout of 1.18 and later, from uncompressed NBT.
+    ///
+    /// Names stay as they are written, so `stone` is this crate's block, as it is in [`Self::filled`].
     pub fn from_nbt(bytes: &[u8]) -> Result<Self, AnvilError> {
-        Ok(Self::from_tags(&nbt::parse(bytes)?, super::export::GENERATED_VERSION)?)
+        let tags = nbt::parse(bytes)?;
+        let unlit = Self::unlit_from_tags(&tags, version::GENERATED)?;
+        Ok(Self { light: read_light(&tags)?, ..unlit })
     }
 
     /// Writes the section in the layout of 1.18 and later, as uncompressed NBT.
     pub fn to_nbt(&self) -> Result<Vec<u8>, AnvilError> {
-        Ok(nbt::write(&self.to_tags(super::export::GENERATED_VERSION)?)?)
+        Ok(nbt::write(&self.to_tags(version::GENERATED)?)?)
     }
 
     /// Its height, counted in sections.
@@ -224,58 +151,30 @@ impl AnvilSection {
         solid.contains(&true) && self.blocks.indices.iter().any(|&index| solid[usize::from(index)])
     }
 
-    pub(super) fn from_tags(tags: &Compound, version: i32) -> Parsed<Self> {
-        let y = nbt::int(tags.get("Y"))
-            .and_then(|y| y.try_into().ok())
-            .ok_or_else(|| damaged("a section has no valid `Y`"))?;
-        let mut section = Self::empty(y);
-        let paletted =
-            |tags: &Compound, packing| Paletted::from_nbt(nbt::list(tags.get("palette")), tags.get("data"), packing);
-        if let Some(states) = nbt::compound(tags.get("block_states")) {
-            section.blocks = paletted(states, Packing::BLOCKS)?;
-        } else if let palette @ [_, ..] = nbt::list(tags.get("Palette")) {
-            let packing = Packing { spans: version < FIRST_UNSPANNED_VERSION, ..Packing::BLOCKS };
-            section.blocks = Paletted::from_nbt(palette, tags.get("BlockStates"), packing)?;
-        }
-        if let Some(biomes) = nbt::compound(tags.get("biomes")) {
-            section.biomes = paletted(biomes, Packing::BIOMES)?;
-        }
-        for (light, name) in section.light.iter_mut().zip(LIGHT_TAGS) {
-            if let Some(Value::ByteArray(bytes)) = tags.get(name)
-                && !bytes.is_empty()
-            {
-                let rows = bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(bytes));
-                *light = Some(Box::new(
-                    rows.map_err(|_| damaged(format!("`{name}` has {} bytes, not 2,048", bytes.len())))?,
-                ));
-            }
-        }
-        Ok(section)
+    pub(super) fn unlit_from_tags(tags: &Compound, version: i32) -> Parsed<Self> {
+        let y = read_y(tags).ok_or_else(|| damaged("a section has no `Y` from -128 to 127"))?;
+        let in_section = |kind: AnvilErrorKind| kind.within(format_args!("section {y}"));
+        let blocks = read_blocks(tags, version).map_err(in_section)?;
+        let biomes = biomes::per_patch(biomes::read(tags).map_err(in_section)?);
+        Ok(Self { y, blocks, biomes, light: [None, None] })
     }
 
     pub(super) fn to_tags(&self, version: i32) -> Parsed<Compound> {
         let mut tags = nbt::build([
             ("Y", Value::Byte(self.y)),
-            ("block_states", self.blocks.to_nbt(Packing::BLOCKS, |state| write_entry(state, version))?),
-            ("biomes", self.biomes.to_nbt(Packing::BIOMES, |name| Ok(Value::String(name.to_owned())))?),
+            ("block_states", self.blocks.to_block_states(version)?),
+            ("biomes", biomes::write(&self.biomes)),
         ]);
-        let array = |rows: &LightRows| Value::ByteArray(ByteArray::new(bytemuck::cast_slice(rows).to_vec()));
-        tags.extend(
-            self.light
-                .iter()
-                .zip(LIGHT_TAGS)
-                .filter_map(|(light, name)| Some((name.to_owned(), array(light.as_ref()?)))),
-        );
+        write_light(&self.light, &mut tags);
         Ok(tags)
     }
 
-    pub(super) fn from_tile(y: i8, tile: &Tile, tables: &Tables, has_sky: bool) -> Self {
-        let rows = |light: &LightTile| Box::new(core::array::from_fn(|row| light.row(row)));
+    fn from_tile(y: i8, tile: &Tile, tables: &Tables, has_sky: bool) -> Self {
         Self {
             y,
             blocks: Paletted::of(tile.blocks.to_dense().into_iter(), |block| tables.info(block).state()),
             biomes: Paletted::of(tile.biomes.patches().into_iter(), |biome| &tables.biomes[biome.index()].name),
-            light: [has_sky.then(|| rows(&tile.light[0])), Some(rows(&tile.light[1]))],
+            light: light_of(tile, has_sky),
         }
     }
 
@@ -297,6 +196,57 @@ impl AnvilSection {
     }
 }
 
+pub(super) fn read_y(section: &Compound) -> Option<i8> {
+    nbt::int(section.get("Y")).and_then(|y| y.try_into().ok())
+}
+
+/// A section may hold only light, or nothing at all.
+pub(super) fn stores_blocks(section: &Compound) -> bool {
+    section.contains_key("block_states") || section.contains_key("Palette")
+}
+
+fn read_blocks(section: &Compound, version: i32) -> Parsed<Paletted> {
+    if let Some(states) = nbt::compound(section.get("block_states")) {
+        return Paletted::from_nbt(nbt::list(states.get("palette")), states.get("data"), Packing::BLOCKS, AIR)
+            .map_err(|kind| kind.within("`block_states`"));
+    }
+    let palette = nbt::list(section.get("Palette"));
+    if palette.is_empty() {
+        return Ok(Paletted::uniform(AIR, Packing::BLOCKS));
+    }
+    let packing = Packing { spans: version < version::FIRST_UNSPANNED, ..Packing::BLOCKS };
+    Paletted::from_nbt(palette, section.get("BlockStates"), packing, AIR).map_err(|kind| kind.within("`BlockStates`"))
+}
+
+pub(super) fn read_light(section: &Compound) -> Parsed<StoredLight> {
+    let mut light: StoredLight = [None, None];
+    for (channel, name) in light.iter_mut().zip(LIGHT_TAGS) {
+        if let Some(Value::ByteArray(bytes)) = section.get(name)
+            && !bytes.is_empty()
+        {
+            let rows = bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(bytes));
+            let rows: LightRows =
+                rows.map_err(|_| damaged(format!("`{name}` has {} bytes, not 2,048", bytes.len())))?;
+            *channel = Some(Box::new(rows));
+        }
+    }
+    Ok(light)
+}
+
+pub(super) fn write_light(light: &StoredLight, section: &mut Compound) {
+    let array = |rows: &LightRows| Value::ByteArray(ByteArray::new(bytemuck::cast_slice(rows).to_vec()));
+    for (channel, name) in light.iter().zip(LIGHT_TAGS) {
+        if let Some(rows) = channel.as_deref() {
+            section.insert(name.to_owned(), array(rows));
+        }
+    }
+}
+
+pub(super) fn light_of(tile: &Tile, has_sky: bool) -> StoredLight {
+    let rows = |light: &LightTile| -> Box<LightRows> { Box::new(core::array::from_fn(|row| light.row(row))) };
+    [has_sky.then(|| rows(&tile.light[0])), Some(rows(&tile.light[1]))]
+}
+
 fn is_air(name: &str) -> bool {
     matches!(name, AIR | "minecraft:cave_air" | "minecraft:void_air" | "air")
 }
@@ -315,16 +265,5 @@ mod tests {
         let read = AnvilSection::from_nbt(&section.to_nbt().unwrap()).unwrap();
         assert_eq!((read.y(), read.block(UVec3::splat(15))), (-4, "minecraft:deepslate[axis=y]"));
         assert_eq!(AnvilSection::filled(9, AIR, true).sky_light(), Some(&[255; 2048]));
-    }
-
-    #[test]
-    fn every_form_of_palette_entry_is_read() {
-        let text = |text: &str| Value::String(text.to_owned());
-        let properties = Value::Compound(nbt::build([("b", text("2")), ("a", text("1"))]));
-        let compounds =
-            [nbt::build([("", text("m:x"))]), nbt::build([("id", text("m:x")), ("properties", properties)])];
-        let read =
-            [text("m:x")].into_iter().chain(compounds.map(Value::Compound)).map(|entry| read_entry(&entry).unwrap());
-        assert!(read.eq(["m:x", "m:x", "m:x[a=1,b=2]"]));
     }
 }

@@ -1,12 +1,12 @@
 use super::{
-    AnvilError, AnvilErrorKind, AnvilSection, Dimension,
     chunk::AnvilChunk,
-    define_minecraft_blocks,
-    error::{Parsed, damaged},
-    folder::RegionPos,
-    nbt::Compound,
-    region::Region,
-    section::AIR,
+    error::{AnvilError, AnvilErrorKind},
+    folder::{Dimension, RegionPos},
+    names::define_minecraft_blocks,
+    probe::Probe,
+    region,
+    section::{AIR, AnvilSection},
+    status::Progress,
 };
 use crate::{
     block::BlockRegistry,
@@ -20,14 +20,9 @@ use std::{
     path::{Path, PathBuf},
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
 };
-
-/// How many regions, nearest the origin first, are searched for a chunk to learn about the world from.
-const REGIONS_PROBED: usize = 8;
-const SKYLESS_BIOMES: [&str; 6] =
-    ["nether", "nether_wastes", "soul_sand_valley", "crimson_forest", "warped_forest", "basalt_deltas"];
 
 /// Streams a Minecraft Java world of version 1.13 or later. It never writes to it.
 ///
@@ -46,12 +41,26 @@ pub struct AnvilSource {
     regions: Arc<BTreeSet<RegionPos>>,
     relight: bool,
     has_sky: bool,
+    least_progress: Progress,
     landmark: Option<ColumnPos>,
-    clipped_sections: Arc<AtomicU64>,
+    /// Why the world may not look as expected.
+    caveat: Option<String>,
+    reported: Arc<Reported>,
+}
+
+/// Shared by the clones of a source, so that each thing is logged once.
+#[derive(Debug, Default)]
+struct Reported {
+    caveat: AtomicBool,
+    moved_chunk: AtomicBool,
+    clipped_sections: AtomicU64,
 }
 
 impl AnvilSource {
-    /// Opens the Overworld of a world's folder, or a `region` folder, or one region file.
+    /// Opens a world's folder, or a `region` folder, or one region file.
+    ///
+    /// Of a world it opens the Overworld. If that has no regions, as in a server's `world_the_end`, it
+    /// opens the first dimension that has.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, AnvilError> {
         let path = path.as_ref();
         let (folder, regions) = if path.metadata().map_err(|error| AnvilErrorKind::Io(error).at(path, None))?.is_file()
@@ -61,7 +70,7 @@ impl AnvilSource {
             (path, RegionPos::all_in(path))
         };
         if regions.is_empty() {
-            Self::open_dimension(path, Dimension::Overworld)
+            Self::open_dimension(path, Dimension::first_in(path))
         } else {
             Self::new(folder.to_owned(), regions)
         }
@@ -69,7 +78,7 @@ impl AnvilSource {
 
     /// Opens one dimension of a world's folder.
     pub fn open_dimension(world: impl AsRef<Path>, dimension: Dimension) -> Result<Self, AnvilError> {
-        let folder = dimension.region_folder(world.as_ref());
+        let folder = dimension.folder_to_read(world.as_ref());
         if !folder.is_dir() {
             return Err(AnvilErrorKind::NotAWorld.at(world.as_ref(), None));
         }
@@ -78,30 +87,33 @@ impl AnvilSource {
         if regions.is_empty() && folder.read_dir().into_iter().flatten().flatten().any(is_legacy) {
             return Err(AnvilErrorKind::TooOld("1.1 or earlier").at(&folder, None));
         }
-        let source = Self::new(folder, regions)?;
-        Ok(Self { has_sky: source.has_sky && dimension != Dimension::Nether, ..source })
+        Self::new(folder, regions)
     }
 
-    fn new(folder: PathBuf, mut regions: Vec<RegionPos>) -> Result<Self, AnvilError> {
-        regions
-            .sort_by_key(|&region| ((2 * region.0 + 1).abs() + (2 * region.1 + 1).abs(), core::cmp::Reverse(region)));
-        let (probed, regions) = (regions.clone(), Arc::new(regions.into_iter().collect()));
-        let source =
-            Self { folder, regions, relight: false, has_sky: true, landmark: None, clipped_sections: default() };
-        let mut too_old = None;
-        for column in probed.into_iter().take(REGIONS_PROBED).flat_map(RegionPos::columns) {
-            match source.read(column, 0) {
-                Ok(Some((_, chunk))) => {
-                    let mut biomes = chunk.sections.values().flat_map(AnvilSection::biome_palette);
-                    let has_sky = !biomes.any(|name| SKYLESS_BIOMES.contains(&name.trim_start_matches("minecraft:")));
-                    return Ok(Self { has_sky, landmark: Some(column), ..source });
-                }
-                Err(error) if matches!(error.kind, AnvilErrorKind::TooOld(_)) => _ = too_old.get_or_insert(error),
-                // Damage is reported when that chunk is wanted.
-                _ => {}
-            }
-        }
-        too_old.map_or(Ok(source), Err)
+    fn new(folder: PathBuf, regions: Vec<RegionPos>) -> Result<Self, AnvilError> {
+        let probe = Probe::of(&folder, &regions)?;
+        Ok(Self {
+            has_sky: probe.has_sky(&folder),
+            least_progress: probe.least_progress(),
+            landmark: probe.landmark(),
+            caveat: probe.caveat(),
+            folder,
+            regions: Arc::new(regions.into_iter().collect()),
+            relight: false,
+            reported: default(),
+        })
+    }
+
+    /// Sets whether to read land that the game has shaped but not yet decorated.
+    ///
+    /// It is off, unless the world has no finished chunk, like one fresh from a map painter.
+    pub fn with_unfinished(self, unfinished: bool) -> Self {
+        Self { least_progress: if unfinished { Progress::Unfinished } else { Progress::Decorated }, ..self }
+    }
+
+    /// Whether unfinished land is read. See [`Self::with_unfinished`].
+    pub fn reads_unfinished(&self) -> bool {
+        self.least_progress == Progress::Unfinished
     }
 
     /// Sets whether to ignore the light in the files, and compute it instead.
@@ -109,43 +121,49 @@ impl AnvilSource {
         Self { relight, ..self }
     }
 
-    /// Settings that fit the world: 16×384×16 from y = -64, without a sky in the Nether.
+    /// Settings that fit the world: 16×384×16 from y = -64, without a sky in the Nether and the End.
     pub fn settings(&self) -> VoxelSettings {
         VoxelSettings::default().with_chunk_size(16, 384).with_min_y(-64).with_sky(self.has_sky)
     }
 
-    /// A finished chunk near the origin, as somewhere to put the camera.
+    /// A chunk with land near the origin, as somewhere to put the camera. None if the world has none.
     pub fn landmark(&self) -> Option<ColumnPos> {
         self.landmark
     }
 
     /// How many times a section with blocks has been left out for lying outside the world's height.
     pub fn clipped_sections(&self) -> u64 {
-        self.clipped_sections.load(Ordering::Relaxed)
+        self.reported.clipped_sections.load(Ordering::Relaxed)
     }
 
-    /// Reads one chunk's sections, lowest first. None if it is missing or unfinished.
+    /// Reads one chunk's sections, lowest first. None if it is missing, or unfinished and left out.
     pub fn sections(&self, column: ColumnPos) -> Result<Option<Vec<AnvilSection>>, AnvilError> {
-        Ok(self.read(column, 0)?.map(|(_, chunk)| chunk.sections.into_values().collect()))
+        Ok(self.read(column, 0)?.map(|chunk| chunk.sections.into_values().collect()))
     }
 
-    pub(super) fn read(&self, column: ColumnPos, floor: i32) -> Result<Option<(Compound, AnvilChunk)>, AnvilError> {
-        // Opened for each chunk, so that a file replaced by an export is never read through a stale header.
-        let read = |path: &Path| -> Parsed<_> {
-            let Some(root) = Region::open(path)?.map(|mut region| region.chunk(column)).transpose()?.flatten() else {
-                return Ok(None);
-            };
-            match AnvilChunk::from_nbt(&root, floor)? {
-                Some(AnvilChunk { pos: Some(pos), .. }) if pos != column => {
-                    Err(damaged(format!("its slot holds chunk {pos}; was the file renamed?")))
-                }
-                chunk => Ok(chunk.map(|chunk| (root, chunk))),
-            }
-        };
-        if !self.regions.contains(&RegionPos::of(column)) {
+    fn read(&self, column: ColumnPos, floor: i32) -> Result<Option<AnvilChunk>, AnvilError> {
+        if !self.covers(column) {
             return Ok(None);
         }
-        read(&self.path_of(column)).map_err(|kind| kind.at(&self.path_of(column), Some(column)))
+        let path = self.path_of(column);
+        let located = |kind: AnvilErrorKind| kind.at(&path, Some(column));
+        let Some(bytes) = region::read_chunk(&path, column).map_err(located)? else { return Ok(None) };
+        let chunk = AnvilChunk::import(&bytes, floor, self.least_progress).map_err(located)?;
+        if let Some(AnvilChunk { pos: Some(stated), .. }) = &chunk
+            && *stated != column
+            && !self.reported.moved_chunk.swap(true, Ordering::Relaxed)
+        {
+            warn!(
+                "{}: the slot of chunk {column} holds chunk {stated}; as in the game, it and others like it are placed by their slots",
+                path.display()
+            );
+        }
+        Ok(chunk)
+    }
+
+    /// Whether the column's region file is one of those that were opened.
+    pub(super) fn covers(&self, column: ColumnPos) -> bool {
+        self.regions.contains(&RegionPos::of(column))
     }
 
     pub(super) fn path_of(&self, column: ColumnPos) -> PathBuf {
@@ -156,11 +174,17 @@ impl AnvilSource {
 impl ChunkSource for AnvilSource {
     fn prepare(&self, registry: &BlockRegistry) {
         define_minecraft_blocks(registry);
+        // A world is often opened before the app has a log, so this waits until it is used.
+        if let Some(caveat) = &self.caveat
+            && !self.reported.caveat.swap(true, Ordering::Relaxed)
+        {
+            warn!("{}: {caveat}", self.folder.display());
+        }
     }
 
     fn load(&self, column: &mut ColumnBuilder) -> Result {
         let (pos, heights, tiles) = (column.pos(), column.context().y_range(), column.context().layout.tile_range());
-        let Some((_, chunk)) = self.read(pos, heights.start)? else {
+        let Some(chunk) = self.read(pos, heights.start)? else {
             column.mark_absent();
             return Ok(());
         };
@@ -168,7 +192,9 @@ impl ChunkSource for AnvilSource {
         for section in chunk.sections.values() {
             section.write_to(column).map_err(|error| AnvilErrorKind::Block(error).at(&self.path_of(pos), Some(pos)))?;
             let y = i32::from(section.y());
-            if !tiles.contains(&y) && section.has_blocks() && self.clipped_sections.fetch_add(1, Ordering::Relaxed) == 0
+            if !tiles.contains(&y)
+                && section.has_blocks()
+                && self.reported.clipped_sections.fetch_add(1, Ordering::Relaxed) == 0
             {
                 let (path, bottom) = (self.path_of(pos), y * 16);
                 warn!(
@@ -180,7 +206,9 @@ impl ChunkSource for AnvilSource {
                 );
             }
         }
-        if chunk.has_light && !self.relight {
+        // Blocks that were lit without a sky would stand in full sun, until an edit gave them shadows.
+        let lacks_sky_light = column.context().has_sky && !chunk.stores_sky_light() && chunk.has_blocks();
+        if chunk.has_light && !self.relight && !lacks_sky_light {
             column.column.keeps_light = true;
             tiles.zip(&mut column.column.tiles).for_each(|(y, tile)| tile.light = chunk.light(y));
         }
