@@ -1,7 +1,7 @@
 //! Exports of generated and imported terrain, read back by this crate and by an independent decoder.
 
 use super::{
-    columns_box,
+    ORIGIN, columns_box,
     files::{chunk, inventory, nbt, plain_chunk, read_chunk, section, tags, text, write_regions},
     import, open,
     samples::{Expected, assert_reads_as_expected},
@@ -25,9 +25,7 @@ use std::{
 };
 use tempfile::tempdir;
 
-const ORIGIN: ColumnPos = ColumnPos::new(0, 0);
-
-fn export(game: &mut Game, area: BlockBox, target: &AnvilExport) -> Result<usize, AnvilError> {
+pub fn export(game: &mut Game, area: BlockBox, target: &AnvilExport) -> Result<usize, AnvilError> {
     target.write(&Contents::of(game, area).snapshot)
 }
 

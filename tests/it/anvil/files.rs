@@ -1,7 +1,7 @@
 //! Makes up region files and takes them apart, without the crate's own region code.
 
 use bevy_strata::{anvil::AnvilSection, coords::ColumnPos};
-use fastnbt::Value;
+use fastnbt::{LongArray, Value};
 use std::{
     collections::{BTreeMap, HashMap},
     fs,
@@ -13,7 +13,7 @@ use std::{
 pub type Tags = HashMap<String, Value>;
 
 const SECTOR: usize = 4096;
-const ZLIB: u8 = 2;
+pub const ZLIB: u8 = 2;
 const UNCOMPRESSED: u8 = 3;
 
 pub fn tags<const N: usize>(entries: [(&str, Value); N]) -> Tags {
@@ -44,6 +44,30 @@ pub fn plain_chunk(column: ColumnPos, block: &str) -> (ColumnPos, Vec<u8>) {
     (column, nbt(&chunk(column, [section(0, block)])))
 }
 
+/// `base` with these tags added or replaced.
+pub fn with<const N: usize>(mut base: Tags, entries: [(&str, Value); N]) -> Tags {
+    base.extend(tags(entries));
+    base
+}
+
+/// A palette, with indices of `bits` bits that never span two longs.
+pub fn container(palette: Vec<Value>, indices: impl Iterator<Item = usize>, bits: usize) -> Value {
+    let indices: Vec<usize> = indices.collect();
+    let long = |indices: &[usize]| indices.iter().rev().fold(0_i64, |long, &index| (long << bits) | index as i64);
+    let data = LongArray::new(indices.chunks(64 / bits).map(long).collect());
+    Value::Compound(tags([("palette", Value::List(palette)), ("data", Value::LongArray(data))]))
+}
+
+/// The compounds in the list `name`.
+pub fn compounds(parent: &Tags, name: &str) -> Vec<Tags> {
+    let Value::List(entries) = &parent[name] else { panic!("`{name}` is not a list") };
+    let compound = |entry: &Value| match entry {
+        Value::Compound(tags) => tags.clone(),
+        other => panic!("`{name}` holds {other:?}"),
+    };
+    entries.iter().map(compound).collect()
+}
+
 pub fn nbt(tags: &Tags) -> Vec<u8> {
     fastnbt::to_bytes(tags).unwrap()
 }
@@ -55,6 +79,11 @@ fn locate(folder: &Path, column: ColumnPos) -> (PathBuf, usize) {
 
 /// Writes the region files that hold these chunks into `folder`.
 pub fn write_regions(folder: &Path, chunks: &[(ColumnPos, Vec<u8>)]) {
+    write_compressed_regions(folder, UNCOMPRESSED, chunks);
+}
+
+/// The same, for chunks that are already compressed by `method`.
+pub fn write_compressed_regions(folder: &Path, method: u8, chunks: &[(ColumnPos, Vec<u8>)]) {
     let mut files = BTreeMap::new();
     for (column, data) in chunks {
         let (path, slot) = locate(folder, *column);
@@ -62,7 +91,7 @@ pub fn write_regions(folder: &Path, chunks: &[(ColumnPos, Vec<u8>)]) {
         let (start, sectors) = (bytes.len() / SECTOR, (data.len() + 5).div_ceil(SECTOR));
         bytes[slot..slot + 4].copy_from_slice(&((start * 256 + sectors) as u32).to_be_bytes());
         bytes.extend((data.len() as u32 + 1).to_be_bytes());
-        bytes.push(UNCOMPRESSED);
+        bytes.push(method);
         bytes.extend_from_slice(data);
         bytes.resize((start + sectors) * SECTOR, 0);
     }

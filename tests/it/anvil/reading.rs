@@ -1,12 +1,12 @@
 //! Made-up worlds with the layouts, names and faults that no real sample has.
 
 use super::{
-    biome_at,
+    ORIGIN, biome_at,
     files::{chunk, inventory, nbt, plain_chunk, section, tags, text, write_regions},
-    import, open,
+    first_block, import, open, world_of,
 };
 use crate::support::{Game, WIDTHS, logged, record, recorded, settings};
-use bevy::prelude::*;
+use bevy::app::AppExit;
 use bevy_strata::{
     anvil::{AnvilErrorKind, AnvilSource, Dimension},
     block::BlockSet,
@@ -16,19 +16,7 @@ use bevy_strata::{
 };
 use fastnbt::Value;
 use std::fs;
-use tempfile::{TempDir, tempdir};
-
-const ORIGIN: ColumnPos = ColumnPos::new(0, 0);
-
-fn world_of(chunks: &[(ColumnPos, Vec<u8>)]) -> TempDir {
-    let world = tempdir().unwrap();
-    write_regions(&world.path().join("region"), chunks);
-    world
-}
-
-fn first_block(source: &AnvilSource) -> String {
-    source.sections(ORIGIN).unwrap().unwrap()[0].block(UVec3::ZERO).to_owned()
-}
+use tempfile::tempdir;
 
 #[test]
 fn every_dimension_is_found_in_either_layout_and_the_newer_wins() {
@@ -49,7 +37,7 @@ fn every_dimension_is_found_in_either_layout_and_the_newer_wins() {
         write_regions(&world.path().join(folder), &[plain_chunk(ORIGIN, &marker)]);
         let source = AnvilSource::open_dimension(world.path(), dimension.clone()).unwrap();
         assert_eq!(first_block(&source), marker, "in {folder}");
-        assert_eq!(source.settings().has_sky, dimension != Dimension::Nether, "in {folder}");
+        assert_eq!(source.settings().has_sky, !matches!(dimension, Dimension::Nether | Dimension::End), "in {folder}");
     }
     assert_eq!(first_block(&open(world.path())), "pack:marker_4");
 }

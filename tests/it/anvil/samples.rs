@@ -1,11 +1,12 @@
 //! Real worlds of every era, against what an independent decoder found in them.
 
-use super::{biome_at, columns_box, import, open};
+use super::{biome_at, columns_box, files::read_chunk, import, open};
 use crate::{
     network::contents::Contents,
     support::{WIDTHS, samples},
 };
 use bevy_strata::{anvil::AnvilSource, coords::ColumnPos, prelude::*};
+use fastnbt::Value;
 use serde::Deserialize;
 use std::{collections::BTreeMap, fs, path::Path};
 
@@ -15,11 +16,12 @@ const OLD_SAMPLE: &str = "1.12.2-overworld";
 
 type Histogram = BTreeMap<String, u64>;
 
-/// A world's `expected.json`. Its figures cover the finished chunks.
+/// A world's `expected.json`. Its figures cover the chunks whose status is `full`.
 #[derive(Deserialize)]
 pub struct Expected {
     files: BTreeMap<String, serde_json::Value>,
     pub full_chunks: usize,
+    status: Histogram,
     light_flag_in_full_chunks: Histogram,
     block_section_y_range: Option<(i8, i8)>,
     pub block_histogram: Histogram,
@@ -42,6 +44,12 @@ impl Expected {
         })
     }
 
+    /// The full chunks, and those at the rim that are decorated and wait only for their neighbours.
+    fn finished_chunks(&self) -> usize {
+        let at_the_rim = ["features", "minecraft:initialize_light", "minecraft:light"];
+        self.full_chunks + at_the_rim.iter().filter_map(|status| self.status.get(*status)).sum::<u64>() as usize
+    }
+
     /// Before 1.18 they are numbers.
     fn has_named_biomes(&self) -> bool {
         self.biome_histogram.keys().all(|name| name.contains(':'))
@@ -56,17 +64,26 @@ fn tally(histogram: &mut Histogram, palette: &[String], indices: &[u16]) {
     }
 }
 
-fn assert_histograms_match(source: &AnvilSource, expected: &Expected) {
+/// No sample from before 1.18 has a decorated chunk that is not full.
+fn is_at_the_rim(world: &Path, column: ColumnPos) -> bool {
+    matches!(read_chunk(world, column).get("Status"), Some(Value::String(status)) if !status.ends_with("full"))
+}
+
+fn assert_histograms_match(world: &Path, source: &AnvilSource, expected: &Expected) {
     let (mut blocks, mut biomes, mut chunks) = (Histogram::new(), Histogram::new(), 0);
     let (lowest, highest) = expected.block_section_y_range.unwrap_or_default();
-    for sections in expected.columns().filter_map(|column| source.sections(column).unwrap()) {
+    for column in expected.columns() {
+        let Some(sections) = source.sections(column).unwrap() else { continue };
         chunks += 1;
+        if is_at_the_rim(world, column) {
+            continue;
+        }
         for section in sections.iter().filter(|section| (lowest..=highest).contains(&section.y())) {
             tally(&mut blocks, section.block_palette(), section.block_indices());
             tally(&mut biomes, section.biome_palette(), section.biome_indices());
         }
     }
-    assert_eq!(chunks, expected.full_chunks);
+    assert_eq!(chunks, expected.finished_chunks());
     if expected.has_named_biomes() {
         assert_eq!(biomes, expected.biome_histogram);
     } else {
@@ -102,7 +119,7 @@ fn assert_probes_match(source: &AnvilSource, expected: &Expected) {
 pub fn assert_reads_as_expected(world: &Path) {
     println!("checking {}", world.display());
     let (source, expected) = (open(world), Expected::of(world));
-    assert_histograms_match(&source, &expected);
+    assert_histograms_match(world, &source, &expected);
     assert_probes_match(&source, &expected);
 }
 
@@ -170,6 +187,6 @@ fn the_jungle_takes_at_most_half_a_byte_per_block() {
     let stats = game.status(|status| status.stats());
     let bytes_per_block = stats.storage_bytes as f64 / stats.blocks as f64;
     println!("{} blocks in {} bytes: {bytes_per_block:.3} per block", stats.blocks, stats.storage_bytes);
-    assert_eq!(stats.chunks, Expected::of(&world).full_chunks);
+    assert_eq!(stats.chunks, Expected::of(&world).finished_chunks());
     assert!(bytes_per_block <= 0.5);
 }
