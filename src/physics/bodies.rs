@@ -1,6 +1,6 @@
 //! Finds out where bodies need ground, and holds those that lack it.
 
-use super::{BodyHeld, BodyReleased, NeedsGround, WaitingForGround};
+use super::{BodyHeld, BodyReleased, NeedsGround, WaitingForGround, contexts::Contexts};
 use crate::{coords::BlockBox, world::InWorld};
 use bevy::{math::Affine3A, prelude::*, transform::helper::TransformHelper};
 use bevy_rapier3d::prelude::*;
@@ -8,15 +8,23 @@ use bevy_rapier3d::prelude::*;
 /// Ground must be there for this many seconds of travel, which is several physics steps.
 const STEP_SECONDS: f32 = 0.07;
 const LOOKAHEAD_SECONDS: f32 = 1.0;
+/// A character gives its move for one step, and is taken to repeat it this often.
+const STRIDES_PER_SECOND: f32 = 60.0;
+/// These are in blocks.
 const MAX_REACH: f32 = 128.0;
+const IMMINENT_MARGIN: f32 = 1.0;
+const UPCOMING_MARGIN: f32 = 7.0;
+const PIECE_LENGTH: f32 = 16.0;
 
 #[derive(Resource, Default)]
 pub(super) struct Bodies(pub Vec<Body>);
 
 pub(super) struct Body {
-    entity: Entity,
+    pub entity: Entity,
     /// Without one, it needs the ground of every world.
-    pub world: Option<Entity>,
+    world: Option<Entity>,
+    /// The rapier context that simulates it. What only asks for ground has none, and gets ground in every context.
+    pub context: Option<Entity>,
     center: Vec3,
     radius: f32,
     velocity: Vec3,
@@ -30,23 +38,29 @@ pub(super) struct Body {
 pub(super) struct DisabledByHold;
 
 impl Body {
+    /// Whether it needs the ground of `world`, whose colliders are in `context`.
+    pub fn needs(&self, world: Entity, context: Entity) -> bool {
+        self.world.is_none_or(|own| own == world) && self.context.is_none_or(|own| own == context)
+    }
+
     /// The blocks it can touch in the next few steps.
     pub fn imminent(&self, to_local: Affine3A) -> impl Iterator<Item = BlockBox> + use<> {
-        self.sweep(to_local, self.velocity * STEP_SECONDS + self.stride, 1.0)
+        self.sweep(to_local, self.velocity * STEP_SECONDS + self.stride, IMMINENT_MARGIN)
     }
 
     /// The blocks it is heading for.
     pub fn upcoming(&self, to_local: Affine3A) -> impl Iterator<Item = BlockBox> + use<> {
-        self.sweep(to_local, self.velocity * LOOKAHEAD_SECONDS + self.stride * 60.0 * LOOKAHEAD_SECONDS, 7.0)
+        let velocity = self.velocity + self.stride * STRIDES_PER_SECOND;
+        self.sweep(to_local, velocity * LOOKAHEAD_SECONDS, UPCOMING_MARGIN)
     }
 
     /// Short boxes along the path, since one box around a diagonal would be huge.
     fn sweep(&self, to_local: Affine3A, travel: Vec3, margin: f32) -> impl Iterator<Item = BlockBox> + use<> {
-        let (start, travel) =
-            (to_local.transform_point3(self.center), to_local.transform_vector3(travel).clamp_length_max(MAX_REACH));
+        let start = to_local.transform_point3(self.center);
+        let travel = to_local.transform_vector3(travel).clamp_length_max(MAX_REACH);
         let stretch = Vec3::from([0, 1, 2].map(|axis| to_local.matrix3.row(axis).length()));
-        let (reach, pieces) =
-            ((stretch * self.radius).min(Vec3::splat(MAX_REACH)) + margin, (travel.length() / 16.0) as u32 + 1);
+        let reach = (stretch * self.radius).min(Vec3::splat(MAX_REACH)) + margin;
+        let pieces = (travel.length() / PIECE_LENGTH) as u32 + 1;
         (0..pieces).filter(move |_| (start + travel + reach).is_finite()).map(move |piece| {
             let [from, to] = [piece, piece + 1].map(|step| start + travel * (step as f32 / pieces as f32));
             BlockBox::new((from.min(to) - reach).floor().as_ivec3(), (from.max(to) + reach).floor().as_ivec3())
@@ -67,12 +81,14 @@ pub(super) fn survey(
     >,
     (colliders, children): (Query<(&Collider, Has<RapierColliderHandle>)>, Query<&Children>),
     simulations: Query<&RapierRigidBodySet>,
+    contexts: Contexts,
     transforms: TransformHelper,
 ) {
     bodies.0.clear();
     for (entity, (body, character, needs, held), velocity, in_world) in &candidates {
+        let is_simulated = body == Some(&RigidBody::Dynamic) || character.is_some();
         // One that is held must be released, whatever the game has made of it since.
-        if body != Some(&RigidBody::Dynamic) && character.is_none() && needs.is_none() && held.is_none() {
+        if !is_simulated && needs.is_none() && held.is_none() {
             continue;
         }
         let placement = |entity| transforms.compute_global_transform(entity).unwrap_or_default();
@@ -102,6 +118,7 @@ pub(super) fn survey(
         bodies.0.push(Body {
             entity,
             world: in_world.map(|in_world| in_world.0),
+            context: if is_simulated { contexts.of(entity) } else { None },
             center,
             radius: reaches.fold(0.0, f32::max),
             // A kinematic body that was just teleported has a meaningless velocity.
@@ -140,10 +157,10 @@ pub(super) fn hold(
         } else if was_disabled {
             commands.try_remove::<(RigidBodyDisabled, DisabledByHold)>();
         }
-        match (was_held, is_held) {
-            (false, true) => _ = commands.try_insert(WaitingForGround).trigger(|entity| BodyHeld { entity }),
-            (true, false) => _ = commands.try_remove::<WaitingForGround>().trigger(|entity| BodyReleased { entity }),
-            _ => {}
+        if is_held && !was_held {
+            commands.try_insert(WaitingForGround).trigger(|entity| BodyHeld { entity });
+        } else if was_held && !is_held {
+            commands.try_remove::<WaitingForGround>().trigger(|entity| BodyReleased { entity });
         }
     }
 }

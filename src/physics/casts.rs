@@ -2,17 +2,38 @@
 //!
 //! A diagonal cast against rapier's voxel shape skips the voxels under the trailing edge of the moving
 //! shape, and a character that steps off a ledge sinks into it. So each tile also has its blocks as
-//! boxes, in a collider that queries see and bodies do not.
+//! boxes, in a collider that queries see and bodies do not. It also tells a character that it is grounded.
 
 use crate::{
     coords::{BlockBox, BlockPos, cell_offset},
     storage::CellMask,
 };
-use bevy::math::IVec3;
+use bevy::math::{IVec3, Quat, Vec3};
+use bevy_rapier3d::{parry::shape::Shape, prelude::Collider};
 
 /// The boxes lie this far inside the blocks, so they catch only what the voxels miss. Characters stick on
 /// large flat boxes more often than on voxels.
 pub(super) const INSET: f32 = 0.004;
+
+/// No turn at all, written in the way that nobody else writes it.
+const SIGNATURE: Quat = Quat::from_xyzw(0.0, 0.0, 0.0, -1.0);
+
+/// A compound of `boxes`, if there are any, that [`is_for_casts`] recognizes.
+///
+/// Rapier shows a dispatcher nothing but shapes, so the mark is in the shape, where it takes up no space: the
+/// first box is repeated at the end, turned by [`SIGNATURE`].
+pub(super) fn boxes_for_casts(mut boxes: Vec<(Vec3, Quat, Collider)>) -> Option<Collider> {
+    let (middle, _, first) = boxes.first()?.clone();
+    boxes.push((middle, SIGNATURE, first));
+    Some(Collider::compound(boxes))
+}
+
+pub(super) fn is_for_casts(shape: &dyn Shape) -> bool {
+    let Some([(first, _), .., (last, _)]) = shape.as_compound().map(|compound| compound.shapes()) else {
+        return false;
+    };
+    last.rotation == SIGNATURE && first.rotation == Quat::IDENTITY && last.translation == first.translation
+}
 
 /// Boxes that cover exactly `cells`, without overlapping.
 pub(super) fn merge_cells(mut cells: CellMask) -> Vec<BlockBox> {
@@ -39,6 +60,14 @@ pub(super) fn merge_cells(mut cells: CellMask) -> Vec<BlockBox> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_boxes_for_casts_are_recognized() {
+        let part = (Vec3::X, Quat::IDENTITY, Collider::cuboid(0.5, 0.5, 0.5));
+        assert!(is_for_casts(&*boxes_for_casts(vec![part.clone()]).unwrap().raw));
+        assert!(!is_for_casts(&*part.2.raw));
+        assert!(!is_for_casts(&*Collider::compound(vec![part.clone(), part]).raw));
+    }
 
     #[test]
     fn the_boxes_hold_each_cell_once() {

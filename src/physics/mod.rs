@@ -2,10 +2,14 @@
 
 mod bodies;
 mod casts;
+mod collider;
+mod contexts;
+mod dispatcher;
 mod ground;
 mod shapes;
+mod tiles;
 
-pub use ground::TerrainCollider;
+pub use collider::{TerrainCollider, TerrainGroups};
 
 #[cfg(feature = "internals")]
 pub(crate) use shapes::build_shapes;
@@ -62,6 +66,7 @@ impl Plugin for VoxelPhysicsPlugin {
             .register_type::<NeedsGround>()
             .register_type::<WaitingForGround>()
             .register_type::<TerrainCollider>()
+            .register_type::<TerrainGroups>()
             .init_resource::<bodies::Bodies>();
     }
 
@@ -72,8 +77,10 @@ impl Plugin for VoxelPhysicsPlugin {
             .map(|(_, schedule)| schedule)
             .filter(|schedule| schedule.graph().system_sets.contains(PhysicsSet::StepSimulation));
         for label in stepping.map(Schedule::label).collect::<Vec<_>>() {
+            let prepare =
+                (dispatcher::install, bodies::survey, ground::update, contexts::report_mistakes, bodies::hold);
             app.configure_sets(label, VoxelPhysicsSystems.before(PhysicsSet::SyncBackend))
-                .add_systems(label, (bodies::survey, ground::update, bodies::hold).chain().in_set(VoxelPhysicsSystems));
+                .add_systems(label, prepare.chain().in_set(VoxelPhysicsSystems));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! shapes that have been joined. So cubes are voxels, slabs and stairs are voxels of half the size,
 //! and each shape is joined to a throwaway shell of whatever lies around it.
 
-use super::casts::{INSET, merge_cells};
+use super::casts::{INSET, boxes_for_casts, merge_cells};
 use crate::{
     block::Tables,
     coords::{BlockBox, BlockPos, Face, TilePos, cell_offset},
@@ -19,10 +19,17 @@ use std::collections::BTreeMap;
 
 pub(crate) struct Shape {
     pub collider: Collider,
-    /// None for the shape that only queries see.
-    pub friction: Option<f32>,
+    pub role: Role,
     /// The blocks it is made of.
     pub cells: CellMask,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    /// Bodies touch it.
+    Surface { friction: f32 },
+    /// Only queries see it.
+    ForCasts,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +48,10 @@ fn eighth(index: i32) -> IVec3 {
     IVec3::new(index & 1, index >> 2, index >> 1 & 1)
 }
 
+fn has_eighth(fill: Fill, index: i32) -> bool {
+    fill >> index & 1 == 1
+}
+
 fn fill_of(boxes: &[Aabb3d]) -> Fill {
     let fill = |part: &Aabb3d| {
         let holds = |index| {
@@ -52,6 +63,9 @@ fn fill_of(boxes: &[Aabb3d]) -> Fill {
     };
     boxes.iter().map(fill).fold(0, |all, fill| all | fill).min(IRREGULAR)
 }
+
+/// The side of a tile with one cell around it.
+const PADDED_SIDE: i32 = 18;
 
 /// The fills of a tile and one cell around it.
 struct Fills(Vec<Fill>);
@@ -72,7 +86,7 @@ impl Fills {
     }
 
     fn index(at: IVec3) -> usize {
-        (((at.y + 1) * 18 + at.z + 1) * 18 + at.x + 1) as usize
+        (((at.y + 1) * PADDED_SIDE + at.z + 1) * PADDED_SIDE + at.x + 1) as usize
     }
 
     fn at(&self, at: IVec3) -> Fill {
@@ -94,9 +108,16 @@ impl Fills {
 
     fn voxels(&self, cells: &CellMask, kind: Kind, scale: Vec3) -> Collider {
         let (mut members, mut shell, mut seen) = (Vec::new(), Vec::new(), bitvec::bitvec![0; self.0.len()]);
-        let add = |list: &mut Vec<IVec3>, at: IVec3| match (kind, self.at(at)) {
-            (Kind::Cubes, fill) => list.extend((fill == FULL).then_some(at)),
-            (_, fill) => list.extend((0..8).filter(|index| fill >> index & 1 == 1).map(|index| at * 2 + eighth(index))),
+        // A voxel cannot have a negative size, so a mirrored world mirrors the voxels' places.
+        let mirrored = |key: IVec3| IVec3::select(scale.cmplt(Vec3::ZERO), IVec3::NEG_ONE - key, key);
+        let add = |list: &mut Vec<IVec3>, at: IVec3| {
+            let fill = self.at(at);
+            if kind != Kind::Cubes {
+                let solid_eighths = (0..8).filter(|&index| has_eighth(fill, index));
+                list.extend(solid_eighths.map(|index| mirrored(at * 2 + eighth(index))));
+            } else if fill == FULL {
+                list.push(mirrored(at));
+            }
         };
         for at in cells.cells().map(cell_offset) {
             seen.set(Fills::index(at), true);
@@ -107,7 +128,7 @@ impl Fills {
                 add(&mut shell, at);
             }
         }
-        let size = if kind == Kind::Cubes { scale } else { scale / 2.0 };
+        let size = if kind == Kind::Cubes { scale.abs() } else { scale.abs() / 2.0 };
         let mut voxels = Voxels::new(size, &members);
         if !shell.is_empty() {
             voxels.combine_voxel_states(&mut Voxels::new(size, &shell), IVec3::ZERO);
@@ -135,7 +156,7 @@ pub(crate) fn build_shapes(grid: &TileGrid, tile: TilePos, tables: &Tables, scal
         return Vec::new();
     }
     let cuboid = |min: Vec3, max: Vec3, inset: f32| {
-        let half = ((max - min) / 2.0 - inset).max((max - min) / 4.0) * scale;
+        let half = ((max - min) / 2.0 - inset).max((max - min) / 4.0) * scale.abs();
         (min.midpoint(max) * scale, Quat::IDENTITY, Collider::cuboid(half.x, half.y, half.z))
     };
     let cuboids = |cell, inset| {
@@ -148,15 +169,15 @@ pub(crate) fn build_shapes(grid: &TileGrid, tile: TilePos, tables: &Tables, scal
     let cubes = solid & blocks.select(|block| tables.info(block).is_cube());
     let merged =
         merge_cells(cubes).into_iter().map(|area| cuboid(area.min().center() - 0.5, area.max().center() + 0.5, INSET));
-    let for_casts = compound(merged.chain((solid & !cubes).cells().flat_map(|cell| cuboids(cell, INSET))).collect());
-    let for_casts = for_casts.map(|collider| Shape { collider, friction: None, cells: solid });
+    let inset: Vec<_> = merged.chain((solid & !cubes).cells().flat_map(|cell| cuboids(cell, INSET))).collect();
+    let for_casts = boxes_for_casts(inset).map(|collider| Shape { collider, role: Role::ForCasts, cells: solid });
 
     let shape = |((kind, friction), cells): ((Kind, u32), CellMask)| {
         let collider = match kind {
             Kind::Boxes => compound(cells.cells().flat_map(|cell| cuboids(cell, 0.0)).collect())?,
             _ => fills.voxels(&cells, kind, scale),
         };
-        Some(Shape { collider, friction: Some(f32::from_bits(friction)), cells })
+        Some(Shape { collider, role: Role::Surface { friction: f32::from_bits(friction) }, cells })
     };
     for_casts.into_iter().chain(groups.into_iter().filter_map(shape)).collect()
 }
