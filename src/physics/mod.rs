@@ -6,6 +6,7 @@ mod collider;
 mod contexts;
 mod dispatcher;
 mod ground;
+mod guard;
 mod shapes;
 mod tiles;
 
@@ -18,8 +19,8 @@ use crate::world::VoxelWorld;
 use bevy::prelude::*;
 use bevy_rapier3d::plugin::PhysicsSet;
 
-/// Builds colliders near every dynamic body and character controller, and holds those whose ground
-/// is not there yet.
+/// Builds colliders near every dynamic body and character controller, holds those whose ground
+/// is not there yet, and keeps dynamic bodies from getting into the blocks.
 ///
 /// It does nothing until the game adds `RapierPhysicsPlugin`, and then runs in the same schedule.
 #[derive(Debug, Default)]
@@ -67,7 +68,8 @@ impl Plugin for VoxelPhysicsPlugin {
             .register_type::<WaitingForGround>()
             .register_type::<TerrainCollider>()
             .register_type::<TerrainGroups>()
-            .init_resource::<bodies::Bodies>();
+            .init_resource::<bodies::Bodies>()
+            .init_resource::<guard::Guard>();
     }
 
     fn finish(&self, app: &mut App) {
@@ -80,7 +82,9 @@ impl Plugin for VoxelPhysicsPlugin {
             let prepare =
                 (dispatcher::install, bodies::survey, ground::update, contexts::report_mistakes, bodies::hold);
             app.configure_sets(label, VoxelPhysicsSystems.before(PhysicsSet::SyncBackend))
-                .add_systems(label, prepare.chain().in_set(VoxelPhysicsSystems));
+                .add_systems(label, prepare.chain().in_set(VoxelPhysicsSystems))
+                .add_systems(label, guard::record.after(PhysicsSet::SyncBackend).before(PhysicsSet::StepSimulation))
+                .add_systems(label, guard::correct.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback));
         }
     }
 }
