@@ -124,6 +124,9 @@ pub(super) fn correct(
                 {
                     stops.insert(start.entity, surface);
                 }
+                if let Ok(mut interpolation) = interpolations.get_mut(start.entity) {
+                    mend_interpolation(&mut interpolation, start, &probes);
+                }
                 continue;
             };
 
@@ -209,6 +212,18 @@ fn dig_out(start: &Start, probes: &Probes, down: DVec3) -> Correction {
         None => (start.pose, Vec3::ZERO, Vec3::ZERO),
     };
     Correction { pose, velocity, spin, shown_from: pose, wakes: true }
+}
+
+/// In a frame of several steps a body can dip into a block and bounce out again, and must not be shown in there.
+fn mend_interpolation(interpolation: &mut TransformInterpolation, start: &Start, probes: &Probes) {
+    let has_stepped = interpolation.end.is_none();
+    if let Some(shown_from) = interpolation.start
+        && has_stepped
+        && shown_from != start.pose
+        && probes.is_blocked(&(shown_from * start.pose.inverse()))
+    {
+        interpolation.start = Some(start.pose);
+    }
 }
 
 fn shifted(pose: Pose, shift: DVec3) -> Pose {

@@ -3,6 +3,7 @@
 use super::{cores::Core, obstacle::Obstacle};
 use crate::coords::BlockBox;
 use bevy::math::DVec3;
+use bevy_rapier3d::parry::math::Pose;
 
 /// How far from a surface a core is kept, near the origin.
 const MIN_SKIN: f64 = 1e-3;
@@ -96,6 +97,12 @@ impl Probes<'_> {
     /// Whether a core was inside a block before the step.
     pub fn is_buried(&self) -> bool {
         self.all.iter().any(Probe::is_buried)
+    }
+
+    /// Whether moving the body by `motion`, in global space, takes a core into a block.
+    pub fn is_blocked(&self, motion: &Pose) -> bool {
+        let travel_of = |probe: &Probe| motion.transform_point(probe.core.point).as_dvec3() - probe.start();
+        self.first_hit(DVec3::ZERO, travel_of).is_some()
     }
 
     /// Where the body has to stop, if the step took a core into a block.
