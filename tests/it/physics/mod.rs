@@ -1,6 +1,11 @@
 //! Rapier's bodies on terrain, through the Bevy plugins, at one fixed step per update.
 
+mod buried;
 mod colliders;
+mod containment;
+mod contexts;
+mod groups;
+mod hits;
 mod holding;
 mod sliding;
 mod walking;
@@ -8,7 +13,11 @@ mod walking;
 use crate::support::{Game, settings};
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_strata::{
-    bevy_rapier3d::prelude::*, coords::ColumnPos, generation::ChunkSource, physics::WaitingForGround, prelude::*,
+    bevy_rapier3d::{parry::shape::Cuboid, prelude::*},
+    coords::ColumnPos,
+    generation::ChunkSource,
+    physics::WaitingForGround,
+    prelude::*,
 };
 use std::{
     sync::{
@@ -83,6 +92,43 @@ fn shapes() -> [(&'static str, Collider); 4] {
     ]
 }
 
+/// A closed triangle mesh.
+fn mesh_cube(side: f32) -> Collider {
+    let (vertices, triangles) = Cuboid::new(Vec3::splat(side / 2.0)).to_trimesh();
+    Collider::trimesh(vertices, triangles).unwrap()
+}
+
+/// Weightless, and thrown.
+fn thrown(velocity: Vec3) -> impl Bundle {
+    (GravityScale(0.0), Velocity::linear(velocity))
+}
+
+fn spawn_character(game: &mut Game, at: Vec3, filter_groups: Option<CollisionGroups>) -> Entity {
+    let controller = KinematicCharacterController { filter_groups, min_slope_slide_angle: -1.0, ..default() };
+    let parts = (RigidBody::KinematicPositionBased, Collider::capsule_y(0.6, 0.3), controller);
+    game.world_mut().spawn((parts, Transform::from_translation(at))).id()
+}
+
+fn walk(game: &mut Game, character: Entity, stride: Vec3) {
+    push(game, character, stride);
+    game.until("the character has ground", |game| {
+        let is_free = !is_held(game, character);
+        if !is_free {
+            push(game, character, stride);
+        }
+        is_free
+    });
+}
+
+/// Pushes a character for `steps` steps in which it is free, and gives the outcome of the last.
+fn stride(game: &mut Game, character: Entity, by: Vec3, steps: u32) -> KinematicCharacterControllerOutput {
+    simulate(game, character, 2);
+    for _ in 0..steps {
+        walk(game, character, by);
+    }
+    game.world().get::<KinematicCharacterControllerOutput>(character).unwrap().clone()
+}
+
 fn spawn_body(game: &mut Game, at: Vec3, parts: impl Bundle) -> Entity {
     let body = (RigidBody::Dynamic, Velocity::zero(), Transform::from_translation(at));
     game.world_mut().spawn(body).insert(parts).id()
@@ -113,6 +159,18 @@ fn simulate(game: &mut Game, body: Entity, steps: u32) {
     for _ in 0..steps {
         game.until("the body has ground", |game| !is_held(game, body));
     }
+}
+
+/// Gives every body at least `steps` steps, and calls `check` after each update.
+fn simulate_all(game: &mut Game, bodies: &[Entity], steps: u32, mut check: impl FnMut(&Game)) {
+    let mut taken = vec![0; bodies.len()];
+    game.until("every body has had its steps", |game| {
+        check(game);
+        for (taken, &body) in taken.iter_mut().zip(bodies) {
+            *taken += u32::from(!is_held(game, body));
+        }
+        taken.iter().all(|&taken| taken >= steps)
+    });
 }
 
 #[track_caller]

@@ -1,6 +1,6 @@
 //! A scripted character crosses generated terrain while it streams.
 
-use super::{is_held, position, push, simulation};
+use super::{position, simulation, walk};
 use crate::support::Game;
 use bevy::prelude::*;
 use bevy_strata::{bevy_rapier3d::prelude::*, physics::TerrainCollider, prelude::*};
@@ -31,17 +31,6 @@ fn next_stride(feet: f32, here: f32, ahead: f32) -> Vec3 {
         (false, clearance) if clearance > 0.1 => Vec3::new(STRIDE, -0.4, 0.0),
         (false, _) => Vec3::new(STRIDE, -0.05, 0.0),
     }
-}
-
-fn walk(game: &mut Game, character: Entity, stride: Vec3) {
-    push(game, character, stride);
-    game.until("the character has ground", |game| {
-        let is_free = !is_held(game, character);
-        if !is_free {
-            push(game, character, stride);
-        }
-        is_free
-    });
 }
 
 #[test]
