@@ -14,6 +14,7 @@ mod material;
 mod mipmaps;
 mod phase;
 mod pool;
+mod probe;
 mod proxies;
 mod residents;
 mod sorting;

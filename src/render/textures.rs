@@ -1,9 +1,13 @@
 //! Finds each block texture, and assembles them all into one array.
 
-use super::{material::SharedBindings, mipmaps::Frames};
+use super::{
+    material::SharedBindings,
+    mipmaps::Frames,
+    probe::{Answer, probe},
+};
 use crate::block::{BlockRegistry, Tables};
 use bevy::{
-    asset::{AssetPath, LoadState},
+    asset::{AssetLoadError, AssetPath, LoadState},
     image::{CompressedImageFormats, ImageAddressMode, ImageSampler, ImageSamplerDescriptor, ImageType},
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension},
@@ -12,6 +16,8 @@ use bevy::{
 use include_dir::{Dir, include_dir};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/textures");
+
+const MISSING_FILE_ADVICE: &str = "add the file, or correct the block's `texture`";
 
 /// Where block textures come from.
 ///
@@ -76,8 +82,8 @@ struct Source {
     frames: Option<Frames>,
     /// The frames as layers of this width, kept because large ones are slow to make.
     layers: Option<(u32, Vec<u8>)>,
-    /// Tells whether the game overrides a built-in texture, without the error that a failed load logs.
-    probe: Option<Task<bool>>,
+    is_built_in: bool,
+    probe: Option<Task<Answer>>,
     file: Option<Handle<Image>>,
     awaits_file: bool,
     is_missing: bool,
@@ -91,34 +97,64 @@ impl Source {
             let image = Image::from_buffer(file.contents(), kind, formats, true, default(), default());
             Frames::from_image(&image.expect("built-in textures are PNGs")).expect("built-in textures fit")
         });
-        let (server, file, is_optional) = (server.clone(), path.clone(), built_in.is_some());
-        let probe = IoTaskPool::get().spawn(async move {
-            let Ok(file) = AssetPath::try_parse(&file) else { return !is_optional };
-            let Ok(source) = server.get_source(file.source()) else { return !is_optional };
-            !is_optional || source.reader().read(file.path()).await.is_ok()
-        });
+        let is_built_in = built_in.is_some();
+        let task = IoTaskPool::get().spawn(probe(server.clone(), path.clone()));
         let frames = built_in.unwrap_or_else(|| Frames::checkered(LinearRgba::gray(0.2), LinearRgba::gray(0.2)));
-        Self { path, frames: Some(frames), probe: Some(probe), ..default() }
+        Self { path, frames: Some(frames), is_built_in, probe: Some(task), ..default() }
+    }
+
+    /// Loads the file, keeps the built-in texture, or says why neither can be done.
+    fn act_on(&mut self, answer: Answer, server: &AssetServer) -> Result<(), String> {
+        match answer {
+            Answer::Nothing | Answer::WebPage if self.is_built_in => Ok(()),
+            Answer::Unusable(problem) if self.is_built_in => {
+                warn!("{} does not replace the built-in texture: {problem}", self.path);
+                Ok(())
+            }
+            Answer::WebPage => Err(format!("a web page came in its place; {MISSING_FILE_ADVICE}")),
+            // A load that fails still leaves a handle, so the file is reloaded once it is mended.
+            Answer::File | Answer::Nothing | Answer::Unusable(_) => self.start_loading(server),
+        }
+    }
+
+    fn start_loading(&mut self, server: &AssetServer) -> Result<(), String> {
+        let path = AssetPath::try_parse(&self.path).map_err(|error| error.to_string())?;
+        let file: Handle<Image> = server.load(path.into_owned());
+        // Bevy answers a path that it forbids with the handle of its default image.
+        if matches!(file, Handle::Uuid(..)) {
+            return Err(
+                "it is outside the asset folder; move it, or set `AssetPlugin::unapproved_path_mode`".to_owned()
+            );
+        }
+        (self.file, self.awaits_file) = (Some(file), true);
+        Ok(())
     }
 
     /// The file's frames, or what is wrong with it, once that is known.
     fn poll(&mut self, server: &AssetServer, images: &Assets<Image>) -> Option<Result<Frames, String>> {
-        if let Some(exists) = self.probe.as_mut().and_then(check_ready) {
+        if let Some(answer) = self.probe.as_mut().and_then(check_ready) {
             self.probe = None;
-            match AssetPath::try_parse(&self.path) {
-                Ok(path) if exists => (self.file, self.awaits_file) = (Some(server.load(path.into_owned())), true),
-                Err(error) if exists => return Some(Err(error.to_string())),
-                _ => {}
+            if let Err(problem) = self.act_on(answer, server) {
+                return Some(Err(problem));
             }
         }
         let file = self.file.as_ref().filter(|_| self.awaits_file)?;
         let result = match (images.get(file), server.load_state(file)) {
             (Some(image), _) => Frames::from_image(image),
-            (None, LoadState::Failed(error)) => Err(format!("{error}; add the file, or correct the block's `texture`")),
+            (None, LoadState::Failed(error)) => Err(format!("{error}; {}", advice_for(&error))),
             _ => return None,
         };
         (self.awaits_file, self.is_missing) = (false, !images.contains(file));
         Some(result)
+    }
+}
+
+fn advice_for(error: &AssetLoadError) -> &'static str {
+    match error {
+        AssetLoadError::DeserializeMeta { .. } => {
+            "correct its .meta file, or use `AssetMetaCheck::Never` if a web server sends a page in place of one"
+        }
+        _ => MISSING_FILE_ADVICE,
     }
 }
 

@@ -18,5 +18,6 @@ mod grouping;
 mod landscape;
 mod light;
 mod shapes;
+mod texture_files;
 mod textures;
 mod translucency;
