@@ -1,5 +1,6 @@
 //! Turns an image into square layers with mipmaps.
 
+use super::texels;
 use bevy::prelude::*;
 
 /// The widest texture. Every layer is as large as the largest.
@@ -22,9 +23,7 @@ impl Frames {
                 "it is {width}×{height}, but must be a square, or a column of squares, whose width is a power of two up to {MAX_WIDTH}"
             ));
         }
-        let texel = |index| image.get_color_at(index % width, index / width).map(|color| color.to_linear().to_vec4());
-        let texels = (0..width * height).map(texel).collect::<Result<_, _>>();
-        Ok(Self { width, texels: texels.map_err(|error| format!("{error}; save it as an 8-bit PNG"))? })
+        Ok(Self { width, texels: texels::read(image)? })
     }
 
     pub fn checkered(a: LinearRgba, b: LinearRgba) -> Self {

@@ -19,7 +19,9 @@ mod proxies;
 mod residents;
 mod sorting;
 mod tables;
+mod texels;
 mod textures;
+mod unfit;
 mod uninstanced;
 mod upload;
 mod walk;
@@ -111,6 +113,7 @@ impl Plugin for VoxelRenderPlugin {
             )
             .add_systems(VoxelUpdate, prepare.chain().in_set(DrawSystems::Prepare))
             .add_systems(PostUpdate, culling::cull.after(VisibilitySystems::CheckVisibility).run_if(can_draw))
+            .add_systems(Last, unfit::keep_off_the_gpu.run_if(can_draw))
             .add_plugins((VoxelMaterialPlugin::new(extension::Plain {}), lit::plugin, phase::plugin, upload::plugin));
     }
 

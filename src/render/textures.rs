@@ -177,6 +177,11 @@ impl TextureArray {
         self.slots.get(texture as usize).copied().unwrap_or(Slot::PLACEHOLDER)
     }
 
+    /// Whether this image is the file of some texture.
+    pub fn has_file(&self, image: AssetId<Image>) -> bool {
+        self.sources.iter().flat_map(|source| &source.file).any(|file| file.id() == image)
+    }
+
     fn assemble(&mut self) -> Image {
         let placeholder = Frames::checkered(LinearRgba::rgb(1.0, 0.0, 1.0), LinearRgba::BLACK);
         let width =

@@ -11,7 +11,7 @@ use bevy::{
         RenderPlugin,
         error_handler::RenderErrorHandler,
         pipelined_rendering::PipelinedRenderingPlugin,
-        settings::{WgpuLimits, WgpuSettings},
+        settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
     },
     tasks::{AsyncComputeTaskPool, TaskPool, block_on},
     window::ExitCondition,
@@ -59,6 +59,12 @@ impl Default for Setup {
             plugins: |_| {},
         }
     }
+}
+
+/// A device with no more features and no higher limits than WebGPU guarantees.
+pub fn webgpu(adapter: WgpuLimits) -> WgpuSettings {
+    let limits = WgpuLimits::default().or_worse_values_from(&adapter);
+    WgpuSettings { priority: WgpuSettingsPriority::WebGPU, limits, ..default() }
 }
 
 /// Time stands still in it, it has no Bevy light, and any render error fails the test.

@@ -3,7 +3,7 @@
 use super::{
     capture::view_down,
     picture::{Hue, Picture},
-    studio::Studio,
+    studio::{Setup, Studio, webgpu},
 };
 use crate::support::logged;
 use bevy::prelude::*;
@@ -11,6 +11,9 @@ use bevy_strata::render::VoxelTextures;
 use std::fs;
 
 const WEB_PAGE: &str = "<!DOCTYPE html>\n<html><body>My game</body></html>";
+/// Its colour is [`ORANGE`], at 16 bits a channel.
+const SIXTEEN_BITS: &[u8] = include_bytes!("../../data/sixteen_bits.png");
+const ORANGE: [u8; 4] = [200, 100, 50, 255];
 
 /// A camera that sees nothing but what [`look_at`] builds.
 fn close_camera(studio: &mut Studio) -> Entity {
@@ -67,4 +70,23 @@ fn a_folder_that_bevy_forbids_is_reported() {
     let camera = close_camera(&mut studio);
     assert!(look_at(&mut studio, camera, "forbidden").count(Hue::Magenta) > 0, "it is no placeholder");
     assert_logged("textures/forbidden.png", "outside the asset folder");
+}
+
+#[test]
+fn files_that_webgpu_cannot_hold_are_drawn() {
+    /// 129 frames, and taller than the 8,192 pixels that WebGPU guarantees.
+    const STRIP: (u32, u32) = (64, 8256);
+    let Some(mut studio) = Studio::open(Setup { gpu: webgpu, ..default() }) else { return };
+    studio.paint("eight_bits", (16, 16), |_, _| ORANGE);
+    write_texture(&studio, "sixteen_bits.png", SIXTEEN_BITS);
+    studio.paint("long_strip", STRIP, |_, _| ORANGE);
+    studio.define(r#"(blocks: [(name: "eight_bits"), (name: "sixteen_bits"), (name: "long_strip")])"#);
+    let camera = close_camera(&mut studio);
+
+    let expected = look_at(&mut studio, camera, "eight_bits");
+    assert_eq!(expected.count(Hue::Magenta), 0, "the plain texture is a placeholder");
+    for block in ["sixteen_bits", "long_strip"] {
+        let picture = look_at(&mut studio, camera, block);
+        assert_eq!(picture.differences(&expected, 1), 0, "{block} is {:?}", picture.center());
+    }
 }
