@@ -1,7 +1,17 @@
 //! The colour and strength of voxel light, in a buffer of their own so that no material changes with them.
 
 use super::material::SharedBindings;
-use bevy::{prelude::*, render::storage::ShaderBuffer};
+use bevy::{
+    prelude::*,
+    render::{
+        render_asset::RenderAssets,
+        render_resource::{
+            AsBindGroupError, BindGroupLayoutEntry, BufferUsages, OwnedBindingResource, ShaderStages,
+            binding_types::uniform_buffer_sized,
+        },
+        storage::{GpuShaderBuffer, ShaderBuffer},
+    },
+};
 
 /// How bright sky light and block light look, in every world. Change it every frame for day and night.
 ///
@@ -40,8 +50,24 @@ impl VoxelLighting {
     pub(super) fn to_buffer(&self) -> ShaderBuffer {
         let sky = (self.sky_color.to_linear().to_vec3() * self.sky_brightness).extend(self.minimum_brightness);
         let block = (self.block_color.to_linear().to_vec3() * self.block_brightness).extend(self.block_brightness);
-        ShaderBuffer::new(bytemuck::cast_slice(&[sky.to_array(), block.to_array()]), default())
+        let mut buffer = ShaderBuffer::new(bytemuck::cast_slice(&[sky.to_array(), block.to_array()]), default());
+        buffer.buffer_description.usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        buffer
     }
+}
+
+/// The buffer is a uniform, because Bevy alone can take all 8 storage buffers that WebGPU gives a fragment shader.
+/// Deriving `AsBindGroup` binds a shared buffer only as storage, so materials bind it with this and [`resource`].
+pub(super) fn layout_entry(binding: u32) -> BindGroupLayoutEntry {
+    uniform_buffer_sized(false, None).build(binding, ShaderStages::FRAGMENT)
+}
+
+pub(super) fn resource(
+    lighting: &Handle<ShaderBuffer>,
+    buffers: &RenderAssets<GpuShaderBuffer>,
+) -> Result<OwnedBindingResource, AsBindGroupError> {
+    let uploaded = buffers.get(lighting).ok_or(AsBindGroupError::RetryNextUpdate)?;
+    Ok(OwnedBindingResource::Buffer(uploaded.buffer.clone()))
 }
 
 pub(super) fn upload(

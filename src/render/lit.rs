@@ -1,7 +1,7 @@
 //! Lights a game's own meshes with the voxel light where they stand.
 
 use super::{
-    DrawSystems,
+    DrawSystems, lighting,
     material::{SharedBindings, embedded_shader},
 };
 use crate::{
@@ -12,15 +12,26 @@ use crate::{
 };
 use bevy::{
     asset::embedded_path,
+    ecs::system::{SystemParamItem, lifetimeless::SRes},
     material::OpaqueRendererMethod,
     mesh::MeshTag,
     pbr::{ExtendedMaterial, MaterialExtension},
     platform::collections::HashMap,
     prelude::*,
-    render::{render_resource::AsBindGroup, storage::ShaderBuffer},
+    render::{
+        render_asset::RenderAssets,
+        render_resource::{
+            AsBindGroup, AsBindGroupError, BindGroupLayout, BindGroupLayoutEntry, BindingResources, UnpreparedBindGroup,
+        },
+        renderer::RenderDevice,
+        storage::{GpuShaderBuffer, ShaderBuffer},
+    },
     shader::ShaderRef,
     transform::helper::TransformHelper,
 };
+
+/// As in `shaders/lit.wgsl`.
+const LIGHTING_BINDING: u32 = 100;
 
 /// Lights the meshes of an entity and its descendants as the terrain around each is lit.
 ///
@@ -31,10 +42,35 @@ use bevy::{
 #[reflect(Component, Default, Debug)]
 pub struct VoxelLit;
 
-#[derive(Asset, AsBindGroup, TypePath, Clone)]
+#[derive(Asset, TypePath, Clone)]
 struct VoxelLight {
-    #[storage(100, read_only, visibility(fragment))]
     lighting: Handle<ShaderBuffer>,
+}
+
+impl AsBindGroup for VoxelLight {
+    type Data = ();
+    type Param = SRes<RenderAssets<GpuShaderBuffer>>;
+
+    fn label() -> &'static str {
+        "VoxelLight"
+    }
+
+    fn bind_group_data(&self) {}
+
+    fn unprepared_bind_group(
+        &self,
+        _: &BindGroupLayout,
+        _: &RenderDevice,
+        buffers: &mut SystemParamItem<'_, '_, Self::Param>,
+        _: bool,
+    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        let binding = (LIGHTING_BINDING, lighting::resource(&self.lighting, buffers)?);
+        Ok(UnpreparedBindGroup { bindings: BindingResources(vec![binding]) })
+    }
+
+    fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
+        vec![lighting::layout_entry(LIGHTING_BINDING)]
+    }
 }
 
 impl MaterialExtension for VoxelLight {

@@ -1,43 +1,88 @@
 //! The terrain material.
 
-use super::VoxelLighting;
+use super::{VoxelLighting, lighting};
 use crate::block::Layer;
 use bevy::{
     asset::{AssetPath, embedded_path},
+    ecs::system::{SystemParamItem, lifetimeless::SRes},
     mesh::MeshVertexBufferLayoutRef,
     pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
     render::{
-        render_resource::{AsBindGroup, Face, RenderPipelineDescriptor, SpecializedMeshPipelineError},
-        storage::ShaderBuffer,
+        render_asset::RenderAssets,
+        render_resource::{
+            AsBindGroup, AsBindGroupError, BindGroupLayout, BindGroupLayoutEntry, Face, RenderPipelineDescriptor,
+            SpecializedMeshPipelineError, UnpreparedBindGroup,
+        },
+        renderer::RenderDevice,
+        storage::{GpuShaderBuffer, ShaderBuffer},
+        texture::{FallbackImage, GpuImage},
     },
     shader::ShaderRef,
 };
 use std::path::PathBuf;
 
+/// As in `shaders/terrain.wgsl`.
+const LIGHTING_BINDING: u32 = 3;
+
 /// The base material of all terrain. It uses bindings 0 to 99; see
 /// [`VoxelMaterialPlugin`](super::VoxelMaterialPlugin) to extend it.
-#[derive(Asset, AsBindGroup, TypePath, Clone, Debug)]
-#[bind_group_data(LayerKey)]
+#[derive(Asset, TypePath, Clone, Debug)]
 pub struct VoxelMaterial {
+    derived: DerivedBindings,
+    lighting: Handle<ShaderBuffer>,
+    layer: Layer,
+}
+
+#[derive(AsBindGroup, Clone, Debug)]
+struct DerivedBindings {
     #[storage(0, read_only, visibility(vertex))]
     page: Handle<ShaderBuffer>,
     #[storage(1, read_only, visibility(vertex))]
     faces: Handle<ShaderBuffer>,
     #[storage(2, read_only, visibility(vertex))]
     biomes: Handle<ShaderBuffer>,
-    #[storage(3, read_only, visibility(fragment))]
-    lighting: Handle<ShaderBuffer>,
     #[texture(4, dimension = "2d_array")]
     #[sampler(5)]
     textures: Handle<Image>,
-    layer: Layer,
 }
 
 impl VoxelMaterial {
     pub(super) fn new(page: Handle<ShaderBuffer>, layer: Layer, shared: &SharedBindings) -> Self {
         let [faces, biomes, lighting] = [&shared.faces, &shared.biomes, &shared.lighting].map(Handle::clone);
-        Self { page, faces, biomes, lighting, textures: shared.textures.clone(), layer }
+        Self { derived: DerivedBindings { page, faces, biomes, textures: shared.textures.clone() }, lighting, layer }
+    }
+}
+
+impl AsBindGroup for VoxelMaterial {
+    type Data = LayerKey;
+    type Param = (SRes<RenderAssets<GpuImage>>, SRes<FallbackImage>, SRes<RenderAssets<GpuShaderBuffer>>);
+
+    fn label() -> &'static str {
+        "VoxelMaterial"
+    }
+
+    fn bind_group_data(&self) -> LayerKey {
+        self.into()
+    }
+
+    fn unprepared_bind_group(
+        &self,
+        layout: &BindGroupLayout,
+        device: &RenderDevice,
+        param: &mut SystemParamItem<'_, '_, Self::Param>,
+        force_no_bindless: bool,
+    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        let mut group = self.derived.unprepared_bind_group(layout, device, param, force_no_bindless)?;
+        let (_, _, buffers) = param;
+        group.bindings.push((LIGHTING_BINDING, lighting::resource(&self.lighting, buffers)?));
+        Ok(group)
+    }
+
+    fn bind_group_layout_entries(device: &RenderDevice, force_no_bindless: bool) -> Vec<BindGroupLayoutEntry> {
+        let mut entries = DerivedBindings::bind_group_layout_entries(device, force_no_bindless);
+        entries.push(lighting::layout_entry(LIGHTING_BINDING));
+        entries
     }
 }
 

@@ -11,7 +11,7 @@
 #import bevy_core_pipeline::oit::oit_draw
 #endif
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(100) var<storage, read> voxel_lighting: Lighting;
+@group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> voxel_lighting: Lighting;
 
 @fragment
 fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {

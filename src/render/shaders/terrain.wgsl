@@ -26,7 +26,7 @@
 #ifdef OIT_ENABLED
 #import bevy_core_pipeline::oit::oit_draw
 #endif
-@group(#{MATERIAL_BIND_GROUP}) @binding(3) var<storage, read> voxel_lighting: Lighting;
+@group(#{MATERIAL_BIND_GROUP}) @binding(3) var<uniform> voxel_lighting: Lighting;
 #endif
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(4) var textures: texture_2d_array<f32>;

@@ -21,3 +21,4 @@ mod shapes;
 mod texture_files;
 mod textures;
 mod translucency;
+mod webgpu;
