@@ -84,6 +84,7 @@ impl Plugin for VoxelRenderPlugin {
             return;
         }
         load_shader_library!(app, "shaders/quads.wgsl");
+        load_shader_library!(app, "shaders/transmitted.wgsl");
         load_shader_library!(app, "shaders/lighting.wgsl");
         load_shader_library!(app, "shaders/terrain.wgsl");
         embedded_asset!(app, "shaders/material.wgsl");

@@ -3,7 +3,7 @@
 
 #import bevy_pbr::{
     lighting,
-    lighting::LAYER_BASE,
+    lighting::{LAYER_BASE, LAYER_CLEARCOAT},
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
     mesh_view_bindings::{contact_shadows_settings, lights, view},
     mesh_view_types::{DIRECTIONAL_LIGHT_FLAGS_CONTACT_SHADOWS_ENABLED_BIT, DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT},
@@ -11,6 +11,12 @@
     pbr_types::PbrInput,
     shadows,
 }
+#ifdef LIGHTMAP
+#import bevy_pbr::mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT
+#endif
+#ifdef STANDARD_MATERIAL_DIFFUSE_OR_SPECULAR_TRANSMISSION
+#import bevy_strata::transmitted::{sunlight_through, surroundings_through}
+#endif
 
 // `VoxelLighting`, with each colour multiplied by its brightness.
 struct Lighting {
@@ -36,7 +42,7 @@ fn diffuse_color(in: PbrInput) -> vec3<f32> {
     );
 }
 
-// The part of Bevy's result that comes from directional lights.
+// The part of Bevy's result that is directional light reflected by the surface.
 fn sunlight(in: PbrInput) -> vec3<f32> {
     let roughness = in.material.perceptual_roughness;
     let facing = max(dot(in.N, in.V), 0.0001);
@@ -53,6 +59,20 @@ fn sunlight(in: PbrInput) -> vec3<f32> {
     surface.F0_dielectric = pbr_functions::calculate_F0_dielectric(in.material.reflectance);
     surface.F0_metallic = in.material.base_color.rgb;
     surface.F_ab = lighting::F_AB(roughness, facing);
+#ifdef STANDARD_MATERIAL_CLEARCOAT
+    let coat_roughness = in.material.clearcoat_perceptual_roughness;
+    surface.layers[LAYER_CLEARCOAT].NdotV = max(dot(in.clearcoat_N, in.V), 0.0001);
+    surface.layers[LAYER_CLEARCOAT].N = in.clearcoat_N;
+    surface.layers[LAYER_CLEARCOAT].R = reflect(-in.V, in.clearcoat_N);
+    surface.layers[LAYER_CLEARCOAT].perceptual_roughness = coat_roughness;
+    surface.layers[LAYER_CLEARCOAT].roughness = lighting::perceptualRoughnessToRoughness(coat_roughness);
+    surface.clearcoat_strength = in.material.clearcoat;
+#endif
+#ifdef STANDARD_MATERIAL_ANISOTROPY
+    surface.anisotropy = in.anisotropy_strength;
+    surface.Ta = in.anisotropy_T;
+    surface.Ba = in.anisotropy_B;
+#endif
     let depth = (view.view_from_world * in.world_position).z;
     var sum = vec3(0.0);
     for (var light = 0u; light < lights.n_directional_lights; light++) {
@@ -72,7 +92,12 @@ fn sunlight(in: PbrInput) -> vec3<f32> {
         }
 #endif
 #endif
-        sum += lighting::directional_light(light, &surface, true) * shadow;
+#ifdef LIGHTMAP
+        let diffuses = (lights.directional_lights[light].flags & DIRECTIONAL_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT) != 0u;
+#else
+        let diffuses = true;
+#endif
+        sum += lighting::directional_light(light, &surface, diffuses) * shadow;
     }
     return sum * view.exposure;
 }
@@ -91,6 +116,11 @@ fn apply_voxel_lighting(in: PbrInput, voxel: Lighting, sky: f32, block: f32) -> 
     if buried > 0.0 {
         color = max(color - sunlight(in) * buried, vec3(0.0));
     }
+#ifdef STANDARD_MATERIAL_DIFFUSE_OR_SPECULAR_TRANSMISSION
+    if openness < 1.0 {
+        color = max(color - sunlight_through(in) * buried - surroundings_through(in) * (1.0 - openness), vec3(0.0));
+    }
+#endif
 
     // Faces differ by direction even with no sun, so that shapes can be read.
     let exposure_to_sky = 0.75 + 0.25 * in.N.y - 0.12 * in.N.x * in.N.x;

@@ -7,7 +7,7 @@ use super::{
     studio::Studio,
 };
 use crate::support::{record, recorded};
-use bevy::{ecs::change_detection::Tick, prelude::*};
+use bevy::{ecs::change_detection::Tick, light::EnvironmentMapLight, pbr::ScreenSpaceTransmission, prelude::*};
 use bevy_strata::{meshing::TerrainMesh, prelude::*, render::VoxelMaterial};
 
 /// Brighter than the least light that a cave gets, and far dimmer than any lamp or sun here.
@@ -80,6 +80,58 @@ fn voxel_light_follows_the_day_the_torches_and_the_roof() {
     assert_eq!(studio.picture(camera, "torch at night").at(near), torchlit.at(near), "night changes torchlight");
     assert_eq!(mesh_ticks(&mut studio), by_day, "nightfall remeshed the terrain");
     assert_eq!(recorded::<AssetEvent<VoxelMaterial>>(&mut studio), [], "nightfall touched the material");
+}
+
+/// One material for each term that Bevy adds to plain diffuse and specular light.
+fn layered_materials() -> [(&'static str, StandardMaterial); 4] {
+    let coated = StandardMaterial { clearcoat: 1.0, clearcoat_perceptual_roughness: 0.5, ..Color::BLACK.into() };
+    [
+        ("clearcoat", coated),
+        ("anisotropy", StandardMaterial { anisotropy_strength: 0.8, metallic: 1.0, ..default() }),
+        ("diffuse transmission", StandardMaterial { diffuse_transmission: 0.8, ..default() }),
+        ("specular transmission", StandardMaterial { specular_transmission: 1.0, ..default() }),
+    ]
+}
+
+#[test]
+fn no_layer_of_a_material_lets_the_sky_into_a_cave() {
+    /// From the floor of the room to its roof.
+    const CLIMB: Vec3 = Vec3::new(0.0, 19.0, 0.0);
+    let Some(mut studio) = Studio::empty() else { return };
+    let camera = sealed_room(&mut studio);
+    // Whatever is bright is then lit by Bevy alone.
+    studio.lighting().sky_brightness = 0.0;
+    studio.insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() });
+    let sky = EnvironmentMapLight::solid_color(&mut studio.world_mut().resource_mut::<Assets<Image>>(), Color::WHITE);
+    // With no steps, clear materials show the environment map in place of the picture behind them.
+    let no_steps = ScreenSpaceTransmission { steps: 0, ..default() };
+    studio.insert(camera, (EnvironmentMapLight { intensity: 2000.0, ..sky }, no_steps));
+    let light = studio.spawn(DirectionalLight { illuminance: 10_000.0, ..default() });
+
+    let parent = studio.spawn((VoxelLit, Transform::default(), Visibility::default()));
+    let mut tops = Vec::new();
+    for (x, (what, material)) in [5.0, 7.0, 9.0, 11.0].into_iter().zip(layered_materials()) {
+        let cube = studio.cuboid(vec3(x, 12.5, 8.0), Vec3::ONE, material);
+        studio.insert(cube, ChildOf(parent));
+        tops.push((what, vec3(x, 13.0, 8.0)));
+    }
+    for (side, direction) in [("behind", Vec3::Y), ("in front", Vec3::NEG_Y)] {
+        studio.insert(light, Transform::default().looking_to(direction, Vec3::Z));
+        let cave = studio.picture(camera, &format!("layered materials with the sun {side}"));
+        for &(what, top) in tops.iter().chain(&[("terrain", vec3(8.0, 12.0, 5.0))]) {
+            let brightness = cave.at(top).brightness();
+            assert!(brightness < DARK, "{what} is lit in a sealed cave with the sun {side}: {brightness}");
+        }
+    }
+
+    studio.teleport(parent, CLIMB);
+    let eye = studio.world().get::<Transform>(camera).unwrap().translation;
+    studio.teleport(camera, eye + CLIMB);
+    let outside = studio.picture(camera, "layered materials under the sky");
+    for (what, top) in tops {
+        let brightness = outside.at(top + CLIMB).brightness();
+        assert!(brightness > DARK * 3.0, "{what} is dark under the open sky: {brightness}");
+    }
 }
 
 #[test]
