@@ -39,7 +39,8 @@ struct Varyings {
     @location(1) @interpolate(flat) world_normal: vec3<f32>,
     @location(2) uv: vec2<f32>,
     @location(3) within_quad: vec2<f32>,
-    @location(4) tint: vec3<f32>,
+    // Under MSAA the centre of a pixel can lie outside the quad. The two above are clamped where they are used.
+    @location(4) @interpolate(perspective, centroid) tint: vec3<f32>,
     @location(5) @interpolate(flat) uv_bounds: vec4<f32>,
     // Colour, and emission.
     @location(6) @interpolate(flat) paint: vec4<f32>,

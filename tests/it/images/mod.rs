@@ -15,6 +15,7 @@ mod device;
 mod edits;
 mod effects;
 mod grouping;
+mod interpolation;
 mod landscape;
 mod light;
 mod shapes;
