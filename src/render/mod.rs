@@ -52,6 +52,7 @@ use bevy::{
     },
     shader::load_shader_library,
 };
+use wgpu_types::DeviceType;
 
 /// What WebGPU guarantees, and what Bevy's own bindings and ours fit in together.
 const STORAGE_BUFFERS: u32 = 8;
@@ -138,7 +139,7 @@ impl Plugin for VoxelRenderPlugin {
             );
             return;
         }
-        let is_software = adapter.get_info().driver == "llvmpipe";
+        let is_software = adapter.get_info().device_type == DeviceType::Cpu;
         app.insert_resource(QuadPool::new(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)))
             .insert_resource(textures::TextureArray::new(limits.max_texture_array_layers, is_software))
             .init_resource::<HorizonIsDrawn>()
