@@ -31,6 +31,8 @@ pub mod manual;
 pub mod meshing;
 #[cfg(feature = "rapier")]
 pub mod physics;
+#[cfg(feature = "picking")]
+pub mod picking;
 #[cfg(feature = "render")]
 pub mod render;
 #[cfg(feature = "save")]

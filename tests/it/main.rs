@@ -20,6 +20,8 @@ mod live_settings;
 mod network;
 #[cfg(feature = "rapier")]
 mod physics;
+#[cfg(feature = "picking")]
+mod picking;
 mod random_edits;
 mod rays;
 mod released;
