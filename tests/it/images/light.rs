@@ -102,10 +102,6 @@ fn no_layer_of_a_material_lets_the_sky_into_a_cave() {
     // Whatever is bright is then lit by Bevy alone.
     studio.lighting().sky_brightness = 0.0;
     studio.insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() });
-    let sky = EnvironmentMapLight::solid_color(&mut studio.world_mut().resource_mut::<Assets<Image>>(), Color::WHITE);
-    // With no steps, clear materials show the environment map in place of the picture behind them.
-    let no_steps = ScreenSpaceTransmission { steps: 0, ..default() };
-    studio.insert(camera, (EnvironmentMapLight { intensity: 2000.0, ..sky }, no_steps));
     let light = studio.spawn(DirectionalLight { illuminance: 10_000.0, ..default() });
 
     let parent = studio.spawn((VoxelLit, Transform::default(), Visibility::default()));
@@ -115,23 +111,34 @@ fn no_layer_of_a_material_lets_the_sky_into_a_cave() {
         studio.insert(cube, ChildOf(parent));
         tops.push((what, vec3(x, 13.0, 8.0)));
     }
-    for (side, direction) in [("behind", Vec3::Y), ("in front", Vec3::NEG_Y)] {
-        studio.insert(light, Transform::default().looking_to(direction, Vec3::Z));
-        let cave = studio.picture(camera, &format!("layered materials with the sun {side}"));
+    let assert_dark = |studio: &mut Studio, source: &str| {
+        let cave = studio.picture(camera, &format!("layered materials and {source}"));
         for &(what, top) in tops.iter().chain(&[("terrain", vec3(8.0, 12.0, 5.0))]) {
             let brightness = cave.at(top).brightness();
-            assert!(brightness < DARK, "{what} is lit in a sealed cave with the sun {side}: {brightness}");
+            assert!(brightness < DARK, "{what} is lit by {source} in a sealed cave: {brightness}");
         }
+    };
+    for (source, direction) in [("a sun behind it", Vec3::Y), ("a sun in front", Vec3::NEG_Y)] {
+        studio.insert(light, Transform::default().looking_to(direction, Vec3::Z));
+        assert_dark(&mut studio, source);
     }
 
-    studio.teleport(parent, CLIMB);
     let eye = studio.world().get::<Transform>(camera).unwrap().translation;
+    studio.teleport(parent, CLIMB);
     studio.teleport(camera, eye + CLIMB);
     let outside = studio.picture(camera, "layered materials under the sky");
-    for (what, top) in tops {
+    for &(what, top) in &tops {
         let brightness = outside.at(top + CLIMB).brightness();
         assert!(brightness > DARK * 3.0, "{what} is dark under the open sky: {brightness}");
     }
+
+    studio.teleport(parent, Vec3::ZERO);
+    studio.teleport(camera, eye);
+    let sky = EnvironmentMapLight::solid_color(&mut studio.world_mut().resource_mut::<Assets<Image>>(), Color::WHITE);
+    // With no steps, clear materials show the environment map in place of the picture behind them.
+    let no_steps = ScreenSpaceTransmission { steps: 0, ..default() };
+    studio.insert(camera, (EnvironmentMapLight { intensity: 2000.0, ..sky }, no_steps));
+    assert_dark(&mut studio, "an environment map");
 }
 
 #[test]
