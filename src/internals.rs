@@ -103,8 +103,8 @@ pub struct SubchunkMesher(Mesher);
 impl SubchunkMesher {
     /// Meshes the subchunk `area` with the occlusion and smoothing of `settings`.
     pub fn mesh(&mut self, volume: &Volume, area: BlockBox, settings: &VoxelSettings) -> TerrainMesh {
-        let slices = self.0.mesh(&volume.grid, area, &volume.tables, Quality::of(settings));
-        TerrainMesh { world: Entity::PLACEHOLDER, origin: area.min(), slices }
+        let layers = self.0.mesh(&volume.grid, area, &volume.tables, Quality::of(settings));
+        TerrainMesh { world: Entity::PLACEHOLDER, origin: area.min(), layers }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::{
     block::{Block, Form, Layer, Tables},
     coords::Face,
     generation::{Surface, Survey},
-    meshing::{FarQuad, Slice, SliceKind},
+    meshing::{FarQuad, LayerMesh, LayerMeshKind},
 };
 use bevy::math::{IVec2, IVec3, Vec3, Vec3Swizzles};
 use core::ops::Range;
@@ -48,7 +48,7 @@ fn all_cells() -> impl Iterator<Item = IVec2> {
 }
 
 impl PatchMesher<'_> {
-    pub fn mesh(&self) -> [Option<Slice>; 3] {
+    pub fn mesh(&self) -> [Option<LayerMesh>; 3] {
         let mut quads: [Vec<FarQuad>; 3] = Default::default();
         let covered: Vec<bool> = all_cells().map(self.is_covered).collect();
         let shown =
@@ -78,8 +78,8 @@ impl PatchMesher<'_> {
                 quads.iter().map(|quad| quad.cell.y + quad.extent.y).max()?,
             ];
             let bounds = [Vec3::new(0.0, low as f32, 0.0) - 1.0, Vec3::new(width, high as f32, width) + 1.0];
-            Slice::new(
-                SliceKind::Far { cell_size: self.cell_size },
+            LayerMesh::new(
+                LayerMeshKind::Far { cell_size: self.cell_size },
                 &quads.iter().map(FarQuad::pack).collect::<Vec<_>>(),
                 &[],
                 &[],

@@ -220,6 +220,6 @@ impl Horizon {
             tables,
         };
         let origin = block(IVec2::ZERO);
-        TerrainMesh { world, origin, slices: mesher.mesh() }
+        TerrainMesh { world, origin, layers: mesher.mesh() }
     }
 }

@@ -11,9 +11,9 @@ pub(crate) type Passage = [[u16; 2]; 6];
 
 /// The passages of a tile that meet more than one face.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Links(pub Cow<'static, [Passage]>);
+pub(crate) struct FaceConnectivity(pub Cow<'static, [Passage]>);
 
-impl Links {
+impl FaceConnectivity {
     pub const THROUGH_AIR: &[Passage] = &[[[u16::MAX; 2]; 6]];
     pub const OPEN: Self = Self(Cow::Borrowed(Self::THROUGH_AIR));
 
@@ -94,7 +94,7 @@ mod tests {
         let stone = registry.get("stone").unwrap();
         for round in 0..40 {
             let blocks = BlockTile::from_fn(|_| if rng.f32() < round as f32 * 0.012 { Block::AIR } else { stone });
-            let (mut seen, mut expected) = (CellMask::EMPTY, Links(Cow::default()));
+            let (mut seen, mut expected) = (CellMask::EMPTY, FaceConnectivity(Cow::default()));
             for start in 0..4096 {
                 let (mut stack, mut passage) = (vec![start], Passage::default());
                 while let Some(cell) = stack.pop() {
@@ -114,7 +114,7 @@ mod tests {
                 }
                 expected.add_passage(passage);
             }
-            assert_eq!(Links::of(&blocks, &registry.tables()), expected);
+            assert_eq!(FaceConnectivity::of(&blocks, &registry.tables()), expected);
             assert!(round < 20 || !expected.0.is_empty());
         }
     }

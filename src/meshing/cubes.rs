@@ -1,9 +1,9 @@
 //! The fast path: faces of whole cubes.
 
 use super::{
-    greedy::{Joins, Repeats},
-    hood::Bordered,
+    greedy::{MergeMasks, Repeats},
     mesher::TileMesher,
+    neighborhood::PaddedMask,
     quad::Place,
 };
 use crate::{
@@ -44,7 +44,7 @@ struct Cubes<'a> {
 impl TileMesher<'_> {
     #[inline(always)]
     pub fn cubes(&mut self, CubeSpace { looks, repeats, index_rows }: &mut CubeSpace) {
-        let (tables, blocks) = (self.hood.tables, &self.hood.middle().blocks);
+        let (tables, blocks) = (self.neighborhood.tables, &self.neighborhood.middle().blocks);
         let mut visible = [self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube); 6];
         self.opaque.hide_faces(&CellMask::FULL, &mut visible);
         looks.clear();
@@ -60,8 +60,9 @@ impl TileMesher<'_> {
             }
         }
         for kind in kinds {
-            let same =
-                Bordered::new(self.hood, |other| tables.traits(other).fuses && kind.fuses_with(tables.info(other)));
+            let same = PaddedMask::new(self.neighborhood, |other| {
+                tables.traits(other).fuses && kind.fuses_with(tables.info(other))
+            });
             same.hide_faces(&same.inner, &mut visible);
             if let Inner::Shared(faces) = kind.inner {
                 vectorized(
@@ -76,7 +77,7 @@ impl TileMesher<'_> {
         if layers.is_empty() {
             return;
         } else if self.quality.reads_neighbors() {
-            self.samples.cover(&any, self.hood, self.opaque);
+            self.samples.cover(&any, self.neighborhood, self.opaque);
         }
         repeats.read(blocks.planes(), layers.clone());
         let cubes =
@@ -92,15 +93,15 @@ impl TileMesher<'_> {
 
     /// Drops the faces that an opaque model covers whole, as a slab does the block beneath it.
     pub fn hide_covered(&self, visible: &mut [CellMask; 6]) {
-        if !self.hood.any_nearby(|traits| traits.covers) {
+        if !self.neighborhood.any_nearby(|traits| traits.covers) {
             return;
         }
         let mut uncovered = *visible;
-        Bordered::new(self.hood, |block| self.hood.tables.traits(block).covers)
+        PaddedMask::new(self.neighborhood, |block| self.neighborhood.tables.traits(block).covers)
             .hide_faces(&CellMask::FULL, &mut uncovered);
         for (face, visible) in Face::ALL.into_iter().zip(visible) {
             for cell in (*visible & !uncovered[face as usize]).cells() {
-                let cover = self.hood.info(cell_offset(cell) + face.normal()).opaque_cover(face.opposite());
+                let cover = self.neighborhood.info(cell_offset(cell) + face.normal()).opaque_cover(face.opposite());
                 visible.set(cell, !cover.is_full());
             }
         }
@@ -108,14 +109,14 @@ impl TileMesher<'_> {
 
     /// Puts one two-sided quad between each pair of `cells`. It belongs to the one with the lower coordinate.
     #[inline(always)]
-    fn shared_faces(&mut self, cells: &Bordered, ids: [u32; 3], layer: Layer, simd: Simd) {
+    fn shared_faces(&mut self, cells: &PaddedMask, ids: [u32; 3], layer: Layer, simd: Simd) {
         let (mut outer, corner) = ([cells.inner; 6], Place::of(self.origin));
         cells.hide_faces(&CellMask::FULL, &mut outer);
         for (face, id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(ids) {
             let faces = cells.inner & !outer[face as usize];
-            let mut joins = Joins::new(face, &faces, &Repeats::EVERYWHERE, self.space);
+            let mut joins = MergeMasks::new(face, &faces, &Repeats::EVERYWHERE, self.space);
             // They are seen only through holes, and even light lets far more of them merge.
-            let light = self.even_light.part(&mut joins, face, self.hood, simd);
+            let light = self.even_light.part(&mut joins, face, self.neighborhood, simd);
             joins.for_each_rectangle(|rectangle| {
                 self.out[layer as usize].short.push(corner.at(rectangle).evenly_lit(id, light(rectangle.cell)));
             });
@@ -145,7 +146,7 @@ impl TileMesher<'_> {
                 shades[cell % TILE_CELLS] = samples.shade(cell_offset(cell) + face.normal(), face, quality);
             }
         }
-        let mut joins = Joins::new(face, visible, repeats, self.space);
+        let mut joins = MergeMasks::new(face, visible, repeats, self.space);
         joins.part_by_shade(shades);
         let out = &mut *self.out;
         joins.for_each_rectangle(
@@ -159,8 +160,8 @@ impl TileMesher<'_> {
 
     #[inline(always)]
     fn evenly_lit_faces(&mut self, face: Face, &Cubes { visible, looks, repeats, indices }: &Cubes, simd: Simd) {
-        let mut joins = Joins::new(face, &visible[face as usize], repeats, self.space);
-        let light = self.even_light.part(&mut joins, face, self.hood, simd);
+        let mut joins = MergeMasks::new(face, &visible[face as usize], repeats, self.space);
+        let light = self.even_light.part(&mut joins, face, self.neighborhood, simd);
         let (corner, mut staged) = (Place::of(self.origin), self.staging.start());
         joins.for_each_rectangle(
             #[inline(always)]

@@ -1,6 +1,6 @@
 //! Light for faces that take it from one cell alone.
 
-use super::{greedy::Joins, hood::Hood};
+use super::{greedy::MergeMasks, neighborhood::Neighborhood};
 use crate::{
     coords::{CELL_SHIFTS, Face, TILE_CELLS},
     simd::Simd,
@@ -30,12 +30,12 @@ impl EvenLight {
     #[inline(always)]
     pub fn part<'a>(
         &'a mut self,
-        joins: &mut Joins,
+        joins: &mut MergeMasks,
         face: Face,
-        hood: &Hood<'a>,
+        neighborhood: &Neighborhood<'a>,
         simd: Simd,
     ) -> impl Fn(usize) -> u8 + use<'a> {
-        let (own, beyond) = (hood.middle(), hood.tile(face.normal()));
+        let (own, beyond) = (neighborhood.middle(), neighborhood.tile(face.normal()));
         if !core::mem::replace(&mut self.is_unpacked, true) {
             self.unpack(own);
         }

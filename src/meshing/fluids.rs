@@ -1,9 +1,9 @@
 //! Fluids. Cells that share a corner share its height, so the surface slopes and has no gaps.
 
 use super::{
-    greedy::{Joins, Repeats},
-    hood::{Bordered, Hood},
+    greedy::{MergeMasks, Repeats},
     mesher::TileMesher,
+    neighborhood::{Neighborhood, PaddedMask},
     quad::{Place, Shade},
 };
 use crate::{
@@ -15,7 +15,8 @@ use smallvec::SmallVec;
 
 impl TileMesher<'_> {
     pub fn fluids(&mut self) {
-        let present = self.hood.middle().blocks.blocks().map(|block| self.hood.tables.traits(block).fluid);
+        let present =
+            self.neighborhood.middle().blocks.blocks().map(|block| self.neighborhood.tables.traits(block).fluid);
         let mut fluids: SmallVec<[u8; 4]> = present.filter(|&fluid| fluid > 0).collect();
         fluids.sort_unstable();
         fluids.dedup();
@@ -23,8 +24,8 @@ impl TileMesher<'_> {
     }
 
     fn fluid(&mut self, fluid: u8) {
-        let (hood, entry) = (self.hood, &self.hood.tables.fluids[usize::from(fluid) - 1]);
-        let cells = Bordered::new(hood, |block| hood.tables.traits(block).fluid == fluid);
+        let (neighborhood, entry) = (self.neighborhood, &self.neighborhood.tables.fluids[usize::from(fluid) - 1]);
+        let cells = PaddedMask::new(neighborhood, |block| neighborhood.tables.traits(block).fluid == fluid);
         let mut exposed = [cells.inner; 6];
         cells.hide_faces(&CellMask::FULL, &mut exposed);
         let mut visible = exposed;
@@ -34,20 +35,20 @@ impl TileMesher<'_> {
         visible[Face::PosY as usize] = exposed[Face::PosY as usize];
 
         let any = visible.iter().fold(CellMask::EMPTY, |any, visible| any | *visible);
-        self.samples.cover(&any, hood, self.opaque);
+        self.samples.cover(&any, neighborhood, self.opaque);
         let (corner, layer) = (Place::of(self.origin), entry.layer as usize);
-        let walled = hood.middle().blocks.select(|block| hood.tables.traits(block).covers);
+        let walled = neighborhood.middle().blocks.select(|block| neighborhood.tables.traits(block).covers);
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
             for cell in (*visible & walled).cells() {
-                visible.set(cell, !hood.info(cell_offset(cell)).opaque_cover(face).is_full());
+                visible.set(cell, !neighborhood.info(cell_offset(cell)).opaque_cover(face).is_full());
             }
             for cell in visible.cells() {
                 let (at, front) = (cell_offset(cell), cell_offset(cell) + face.normal());
                 let light =
                     self.samples.shade(if self.samples.is_open(front) { front } else { at }, face, self.quality);
-                self.shades[cell] = light.with_occlusion_of(drops(hood, fluid, at, face));
+                self.shades[cell] = light.with_occlusion_of(drops(neighborhood, fluid, at, face));
             }
-            let mut joins = Joins::new(face, visible, &Repeats::EVERYWHERE, self.space);
+            let mut joins = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.space);
             joins.part_by_shade(self.shades);
             joins.for_each_rectangle(|rectangle| {
                 self.out[layer].push(corner.at(rectangle), entry.faces[face as usize], self.shades[rectangle.cell]);
@@ -57,15 +58,15 @@ impl TileMesher<'_> {
 }
 
 /// How far each corner of a face lies below the top of its cell, in place of occlusion.
-fn drops(hood: &Hood, fluid: u8, at: IVec3, face: Face) -> Shade {
-    if face == Face::NegY || hood.traits(at + IVec3::Y).fluid == fluid {
+fn drops(neighborhood: &Neighborhood, fluid: u8, at: IVec3, face: Face) -> Shade {
+    if face == Face::NegY || neighborhood.traits(at + IVec3::Y).fluid == fluid {
         return Shade::default();
     }
     let around: [u8; 9] = core::array::from_fn(|index| {
         let cell = at + IVec3::new(index as i32 % 3 - 1, 0, index as i32 / 3 - 1);
-        match hood.traits(cell) {
+        match neighborhood.traits(cell) {
             traits if traits.fluid != fluid => u8::MAX,
-            _ if hood.traits(cell + IVec3::Y).fluid == fluid => 0,
+            _ if neighborhood.traits(cell + IVec3::Y).fluid == fluid => 0,
             traits => traits.fluid_drop,
         }
     });

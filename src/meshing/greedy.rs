@@ -77,15 +77,15 @@ pub(super) struct Rectangle {
     pub bits: u32,
 }
 
-/// Room for the masks of one [`Joins`]. It is never cleared, so the layers without faces hold leftovers.
-pub(super) struct JoinSpace([CellMask; 4]);
+/// Room for the masks of one [`MergeMasks`]. It is never cleared, so the layers without faces hold leftovers.
+pub(super) struct MergeScratch([CellMask; 4]);
 
-impl JoinSpace {
+impl MergeScratch {
     pub const EMPTY: Self = Self([CellMask::EMPTY; 4]);
 }
 
 /// The faces of a tile that look one way, and which of them may share a quad.
-pub(super) struct Joins<'a> {
+pub(super) struct MergeMasks<'a> {
     face: Face,
     faces: &'a CellMask,
     /// The words of `faces` that have any.
@@ -95,10 +95,10 @@ pub(super) struct Joins<'a> {
     spare: [&'a mut CellMask; 2],
 }
 
-impl<'a> Joins<'a> {
+impl<'a> MergeMasks<'a> {
     /// Joins all faces that touch one of the same block.
     #[inline(always)]
-    pub fn new(face: Face, faces: &'a CellMask, repeats: &Repeats, space: &'a mut JoinSpace) -> Self {
+    pub fn new(face: Face, faces: &'a CellMask, repeats: &Repeats, space: &'a mut MergeScratch) -> Self {
         let ([first, second, third, fourth], [u, v]) = (&mut space.0, face.plane_axes());
         let words = faces.occupied_words();
         for y in layers_of(words) {
@@ -235,7 +235,7 @@ mod tests {
 
     #[test]
     fn rectangles_equal_those_found_cell_by_cell() {
-        let (mut rng, mut space) = (fastrand::Rng::with_seed(8), JoinSpace::EMPTY);
+        let (mut rng, mut space) = (fastrand::Rng::with_seed(8), MergeScratch::EMPTY);
         for (round, face) in (0..10).flat_map(|round| Face::ALL.map(|face| (round, face))) {
             // Ever fewer holes and odd keys, down to a full tile of one key.
             let rarity = if round == 9 { 0.0 } else { 0.5_f32.powi(round + 1) };
@@ -246,7 +246,7 @@ mod tests {
             let keys: Vec<_> = (0..TILE_CELLS).map(key).collect();
             let mut faces = CellMask::EMPTY;
             (0..TILE_CELLS).for_each(|cell| faces.set(cell, keys[cell].is_some()));
-            let (mut joins, mut found) = (Joins::new(face, &faces, &Repeats::EVERYWHERE, &mut space), Vec::new());
+            let (mut joins, mut found) = (MergeMasks::new(face, &faces, &Repeats::EVERYWHERE, &mut space), Vec::new());
             joins.retain_among(&CellMask::FULL, |cell, next, _| keys[cell] == keys[next]);
             joins.for_each_rectangle(|rectangle| found.push((rectangle.cell, rectangle.bits)));
             let key_at = |at: IVec3| keys[cell_index(at)].filter(|_| at >> 4 == IVec3::ZERO);

@@ -1,7 +1,7 @@
 //! Finished meshes.
 
 use super::{
-    FarQuad, SliceKind,
+    FarQuad, LayerMeshKind,
     quad::{NearQuad, Shade},
 };
 use crate::{
@@ -19,15 +19,15 @@ pub struct TerrainMesh {
     pub(crate) world: Entity,
     pub(crate) origin: BlockPos,
     /// Indexed by [`Layer`].
-    pub(crate) slices: [Option<Slice>; 3],
+    pub(crate) layers: [Option<LayerMesh>; 3],
 }
 
 /// One layer's quads, exactly as the GPU gets them.
 ///
-/// The words are the quad count, the count of three-word quads and the [`SliceKind`]; then those
+/// The words are the quad count, the count of three-word quads and the [`LayerMeshKind`]; then those
 /// quads, then the two-word quads, then the biomes, two to a word.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Slice {
+pub(crate) struct LayerMesh {
     pub words: Arc<[u32]>,
     pub bounds: [Vec3; 2],
     /// Its quads are single translucent faces whose order depends on the viewer.
@@ -71,54 +71,56 @@ impl TerrainMesh {
 
     /// Whether it is coarse far terrain.
     pub fn is_horizon(&self) -> bool {
-        self.slices().any(|slice| matches!(slice.kind(), SliceKind::Far { .. }))
+        self.layer_meshes().any(|layer_mesh| matches!(layer_mesh.kind(), LayerMeshKind::Far { .. }))
     }
 
     /// The number of quads.
     pub fn quad_count(&self) -> usize {
-        self.slices().map(Slice::len).sum()
+        self.layer_meshes().map(LayerMesh::len).sum()
     }
 
     /// The bytes that the quads take on the GPU: 8 or 12 each.
     pub fn quad_bytes(&self) -> usize {
-        self.slices().map(|slice| slice.quad_words().len() * 4).sum()
+        self.layer_meshes().map(|layer_mesh| layer_mesh.quad_words().len() * 4).sum()
     }
 
     /// Unpacks every quad.
     pub fn quads(&self, registry: &BlockRegistry) -> Vec<Quad> {
         let (tables, mut quads) = (registry.tables(), Vec::new());
-        for (layer, slice) in
-            Layer::ALL.into_iter().zip(&self.slices).filter_map(|(layer, slice)| Some((layer, slice.as_ref()?)))
+        for (layer, layer_mesh) in Layer::ALL
+            .into_iter()
+            .zip(&self.layers)
+            .filter_map(|(layer, layer_mesh)| Some((layer, layer_mesh.as_ref()?)))
         {
-            quads.extend(slice.records().map(|words| Quad::unpack(words, slice.kind(), layer, &tables)));
+            quads.extend(layer_mesh.records().map(|words| Quad::unpack(words, layer_mesh.kind(), layer, &tables)));
         }
         quads
     }
 
-    pub(crate) fn slices(&self) -> impl Iterator<Item = &Slice> {
-        self.slices.iter().flatten()
+    pub(crate) fn layer_meshes(&self) -> impl Iterator<Item = &LayerMesh> {
+        self.layers.iter().flatten()
     }
 
     pub(crate) fn upload_bytes(&self) -> usize {
-        self.slices().map(|slice| slice.words.len() * 4).sum()
+        self.layer_meshes().map(|layer_mesh| layer_mesh.words.len() * 4).sum()
     }
 }
 
-impl Slice {
+impl LayerMesh {
     pub const HEADER_WORDS: usize = 3;
     const FAR: u32 = 1 << 31;
 
     /// None if there are no quads.
     pub fn new(
-        kind: SliceKind,
+        kind: LayerMeshKind,
         long: &[[u32; 3]],
         short: &[[u32; 2]],
         biomes: &[u32],
         bounds: [Vec3; 2],
     ) -> Option<Self> {
         let kind = match kind {
-            SliceKind::Near { span } => span,
-            SliceKind::Far { cell_size } => cell_size | Self::FAR,
+            LayerMeshKind::Near { span } => span,
+            LayerMeshKind::Far { cell_size } => cell_size | Self::FAR,
         };
         let header = [(long.len() + short.len()) as u32, long.len() as u32, kind];
         let words = || concat([&header, long.as_flattened(), short.as_flattened(), biomes]);
@@ -129,10 +131,10 @@ impl Slice {
         self.words[0] as usize
     }
 
-    pub fn kind(&self) -> SliceKind {
+    pub fn kind(&self) -> LayerMeshKind {
         match self.words[2] {
-            span @ ..Self::FAR => SliceKind::Near { span },
-            far => SliceKind::Far { cell_size: far - Self::FAR },
+            span @ ..Self::FAR => LayerMeshKind::Near { span },
+            far => LayerMeshKind::Far { cell_size: far - Self::FAR },
         }
     }
 
@@ -156,20 +158,20 @@ fn concat(parts: [&[u32]; 4]) -> Arc<[u32]> {
     words
 }
 
-impl core::fmt::Debug for Slice {
+impl core::fmt::Debug for LayerMesh {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         write!(f, "{} quads", self.len())
     }
 }
 
 impl Quad {
-    fn unpack(words: &[u32], kind: SliceKind, layer: Layer, tables: &Tables) -> Self {
+    fn unpack(words: &[u32], kind: LayerMeshKind, layer: Layer, tables: &Tables) -> Self {
         let (id, cell, size, scale, shade) = match kind {
-            SliceKind::Near { .. } => {
+            LayerMeshKind::Near { .. } => {
                 let quad = NearQuad::unpack(words);
                 (quad.face, quad.cell, quad.size.as_vec2(), Vec3::ONE, quad.shade)
             }
-            SliceKind::Far { cell_size } => {
+            LayerMeshKind::Far { cell_size } => {
                 let quad = FarQuad::unpack(words);
                 let face = &tables.faces[quad.face as usize];
                 let size = [face.edge_u, face.edge_v].map(|edge| Vec3::from(edge).dot(quad.extent.as_vec3()));

@@ -1,11 +1,11 @@
 //! Meshes a subchunk from a snapshot of its neighbourhood.
 
 use super::{
-    Slice, SliceKind,
+    LayerMesh, LayerMeshKind,
     cubes::CubeSpace,
     even_light::EvenLight,
-    greedy::JoinSpace,
-    hood::{Bordered, Hood},
+    greedy::MergeScratch,
+    neighborhood::{Neighborhood, PaddedMask},
     quad::{Place, Shade},
     shading::Samples,
     sorting,
@@ -43,7 +43,7 @@ pub(crate) struct Mesher {
     cubes: Box<CubeSpace>,
     samples: Samples,
     even_light: EvenLight,
-    space: Box<JoinSpace>,
+    space: Box<MergeScratch>,
     staging: Staging,
     out: [Output; 3],
 }
@@ -71,8 +71,8 @@ impl Output {
 
 /// What meshing one tile works with.
 pub(super) struct TileMesher<'a> {
-    pub hood: &'a Hood<'a>,
-    pub opaque: &'a Bordered,
+    pub neighborhood: &'a Neighborhood<'a>,
+    pub opaque: &'a PaddedMask,
     pub quality: Quality,
     /// The tile's lowest corner, within the subchunk.
     pub origin: IVec3,
@@ -80,7 +80,7 @@ pub(super) struct TileMesher<'a> {
     pub shades: &'a mut [Shade; TILE_CELLS],
     pub samples: &'a mut Samples,
     pub even_light: &'a mut EvenLight,
-    pub space: &'a mut JoinSpace,
+    pub space: &'a mut MergeScratch,
     pub staging: &'a mut Staging,
     pub out: &'a mut [Output; 3],
 }
@@ -92,7 +92,7 @@ impl Default for Mesher {
             cubes: Box::new(CubeSpace::EMPTY),
             samples: Samples::new(),
             even_light: EvenLight::new(),
-            space: Box::new(JoinSpace::EMPTY),
+            space: Box::new(MergeScratch::EMPTY),
             staging: Staging::new(),
             out: Default::default(),
         }
@@ -101,25 +101,41 @@ impl Default for Mesher {
 
 impl Mesher {
     /// The quads of the subchunk `area`, by layer. `grid` must reach one block past it.
-    pub fn mesh(&mut self, grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality) -> [Option<Slice>; 3] {
+    pub fn mesh(
+        &mut self,
+        grid: &TileGrid,
+        area: BlockBox,
+        tables: &Tables,
+        quality: Quality,
+    ) -> [Option<LayerMesh>; 3] {
         let mut bounds = [[Vec3::INFINITY, Vec3::NEG_INFINITY]; 3];
         for pos in area.tiles().filter(|&pos| grid.tile(pos).blocks.holds(|block| !tables.traits(block).air)) {
-            let hood = &Hood::new(grid, pos, tables);
-            if !hood.any_nearby(|traits| !traits.opaque_cube) {
+            let neighborhood = &Neighborhood::new(grid, pos, tables);
+            if !neighborhood.any_nearby(|traits| !traits.opaque_cube) {
                 continue;
             }
             let (origin, before) =
                 (pos.origin().as_ivec3() - area.min().as_ivec3(), self.out.each_ref().map(Output::len));
-            let has_models = hood.middle().blocks.holds(|block| tables.traits(block).model);
+            let has_models = neighborhood.middle().blocks.holds(|block| tables.traits(block).model);
             self.samples.reset();
             self.even_light.reset();
             vectorized(
                 #[inline(always)]
                 |_| {
                     let Self { shades, cubes, samples, even_light, space, staging, out } = self;
-                    let opaque = &Bordered::new(hood, |block| tables.traits(block).opaque_cube);
-                    let mut tile =
-                        TileMesher { hood, opaque, quality, origin, shades, samples, even_light, space, staging, out };
+                    let opaque = &PaddedMask::new(neighborhood, |block| tables.traits(block).opaque_cube);
+                    let mut tile = TileMesher {
+                        neighborhood,
+                        opaque,
+                        quality,
+                        origin,
+                        shades,
+                        samples,
+                        even_light,
+                        space,
+                        staging,
+                        out,
+                    };
                     tile.cubes(cubes);
                     tile.fluids();
                     if has_models {
@@ -142,22 +158,22 @@ impl Mesher {
         Layer::ALL.map(|layer| {
             let out = &mut self.out[layer as usize];
             let needs_sorting = layer == Layer::Translucent && sorting::split_if_order_matters(out, tables);
-            let slice = Slice::new(kind, &out.long, &out.short, &biomes, bounds[layer as usize]);
+            let layer_mesh = LayerMesh::new(kind, &out.long, &out.short, &biomes, bounds[layer as usize]);
             out.long.clear();
             out.short.clear();
-            slice.map(|slice| Slice { needs_sorting, ..slice })
+            layer_mesh.map(|layer_mesh| LayerMesh { needs_sorting, ..layer_mesh })
         })
     }
 }
 
 /// The biomes at the corners of the subchunk's tiles. Tints blend between them, which keeps
 /// colours smooth, and keeps biome borders from splitting quads.
-fn corner_biomes(grid: &TileGrid, area: BlockBox) -> (SliceKind, Vec<u32>) {
+fn corner_biomes(grid: &TileGrid, area: BlockBox) -> (LayerMeshKind, Vec<u32>) {
     let corners = BlockBox::new(area.min(), area.max() + IVec3::ONE).tiles();
     let biomes: Vec<u32> = corners.map(|pos| grid.tile(pos).biomes.get(0).index() as u32).collect();
     if biomes.iter().all(|&biome| biome == biomes[0]) {
-        return (SliceKind::Near { span: 0 }, vec![biomes[0]]);
+        return (LayerMeshKind::Near { span: 0 }, vec![biomes[0]]);
     }
     let pairs = biomes.chunks(2).map(|pair| pair[0] | pair.get(1).map_or(0, |second| second << 16));
-    (SliceKind::Near { span: area.size().x as u32 / 16 }, pairs.collect())
+    (LayerMeshKind::Near { span: area.size().x as u32 / 16 }, pairs.collect())
 }

@@ -9,10 +9,10 @@ mod dirty;
 mod even_light;
 mod fluids;
 mod greedy;
-mod hood;
 mod mesh;
 mod mesher;
 mod models;
+mod neighborhood;
 mod quad;
 #[cfg(test)]
 mod reference;
@@ -24,8 +24,8 @@ mod systems;
 pub use mesh::{Quad, TerrainMesh};
 pub use systems::{ChunkMeshed, VoxelMeshingPlugin};
 
-pub(crate) use connectivity::{Links, Passage};
-pub(crate) use mesh::Slice;
+pub(crate) use connectivity::{FaceConnectivity, Passage};
+pub(crate) use mesh::LayerMesh;
 pub(crate) use mesher::{Mesher, Quality};
-pub(crate) use quad::{FarQuad, SliceKind};
+pub(crate) use quad::{FarQuad, LayerMeshKind};
 pub(crate) use systems::MeshQueue;

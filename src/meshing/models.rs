@@ -13,12 +13,12 @@ use bevy::math::{IVec3, Vec3};
 
 impl TileMesher<'_> {
     pub fn models(&mut self) {
-        let (hood, tables) = (self.hood, self.hood.tables);
-        for cell in hood.middle().blocks.select(|block| tables.traits(block).model).cells() {
-            let (at, info) = (cell_offset(cell), hood.info(cell_offset(cell)));
+        let (neighborhood, tables) = (self.neighborhood, self.neighborhood.tables);
+        for cell in neighborhood.middle().blocks.select(|block| tables.traits(block).model).cells() {
+            let (at, info) = (cell_offset(cell), neighborhood.info(cell_offset(cell)));
             let Form::Model(faces) = &info.form else { continue };
             if faces.iter().any(|face| face.facing.is_some()) {
-                self.samples.cover_cell(at, hood, self.opaque);
+                self.samples.cover_cell(at, neighborhood, self.opaque);
             }
             for face in faces {
                 if self.is_shown(at, info, face) {
@@ -30,7 +30,7 @@ impl TileMesher<'_> {
     }
 
     fn is_shown(&self, at: IVec3, info: &BlockInfo, face: &ModelFace) -> bool {
-        let neighbor = |side: crate::coords::Face| self.hood.info(at + side.normal());
+        let neighbor = |side: crate::coords::Face| self.neighborhood.info(at + side.normal());
         if face.toward.is_some_and(|side| !info.joins(neighbor(side))) {
             return false;
         }
@@ -42,7 +42,7 @@ impl TileMesher<'_> {
 
     /// Blends the shade of the whole side of the cell down to the face's own corners.
     fn model_shade(&self, at: IVec3, info: &BlockInfo, face: &ModelFace) -> Shade {
-        let Some(facing) = face.facing else { return even_shade(self.hood, at) };
+        let Some(facing) = face.facing else { return even_shade(self.neighborhood, at) };
         // A face inside its cell is lit by that cell, unless the cell holds no light.
         let looks_out = face.on_side.is_some() || (info.opacity() == 15 && self.samples.is_open(at + facing.normal()));
         let whole = self.samples.shade(if looks_out { at + facing.normal() } else { at }, facing, self.quality);

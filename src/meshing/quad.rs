@@ -166,9 +166,9 @@ impl FarQuad {
     }
 }
 
-/// What a slice's header says about its quads.
+/// What a layer mesh's header says about its quads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SliceKind {
+pub(crate) enum LayerMeshKind {
     /// Tinted by the biomes at the corners of `span`³ tiles; 0 means one biome for all.
     Near { span: u32 },
     /// Each cell is `cell_size` blocks wide.

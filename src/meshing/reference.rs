@@ -73,15 +73,16 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
 
 /// The real mesher's quads as single faces, and how many quads there were.
 fn unit_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality) -> (Vec<UnitFace>, usize) {
-    let (slices, mut faces) = (Mesher::default().mesh(grid, area, tables, quality), Vec::new());
-    for slice in slices.iter().flatten() {
-        for quad in slice.records().map(NearQuad::unpack) {
+    let (layers, mut faces) = (Mesher::default().mesh(grid, area, tables, quality), Vec::new());
+    for layer_mesh in layers.iter().flatten() {
+        for quad in layer_mesh.records().map(NearQuad::unpack) {
             let [u, v] =
                 Face::nearest(tables.faces[quad.face as usize].normal()).plane_axes().map(|axis| IVec3::AXES[axis]);
             for (s, t) in (0..quad.size.x as i32).flat_map(|s| (0..quad.size.y as i32).map(move |t| (s, t))) {
                 let cell = quad.cell + u * s + v * t;
                 assert!(
-                    cell.as_vec3().cmpge(slice.bounds[0]).all() && (cell + 1).as_vec3().cmple(slice.bounds[1]).all()
+                    cell.as_vec3().cmpge(layer_mesh.bounds[0]).all()
+                        && (cell + 1).as_vec3().cmple(layer_mesh.bounds[1]).all()
                 );
                 faces.push((area.min() + cell, quad.face, [0, 1, 2, 3].map(|corner| quad.shade.corner(corner))));
             }
@@ -96,7 +97,7 @@ fn unit_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality
             );
         }
     }
-    (faces, slices.iter().flatten().map(super::Slice::len).sum())
+    (faces, layers.iter().flatten().map(super::LayerMesh::len).sum())
 }
 
 fn scene_with(registry: &BlockRegistry, boxes: &[((i32, i32, i32), (i32, i32, i32), &str)]) -> Scene {

@@ -6,7 +6,7 @@
 
 use super::{
     Quality,
-    hood::{Bordered, Hood},
+    neighborhood::{Neighborhood, PaddedMask},
     quad::Shade,
 };
 use crate::{
@@ -64,7 +64,7 @@ impl Samples {
 
     /// Unpacks what is needed to shade any face of `cells`.
     #[inline(always)]
-    pub fn cover(&mut self, cells: &CellMask, hood: &Hood, opaque: &Bordered) {
+    pub fn cover(&mut self, cells: &CellMask, neighborhood: &Neighborhood, opaque: &PaddedMask) {
         for (part, columns) in [(WEST, 1), (MIDDLE, u16::MAX), (EAST, 1 << 15)] {
             let mut needed = [0_u32; SIDE];
             for (y, rows) in cells.rows().as_chunks::<16>().0.iter().enumerate() {
@@ -72,26 +72,26 @@ impl Samples {
                 needed[y..y + 3].iter_mut().for_each(|needed| *needed |= used | used << 1 | used << 2);
             }
             for (y, rows) in needed.into_iter().enumerate() {
-                self.fill(part, y, rows, hood, opaque);
+                self.fill(part, y, rows, neighborhood, opaque);
             }
         }
     }
 
     /// [`Self::cover`] for one cell.
-    pub fn cover_cell(&mut self, at: IVec3, hood: &Hood, opaque: &Bordered) {
+    pub fn cover_cell(&mut self, at: IVec3, neighborhood: &Neighborhood, opaque: &PaddedMask) {
         for (part, _) in [(WEST, at.x == 0), (MIDDLE, true), (EAST, at.x == 15)].into_iter().filter(|part| part.1) {
-            (0..3).for_each(|step| self.fill(part, at.y as usize + step, 0b111 << at.z, hood, opaque));
+            (0..3).for_each(|step| self.fill(part, at.y as usize + step, 0b111 << at.z, neighborhood, opaque));
         }
     }
 
     #[inline(always)]
-    fn fill(&mut self, part: usize, y: usize, rows: u32, hood: &Hood, opaque: &Bordered) {
+    fn fill(&mut self, part: usize, y: usize, rows: u32, neighborhood: &Neighborhood, opaque: &PaddedMask) {
         for z in set_bits((rows & !self.filled[part][y]).into()) {
             match part {
-                MIDDLE => self.unpack_row(y as i32 - 1, z as i32 - 1, hood, opaque),
+                MIDDLE => self.unpack_row(y as i32 - 1, z as i32 - 1, neighborhood, opaque),
                 _ => self.unpack_end(
                     IVec3::new(if part == WEST { -1 } else { 16 }, y as i32 - 1, z as i32 - 1),
-                    hood,
+                    neighborhood,
                     opaque,
                 ),
             }
@@ -100,10 +100,10 @@ impl Samples {
     }
 
     #[inline(always)]
-    fn unpack_row(&mut self, y: i32, z: i32, hood: &Hood, opaque: &Bordered) {
-        let (tile, row) = (hood.tile(IVec3::new(0, y >> 4, z >> 4)), cell_index(IVec3::new(0, y, z)) >> 4);
+    fn unpack_row(&mut self, y: i32, z: i32, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        let (tile, row) = (neighborhood.tile(IVec3::new(0, y >> 4, z >> 4)), cell_index(IVec3::new(0, y, z)) >> 4);
         let open = !opaque.row(y, z).unwrap_or_else(|| {
-            let is_opaque = |block| hood.tables.traits(block).opaque_cube;
+            let is_opaque = |block| neighborhood.tables.traits(block).opaque_cube;
             let [word] = tile.blocks.select_words(is_opaque, |plane, _| plane.rows()[row].into());
             word as u16
         });
@@ -118,10 +118,10 @@ impl Samples {
     }
 
     #[inline(always)]
-    fn unpack_end(&mut self, at: IVec3, hood: &Hood, opaque: &Bordered) {
-        let is_closed = opaque.end(at.y, at.z, at.x > 0).unwrap_or_else(|| hood.traits(at).opaque_cube);
+    fn unpack_end(&mut self, at: IVec3, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        let is_closed = opaque.end(at.y, at.z, at.x > 0).unwrap_or_else(|| neighborhood.traits(at).opaque_cube);
         let sample = |light: Light| u16::from(light.sky()) | u16::from(light.block()) << 6 | OPEN;
-        self.cells[Self::index(at) % CAPACITY] = if is_closed { 0 } else { sample(hood.light(at)) };
+        self.cells[Self::index(at) % CAPACITY] = if is_closed { 0 } else { sample(neighborhood.light(at)) };
     }
 
     #[inline(always)]
@@ -158,7 +158,7 @@ impl Samples {
 
 /// The light of a cell on its own, at every corner.
 #[inline(always)]
-pub(super) fn even_shade(hood: &Hood, at: IVec3) -> Shade {
-    let light = hood.light(at);
+pub(super) fn even_shade(neighborhood: &Neighborhood, at: IVec3) -> Shade {
+    let light = neighborhood.light(at);
     Shade::even(light.sky(), light.block())
 }

@@ -5,7 +5,7 @@
 //! when the eye enters another cell.
 
 use super::{
-    Slice,
+    LayerMesh,
     mesher::Output,
     quad::{NearQuad, Place},
 };
@@ -35,7 +35,7 @@ pub(super) fn split_if_order_matters(out: &mut Output, tables: &Tables) -> bool 
     true
 }
 
-impl Slice {
+impl LayerMesh {
     /// The cell, relative to the mesh's `origin`, that decides the order for an eye in the block `eye`.
     /// It is the same for all eyes that need the same order.
     pub fn viewpoint(&self, origin: BlockPos, eye: BlockPos) -> IVec3 {
@@ -43,7 +43,7 @@ impl Slice {
         eye.as_ivec3().saturating_sub(origin.as_ivec3()).clamp(min - 1, max + 1)
     }
 
-    /// The slice with its quads back to front.
+    /// The layer mesh with its quads back to front.
     pub fn sorted(&self, viewpoint: IVec3, tables: &Tables) -> Self {
         let mut words = self.words.to_vec();
         let records = words[Self::HEADER_WORDS..][..self.len() * 3].as_chunks_mut::<3>().0;

@@ -3,7 +3,7 @@
 //! A chunk's first meshes are made together, in the background. After that, everything that edits
 //! have dirtied is remeshed as one group, which is shown in one frame.
 
-use super::{Links, Mesher, Quality, Slice, TerrainMesh, dirty::for_each_affected};
+use super::{FaceConnectivity, LayerMesh, Mesher, Quality, TerrainMesh, dirty::for_each_affected};
 use crate::{
     block::{BlockRegistry, Tables},
     coords::{ChunkLayout, ChunkPos, SubchunkPos},
@@ -78,14 +78,14 @@ pub(crate) struct ChunkMeshes {
     dirty: BitVec,
     versions: Vec<u64>,
     /// For each tile, by subchunk and then by slot.
-    pub links: Vec<Links>,
+    pub links: Vec<FaceConnectivity>,
 }
 
 struct Built {
     pos: SubchunkPos,
     version: u64,
-    slices: [Option<Slice>; 3],
-    links: Vec<Links>,
+    layers: [Option<LayerMesh>; 3],
+    links: Vec<FaceConnectivity>,
 }
 
 #[derive(Clone)]
@@ -100,11 +100,15 @@ impl Recipe {
     fn build(&self, pos: SubchunkPos, grid: &TileGrid) -> Built {
         thread_local!(static MESHER: RefCell<Mesher> = RefCell::default());
         let area = self.layout.subchunk_box(pos);
-        let slices = MESHER.with_borrow_mut(|mesher| mesher.mesh(grid, area, &self.tables, self.quality));
+        let layers = MESHER.with_borrow_mut(|mesher| mesher.mesh(grid, area, &self.tables, self.quality));
         let links = |tile| {
-            if cfg!(feature = "render") { Links::of(&grid.tile(tile).blocks, &self.tables) } else { Links::OPEN }
+            if cfg!(feature = "render") {
+                FaceConnectivity::of(&grid.tile(tile).blocks, &self.tables)
+            } else {
+                FaceConnectivity::OPEN
+            }
         };
-        Built { pos, version: self.version, slices, links: area.tiles().map(links).collect() }
+        Built { pos, version: self.version, layers, links: area.tiles().map(links).collect() }
     }
 }
 
@@ -184,7 +188,7 @@ impl MeshQueue {
             current: false,
             dirty: bitvec![0; levels as usize],
             versions: vec![0; levels as usize],
-            links: vec![Links::OPEN; levels as usize * view.layout.span().pow(3) as usize],
+            links: vec![FaceConnectivity::OPEN; levels as usize * view.layout.span().pow(3) as usize],
         });
         meshes.current = true;
         let recipe = recipe.clone();
@@ -227,7 +231,7 @@ impl MeshQueue {
     /// Puts results on their subchunks, and returns the bytes that the GPU will be sent.
     fn publish(&mut self, results: Vec<Built>, world: Entity, view: WorldView, commands: &mut Commands) -> usize {
         let mut bytes = 0;
-        for Built { pos, version, slices, links } in results {
+        for Built { pos, version, layers, links } in results {
             let (Some(meshes), Some(chunk)) = (self.chunks.get_mut(&pos.chunk), view.chunk(pos.chunk)) else {
                 continue;
             };
@@ -239,7 +243,7 @@ impl MeshQueue {
             let old_links = &mut meshes.links[level * links.len()..][..links.len()];
             self.links_revision += u64::from(*old_links != links);
             old_links.clone_from_slice(&links);
-            let mesh = TerrainMesh { world, origin: view.layout.subchunk_box(pos).min(), slices };
+            let mesh = TerrainMesh { world, origin: view.layout.subchunk_box(pos).min(), layers };
             bytes += mesh.upload_bytes();
             if !is_first || mesh.quad_count() > 0 {
                 commands.entity(chunk.subchunks[level]).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));

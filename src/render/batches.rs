@@ -1,7 +1,7 @@
-//! What one proxy draws: a slice, or a directory of slices.
+//! What one proxy draws: a layer mesh, or a directory of layer meshes.
 //!
-//! A directory lies in the same page as its slices, so grouping copies no quads. Its words are the quad count, the
-//! slice count and [`DIRECTORY`]. Then each slice has two: the quads before it << 4 | z << 2 | x, in tiles from the
+//! A directory lies in the same page as its layer meshes, so grouping copies no quads. Its words are the quad count, the
+//! layer mesh count and [`DIRECTORY`]. Then each layer mesh has two: the quads before it << 4 | z << 2 | x, in tiles from the
 //! square's corner, and its first word.
 
 use super::{
@@ -14,7 +14,7 @@ use crate::coords::{BlockPos, TILE};
 use bevy::prelude::*;
 use std::sync::Arc;
 
-/// Stands where a slice has its kind.
+/// Stands where a layer mesh has its kind.
 const DIRECTORY: u32 = 1 << 30;
 
 #[derive(PartialEq)]
@@ -34,7 +34,7 @@ pub(super) struct Directory {
 
 type Member<'a> = (Entity, &'a Resident);
 
-/// The batches of a group. Those with several slices add their directory to `directories`.
+/// The batches of a group. Those with several layer meshes add their directory to `directories`.
 pub(super) fn batches(
     (key, group): (GroupKey, &Group),
     residents: &Residents,
@@ -63,14 +63,14 @@ impl Batch {
     fn new(key: GroupKey, origin: BlockPos, lease: &Lease, members: &[Member]) -> Self {
         let mut bounds = [Vec3::INFINITY, Vec3::NEG_INFINITY];
         for (_, resident) in members {
-            let [min, max] = resident.slice.bounds.map(|corner| corner + resident.offset_from(origin).as_vec3());
+            let [min, max] = resident.layer_mesh.bounds.map(|corner| corner + resident.offset_from(origin).as_vec3());
             bounds = [bounds[0].min(min), bounds[1].max(max)];
         }
         let subchunks = members.iter().filter(|_| !matches!(key.place, Place::Horizon(_)));
         let draw = TerrainDraw {
             sources: members.iter().map(|&(source, _)| source).collect(),
             layer: key.layer,
-            quad_count: members.iter().map(|(_, resident)| resident.slice.len()).sum(),
+            quad_count: members.iter().map(|(_, resident)| resident.layer_mesh.len()).sum(),
             world: key.world,
             corners: subchunks.map(|(_, resident)| resident.origin).collect(),
         };
@@ -84,7 +84,7 @@ impl Directory {
         for (_, resident) in members {
             let tiles = (resident.offset_from(corner) / TILE).as_uvec3();
             words.extend([words[0] << 4 | tiles.z << 2 | tiles.x, resident.lease.first_word()]);
-            words[0] += resident.slice.len() as u32;
+            words[0] += resident.layer_mesh.len() as u32;
         }
         let directory = Self { lease: pool.lease_in(members[0].1.lease.page, words.len())?, words: words.into() };
         pool.write(&directory.lease, directory.words.clone());
@@ -103,7 +103,7 @@ mod tests {
     use super::*;
     use crate::{
         block::{BlockRegistry, Layer},
-        meshing::{Slice, SliceKind, TerrainMesh},
+        meshing::{LayerMesh, LayerMeshKind, TerrainMesh},
         render::{groups::Groups, residents},
     };
     use bevy::{ecs::system::RunSystemOnce, render::storage::ShaderBuffer};
@@ -118,10 +118,11 @@ mod tests {
         ecs.init_resource::<BlockRegistry>();
         ecs.add_observer(residents::note_inserted);
         // Three of these fill most of a page.
-        let slice = Slice::new(SliceKind::Near { span: 0 }, &[], &[[0; 2]; 2500], &[0], [Vec3::ZERO, Vec3::ONE]);
+        let layer_mesh =
+            LayerMesh::new(LayerMeshKind::Near { span: 0 }, &[], &[[0; 2]; 2500], &[0], [Vec3::ZERO, Vec3::ONE]);
         let mesh = |index: i32| {
             let origin = BlockPos::new(index % 4 * 16 - 64, 16, index / 4 * 16);
-            TerrainMesh { world: Entity::PLACEHOLDER, origin, slices: [slice.clone(), None, None] }
+            TerrainMesh { world: Entity::PLACEHOLDER, origin, layers: [layer_mesh.clone(), None, None] }
         };
         let sources = (0..6).map(|index| ecs.spawn(mesh(index)).id()).collect();
         ecs.run_system_once(residents::update).unwrap();

@@ -6,7 +6,7 @@ use super::{TerrainDraw, walk::Walk};
 use crate::{
     block::BlockRegistry,
     coords::{BlockBox, BlockPos, TILE, TilePos},
-    meshing::{Links, MeshQueue},
+    meshing::{FaceConnectivity, MeshQueue},
     schedule::Demand,
     world::{Terrain, WorldView},
 };
@@ -86,12 +86,13 @@ impl Outlook {
         };
         let (tiles_per_subchunk, last) = (layout.span().pow(3) as usize, Cell::new(None));
         let links = |tile| {
-            let Some((subchunk, slot)) = layout.locate(TilePos(tile)) else { return Links::THROUGH_AIR };
+            let Some((subchunk, slot)) = layout.locate(TilePos(tile)) else { return FaceConnectivity::THROUGH_AIR };
             let known = last.get().filter(|&(chunk, _)| chunk == subchunk.chunk);
             let (chunk, found) = known.unwrap_or_else(|| (subchunk.chunk, meshes.chunks.get(&subchunk.chunk)));
             last.set(Some((chunk, found)));
-            found
-                .map_or(Links::THROUGH_AIR, |found| &found.links[subchunk.level as usize * tiles_per_subchunk + slot].0)
+            found.map_or(FaceConnectivity::THROUGH_AIR, |found| {
+                &found.links[subchunk.level as usize * tiles_per_subchunk + slot].0
+            })
         };
         // One block of margin covers rounding, and a camera that jitters.
         let reach = self.sides.map(|side| side.truncate().abs().element_sum() * 9.0);

@@ -1,4 +1,4 @@
-//! Decides which slices are drawn together.
+//! Decides which layer meshes are drawn together.
 //!
 //! Bevy visits every drawable entity in every frame, so far from the cameras a square of subchunks shares one.
 //! Squares are flat, which keeps caves apart from the surface for culling.

@@ -1,4 +1,4 @@
-//! Keeps one drawable entity for each batch of slices.
+//! Keeps one drawable entity for each batch of layer meshes.
 
 use super::{
     QuadPool,

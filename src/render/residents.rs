@@ -9,7 +9,7 @@ use super::{
 use crate::{
     block::{BlockRegistry, Layer},
     coords::BlockPos,
-    meshing::{Slice, TerrainMesh},
+    meshing::{LayerMesh, TerrainMesh},
 };
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
@@ -17,25 +17,25 @@ use bevy::{
     render::storage::ShaderBuffer,
 };
 
-/// A new slice of up to this many quads is sorted at once, so that an edit never shows out of order.
+/// A new layer mesh of up to this many quads is sorted at once, so that an edit never shows out of order.
 const QUICK_SORT_QUADS: usize = 2048;
 
-/// A slice that is on the GPU.
+/// A layer mesh that is on the GPU.
 pub(super) struct Resident {
     pub group: GroupKey,
     pub origin: BlockPos,
     pub lease: Lease,
     /// With its quads in the order that the GPU has.
-    pub slice: Slice,
-    /// The mesh's own slice, to tell when it changes.
-    unsorted: Slice,
+    pub layer_mesh: LayerMesh,
+    /// The mesh's own layer mesh, to tell when it changes.
+    unsorted: LayerMesh,
 }
 
 #[derive(Resource, Default)]
 pub(super) struct Residents {
     by_source: EntityHashMap<[Option<Resident>; 3]>,
     changed: EntityHashSet,
-    /// The translucent slices whose order depends on the eye, each with the viewpoint that it is sorted for.
+    /// The translucent layer meshes whose order depends on the eye, each with the viewpoint that it is sorted for.
     pub sortable: EntityHashMap<Option<IVec3>>,
     pub has_unsorted: bool,
 }
@@ -71,14 +71,14 @@ pub(super) fn update(
     for source in core::mem::take(&mut residents.changed) {
         let (mut slots, mesh) = (residents.by_source.remove(&source).unwrap_or_default(), meshes.get(source).ok());
         for (layer, slot) in Layer::ALL.into_iter().zip(&mut slots) {
-            let unsorted = mesh.and_then(|mesh| mesh.slices[layer as usize].as_ref());
+            let unsorted = mesh.and_then(|mesh| mesh.layers[layer as usize].as_ref());
             if unsorted == slot.as_ref().map(|resident| &resident.unsorted) {
                 continue;
             }
             if let Some(old) = slot.take() {
                 groups.leave(old.group, source);
                 pool.release(old.lease);
-                if old.slice.needs_sorting {
+                if old.layer_mesh.needs_sorting {
                     residents.sortable.remove(&source);
                 }
             }
@@ -87,18 +87,18 @@ pub(super) fn update(
                 error_once!("a subchunk has more quads than one GPU buffer holds; use a smaller `chunk_size`");
                 continue;
             };
-            let mut slice = unsorted.clone();
-            if slice.needs_sorting {
-                let eye = eyes.main(mesh.world).filter(|_| slice.len() <= QUICK_SORT_QUADS);
-                let viewpoint = eye.map(|eye| slice.viewpoint(mesh.origin, eye));
-                slice = viewpoint.map_or(slice, |viewpoint| unsorted.sorted(viewpoint, &registry.tables()));
+            let mut layer_mesh = unsorted.clone();
+            if layer_mesh.needs_sorting {
+                let eye = eyes.main(mesh.world).filter(|_| layer_mesh.len() <= QUICK_SORT_QUADS);
+                let viewpoint = eye.map(|eye| layer_mesh.viewpoint(mesh.origin, eye));
+                layer_mesh = viewpoint.map_or(layer_mesh, |viewpoint| unsorted.sorted(viewpoint, &registry.tables()));
                 residents.sortable.insert(source, viewpoint);
                 residents.has_unsorted |= viewpoint.is_none();
             }
-            pool.write(&lease, slice.words.clone());
+            pool.write(&lease, layer_mesh.words.clone());
             let group = GroupKey::of(source, mesh, layer);
             groups.join(group, source);
-            *slot = Some(Resident { group, origin: mesh.origin, lease, slice, unsorted: unsorted.clone() });
+            *slot = Some(Resident { group, origin: mesh.origin, lease, layer_mesh, unsorted: unsorted.clone() });
         }
         if slots.iter().any(Option::is_some) {
             residents.by_source.insert(source, slots);

@@ -4,7 +4,7 @@ use super::{QuadPool, eyes::Eyes, residents::Residents};
 use crate::{
     block::BlockRegistry,
     coords::BlockPos,
-    meshing::Slice,
+    meshing::LayerMesh,
     schedule::{FrameClock, Jobs},
     world::VoxelWorld,
 };
@@ -15,17 +15,17 @@ pub(super) fn sort(
     (residents, mut pool): (ResMut<Residents>, ResMut<QuadPool>),
     (cameras, worlds): (Eyes, Query<Entity, With<VoxelWorld>>),
     (registry, clock): (Res<BlockRegistry>, Res<FrameClock>),
-    mut jobs: Local<Jobs<Entity, (Arc<[u32]>, Slice)>>,
+    mut jobs: Local<Jobs<Entity, (Arc<[u32]>, LayerMesh)>>,
     mut eyes: Local<EntityHashMap<BlockPos>>,
 ) {
     let residents = residents.into_inner();
     while let Some((source, (input, sorted))) = jobs.take_finished() {
         // An edit in the meantime has brought other quads.
         if let Some(resident) =
-            residents.translucent(source).filter(|resident| Arc::ptr_eq(&resident.slice.words, &input))
+            residents.translucent(source).filter(|resident| Arc::ptr_eq(&resident.layer_mesh.words, &input))
         {
             pool.write(&resident.lease, sorted.words.clone());
-            resident.slice = sorted;
+            resident.layer_mesh = sorted;
         }
     }
     let now: EntityHashMap<_> = worlds.iter().filter_map(|world| Some((world, cameras.main(world)?))).collect();
@@ -37,7 +37,7 @@ pub(super) fn sort(
     for (&source, sorted_for) in &mut sortable {
         let Some(resident) = residents.translucent(source) else { continue };
         let Some(&eye) = eyes.get(&resident.group.world) else { continue };
-        let viewpoint = resident.slice.viewpoint(resident.origin, eye);
+        let viewpoint = resident.layer_mesh.viewpoint(resident.origin, eye);
         if *sorted_for == Some(viewpoint) {
             continue;
         }
@@ -46,8 +46,8 @@ pub(super) fn sort(
             continue;
         }
         *sorted_for = Some(viewpoint);
-        let (slice, tables) = (resident.slice.clone(), registry.tables());
-        jobs.start(source, move || (slice.words.clone(), slice.sorted(viewpoint, &tables)));
+        let (layer_mesh, tables) = (resident.layer_mesh.clone(), registry.tables());
+        jobs.start(source, move || (layer_mesh.words.clone(), layer_mesh.sorted(viewpoint, &tables)));
     }
     residents.sortable = sortable;
 }

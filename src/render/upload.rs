@@ -32,7 +32,7 @@ fn extract(mut main: ResMut<MainWorld>, mut uploads: ResMut<Uploads>) {
             uploads.writes.clear();
             pool.writes.clear();
             for resident in main.resource::<Residents>().iter() {
-                pool.write(&resident.lease, resident.slice.words.clone());
+                pool.write(&resident.lease, resident.layer_mesh.words.clone());
             }
             for directory in main.resource::<Proxies>().directories() {
                 pool.write(&directory.lease, directory.words.clone());

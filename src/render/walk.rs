@@ -5,7 +5,7 @@
 
 use crate::{
     coords::{BlockPos, Face, TILE},
-    meshing::{Links, Passage},
+    meshing::{FaceConnectivity, Passage},
 };
 use bevy::math::{IVec3, Vec3A, Vec3Swizzles};
 
@@ -79,7 +79,7 @@ impl Walk {
             if !is_free && !in_view(tile) {
                 continue;
             }
-            for passage in if is_free { Links::THROUGH_AIR } else { passages(tile) } {
+            for passage in if is_free { FaceConnectivity::THROUGH_AIR } else { passages(tile) } {
                 let meets = |face: Face| passage[face as usize][0] != 0;
                 let inside = [0, 1, 2].map(|axis| {
                     let entry = Some(Face::on_axis(axis, away[axis] < 0)).filter(|&entry| meets(entry))?;
@@ -160,7 +160,7 @@ mod tests {
             let inner: Vec<[Passage; 2]> = (0..1000).map(|_| [(); 2].map(|()| [(); 6].map(|()| opening()))).collect();
             let links = |tile: IVec3| match tile.clamp(IVec3::ZERO, IVec3::splat(9)) == tile {
                 true => &inner[tile.dot(IVec3::new(1, 10, 100)) as usize],
-                false => Links::THROUGH_AIR,
+                false => FaceConnectivity::THROUGH_AIR,
             };
             let mut point = || DVec3::new(rng.f64(), rng.f64(), rng.f64());
             let eye = point() * 16.0 - 3.0;

@@ -8,13 +8,13 @@ use crate::{
 use bevy::math::IVec3;
 
 /// Positions count from the middle tile's lowest corner, and may lie in any of the neighbours.
-pub(super) struct Hood<'a> {
+pub(super) struct Neighborhood<'a> {
     /// In y-z-x order.
     pub tiles: [&'a Tile; 27],
     pub tables: &'a Tables,
 }
 
-impl<'a> Hood<'a> {
+impl<'a> Neighborhood<'a> {
     pub fn new(grid: &'a TileGrid, pos: TilePos, tables: &'a Tables) -> Self {
         let offset = |index: i32| IVec3::new(index % 3, index / 9, index / 3 % 3) - 1;
         Self { tiles: core::array::from_fn(|index| grid.tile(pos.offset(offset(index as i32)))), tables }
@@ -58,7 +58,7 @@ impl<'a> Hood<'a> {
 }
 
 /// A [`CellMask`] with what lies just past each of its faces.
-pub(super) struct Bordered {
+pub(super) struct PaddedMask {
     pub inner: CellMask,
     /// The whole neighbours along x: their border is one bit of every row.
     beside: [CellMask; 2],
@@ -68,12 +68,12 @@ pub(super) struct Bordered {
     words: [[u64; 16]; 2],
 }
 
-impl Bordered {
+impl PaddedMask {
     #[inline(always)]
-    pub fn new(hood: &Hood, test: impl Fn(Block) -> bool + Copy) -> Self {
-        let blocks = |face: Face| &hood.tile(face.normal()).blocks;
+    pub fn new(neighborhood: &Neighborhood, test: impl Fn(Block) -> bool + Copy) -> Self {
+        let blocks = |face: Face| &neighborhood.tile(face.normal()).blocks;
         Self {
-            inner: hood.middle().blocks.select(test),
+            inner: neighborhood.middle().blocks.select(test),
             beside: [blocks(Face::NegX).select(test), blocks(Face::PosX).select(test)],
             layers: [
                 blocks(Face::NegY).select_words(test, |plane, word| plane.layers()[15][word]),
