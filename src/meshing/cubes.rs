@@ -2,9 +2,9 @@
 
 use super::{
     greedy::{MergeMasks, Repeats},
-    mesher::TileMesher,
     neighborhood::PaddedMask,
     quad::Place,
+    tile_mesher::TileMesher,
 };
 use crate::{
     block::{BlockInfo, Form, Inner, Layer},
@@ -15,14 +15,14 @@ use crate::{
 use smallvec::SmallVec;
 
 /// Scratch space, which is filled anew for each tile.
-pub(super) struct CubeSpace {
+pub(super) struct CubeScratch {
     /// By palette index.
     looks: Vec<Look>,
     repeats: Repeats,
     index_rows: IndexRows,
 }
 
-impl CubeSpace {
+impl CubeScratch {
     pub const EMPTY: Self = Self { looks: Vec::new(), repeats: Repeats::EVERYWHERE, index_rows: [[0; 4]; 256] };
 }
 
@@ -43,7 +43,7 @@ struct Cubes<'a> {
 
 impl TileMesher<'_> {
     #[inline(always)]
-    pub fn cubes(&mut self, CubeSpace { looks, repeats, index_rows }: &mut CubeSpace) {
+    pub fn cubes(&mut self, CubeScratch { looks, repeats, index_rows }: &mut CubeScratch) {
         let (tables, blocks) = (self.neighborhood.tables, &self.neighborhood.middle().blocks);
         let mut visible = [self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube); 6];
         self.opaque.hide_faces(&CellMask::FULL, &mut visible);
@@ -114,7 +114,7 @@ impl TileMesher<'_> {
         cells.hide_faces(&CellMask::FULL, &mut outer);
         for (face, id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(ids) {
             let faces = cells.inner & !outer[face as usize];
-            let mut joins = MergeMasks::new(face, &faces, &Repeats::EVERYWHERE, self.space);
+            let mut joins = MergeMasks::new(face, &faces, &Repeats::EVERYWHERE, self.merge_scratch);
             // They are seen only through holes, and even light lets far more of them merge.
             let light = self.even_light.part(&mut joins, face, self.neighborhood, simd);
             joins.for_each_rectangle(|rectangle| {
@@ -146,7 +146,7 @@ impl TileMesher<'_> {
                 shades[cell % TILE_CELLS] = samples.shade(cell_offset(cell) + face.normal(), face, quality);
             }
         }
-        let mut joins = MergeMasks::new(face, visible, repeats, self.space);
+        let mut joins = MergeMasks::new(face, visible, repeats, self.merge_scratch);
         joins.part_by_shade(shades);
         let out = &mut *self.out;
         joins.for_each_rectangle(
@@ -160,7 +160,7 @@ impl TileMesher<'_> {
 
     #[inline(always)]
     fn evenly_lit_faces(&mut self, face: Face, &Cubes { visible, looks, repeats, indices }: &Cubes, simd: Simd) {
-        let mut joins = MergeMasks::new(face, &visible[face as usize], repeats, self.space);
+        let mut joins = MergeMasks::new(face, &visible[face as usize], repeats, self.merge_scratch);
         let light = self.even_light.part(&mut joins, face, self.neighborhood, simd);
         let (corner, mut staged) = (Place::of(self.origin), self.staging.start());
         joins.for_each_rectangle(

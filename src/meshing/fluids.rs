@@ -2,9 +2,9 @@
 
 use super::{
     greedy::{MergeMasks, Repeats},
-    mesher::TileMesher,
     neighborhood::{Neighborhood, PaddedMask},
     quad::{Place, Shade},
+    tile_mesher::TileMesher,
 };
 use crate::{
     coords::{Face, cell_offset},
@@ -48,7 +48,7 @@ impl TileMesher<'_> {
                     self.samples.shade(if self.samples.is_open(front) { front } else { at }, face, self.quality);
                 self.shades[cell] = light.with_occlusion_of(drops(neighborhood, fluid, at, face));
             }
-            let mut joins = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.space);
+            let mut joins = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.merge_scratch);
             joins.part_by_shade(self.shades);
             joins.for_each_rectangle(|rectangle| {
                 self.out[layer].push(corner.at(rectangle), entry.faces[face as usize], self.shades[rectangle.cell]);

@@ -1,8 +1,8 @@
 //! Finished meshes.
 
 use super::{
-    FarQuad, LayerMeshKind,
-    quad::{NearQuad, Shade},
+    layer_mesh::{LayerMesh, LayerMeshKind},
+    quad::{FarQuad, NearQuad, Shade},
 };
 use crate::{
     block::{BlockRegistry, FaceDef, Layer, Tables},
@@ -20,18 +20,6 @@ pub struct TerrainMesh {
     pub(crate) origin: BlockPos,
     /// Indexed by [`Layer`].
     pub(crate) layers: [Option<LayerMesh>; 3],
-}
-
-/// One layer's quads, exactly as the GPU gets them.
-///
-/// The words are the quad count, the count of three-word quads and the [`LayerMeshKind`]; then those
-/// quads, then the two-word quads, then the biomes, two to a word.
-#[derive(Clone, PartialEq)]
-pub(crate) struct LayerMesh {
-    pub words: Arc<[u32]>,
-    pub bounds: [Vec3; 2],
-    /// Its quads are single translucent faces whose order depends on the viewer.
-    pub needs_sorting: bool,
 }
 
 /// One rectangle of a [`TerrainMesh`], unpacked. Corners are counter-clockwise seen from the front.
@@ -81,7 +69,7 @@ impl TerrainMesh {
 
     /// The bytes that the quads take on the GPU: 8 or 12 each.
     pub fn quad_bytes(&self) -> usize {
-        self.layer_meshes().map(|layer_mesh| layer_mesh.quad_words().len() * 4).sum()
+        self.layer_meshes().map(LayerMesh::quad_bytes).sum()
     }
 
     /// Unpacks every quad.
@@ -92,7 +80,7 @@ impl TerrainMesh {
             .zip(&self.layers)
             .filter_map(|(layer, layer_mesh)| Some((layer, layer_mesh.as_ref()?)))
         {
-            quads.extend(layer_mesh.records().map(|words| Quad::unpack(words, layer_mesh.kind(), layer, &tables)));
+            quads.extend(layer_mesh.packed_quads().map(|words| Quad::unpack(words, layer_mesh.kind(), layer, &tables)));
         }
         quads
     }
@@ -106,70 +94,12 @@ impl TerrainMesh {
     }
 }
 
-impl LayerMesh {
-    pub const HEADER_WORDS: usize = 3;
-    const FAR: u32 = 1 << 31;
-
-    /// None if there are no quads.
-    pub fn new(
-        kind: LayerMeshKind,
-        long: &[[u32; 3]],
-        short: &[[u32; 2]],
-        biomes: &[u32],
-        bounds: [Vec3; 2],
-    ) -> Option<Self> {
-        let kind = match kind {
-            LayerMeshKind::Near { span } => span,
-            LayerMeshKind::Far { cell_size } => cell_size | Self::FAR,
-        };
-        let header = [(long.len() + short.len()) as u32, long.len() as u32, kind];
-        let words = || concat([&header, long.as_flattened(), short.as_flattened(), biomes]);
-        (header[0] > 0).then(|| Self { words: words(), bounds, needs_sorting: false })
-    }
-
-    pub fn len(&self) -> usize {
-        self.words[0] as usize
-    }
-
-    pub fn kind(&self) -> LayerMeshKind {
-        match self.words[2] {
-            span @ ..Self::FAR => LayerMeshKind::Near { span },
-            far => LayerMeshKind::Far { cell_size: far - Self::FAR },
-        }
-    }
-
-    fn quad_words(&self) -> &[u32] {
-        &self.words[Self::HEADER_WORDS..][..self.len() * 2 + self.words[1] as usize]
-    }
-
-    pub(super) fn records(&self) -> impl Iterator<Item = &[u32]> {
-        let (long, short) = self.quad_words().split_at(self.words[1] as usize * 3);
-        long.chunks_exact(3).chain(short.chunks_exact(2))
-    }
-}
-
-/// Copies once, where a `Vec` would have to be copied again.
-fn concat(parts: [&[u32]; 4]) -> Arc<[u32]> {
-    let mut words: Arc<[u32]> = (0..parts.iter().map(|part| part.len()).sum()).map(|_| 0).collect();
-    let mut rest = Arc::get_mut(&mut words).expect("it is new");
-    for part in parts {
-        rest.split_off_mut(..part.len()).expect("it has room for all").copy_from_slice(part);
-    }
-    words
-}
-
-impl core::fmt::Debug for LayerMesh {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "{} quads", self.len())
-    }
-}
-
 impl Quad {
     fn unpack(words: &[u32], kind: LayerMeshKind, layer: Layer, tables: &Tables) -> Self {
         let (id, cell, size, scale, shade) = match kind {
             LayerMeshKind::Near { .. } => {
                 let quad = NearQuad::unpack(words);
-                (quad.face, quad.cell, quad.size.as_vec2(), Vec3::ONE, quad.shade)
+                (quad.face_id, quad.cell, quad.size.as_vec2(), Vec3::ONE, quad.shade)
             }
             LayerMeshKind::Far { cell_size } => {
                 let quad = FarQuad::unpack(words);

@@ -1,100 +1,57 @@
-//! Meshes a subchunk from a snapshot of its neighbourhood.
+//! Meshes a subchunk, or some of its tiles, from a snapshot of the blocks and light around them.
 
 use super::{
-    LayerMesh, LayerMeshKind,
-    cubes::CubeSpace,
+    assembly::{Assembler, AssemblyInputs, FreshLayer},
+    biomes::CornerBiomes,
+    buffer::QuadBuffer,
+    cubes::CubeScratch,
     even_light::EvenLight,
+    footprint::Footprint,
     greedy::MergeScratch,
+    layer_mesh::LayerMesh,
     neighborhood::{Neighborhood, PaddedMask},
-    quad::{Place, Shade},
+    quad::Shade,
+    quality::Quality,
     shading::Samples,
-    sorting,
     staging::Staging,
+    tile_mesher::TileMesher,
+    tile_set::{LocalTile, TileSet},
 };
 use crate::{
     block::{Layer, Tables},
-    coords::{BlockBox, TILE, TILE_CELLS},
-    settings::VoxelSettings,
+    coords::{BlockBox, TILE_CELLS, TilePos},
     simd::vectorized,
     storage::TileGrid,
 };
-use bevy::math::{IVec3, Vec3};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Quality {
-    pub ambient_occlusion: bool,
-    pub smooth_lighting: bool,
-}
-
-impl Quality {
-    pub fn of(settings: &VoxelSettings) -> Self {
-        Self { ambient_occlusion: settings.ambient_occlusion, smooth_lighting: settings.smooth_lighting }
-    }
-
-    /// Whether a face's shade depends on more than the cell in front of it.
-    pub(super) fn reads_neighbors(self) -> bool {
-        self.ambient_occlusion || self.smooth_lighting
-    }
-}
+use smallvec::SmallVec;
 
 /// Scratch space, to be reused from one subchunk to the next.
 pub(crate) struct Mesher {
     shades: Box<[Shade; TILE_CELLS]>,
-    cubes: Box<CubeSpace>,
+    cube_scratch: Box<CubeScratch>,
     samples: Samples,
     even_light: EvenLight,
-    space: Box<MergeScratch>,
+    merge_scratch: Box<MergeScratch>,
     staging: Staging,
-    out: [Output; 3],
-}
-
-/// The packed quads of one layer.
-#[derive(Default)]
-pub(super) struct Output {
-    pub long: Vec<[u32; 3]>,
-    pub short: Vec<[u32; 2]>,
-}
-
-impl Output {
-    #[inline(always)]
-    pub fn push(&mut self, place: Place, face: u32, shade: Shade) {
-        match place.short(face, shade) {
-            Some(short) => self.short.push(short),
-            None => self.long.push(place.long(face, shade)),
-        }
-    }
-
-    fn len(&self) -> usize {
-        self.long.len() + self.short.len()
-    }
-}
-
-/// What meshing one tile works with.
-pub(super) struct TileMesher<'a> {
-    pub neighborhood: &'a Neighborhood<'a>,
-    pub opaque: &'a PaddedMask,
-    pub quality: Quality,
-    /// The tile's lowest corner, within the subchunk.
-    pub origin: IVec3,
-    /// Of the faces that are being merged.
-    pub shades: &'a mut [Shade; TILE_CELLS],
-    pub samples: &'a mut Samples,
-    pub even_light: &'a mut EvenLight,
-    pub space: &'a mut MergeScratch,
-    pub staging: &'a mut Staging,
-    pub out: &'a mut [Output; 3],
+    assembler: Assembler,
+    /// By layer, the quads of the tiles that the current call has meshed.
+    out: [QuadBuffer; 3],
+    /// By layer, the tiles that `out` has quads of.
+    footprints: [Footprint; 3],
 }
 
 impl Default for Mesher {
     fn default() -> Self {
         Self {
             shades: Box::new([Shade::default(); TILE_CELLS]),
-            cubes: Box::new(CubeSpace::EMPTY),
+            cube_scratch: Box::new(CubeScratch::EMPTY),
             samples: Samples::new(),
             even_light: EvenLight::new(),
-            space: Box::new(MergeScratch::EMPTY),
+            merge_scratch: Box::new(MergeScratch::EMPTY),
             staging: Staging::new(),
+            assembler: Assembler::default(),
             out: Default::default(),
+            footprints: Default::default(),
         }
     }
 }
@@ -108,72 +65,120 @@ impl Mesher {
         tables: &Tables,
         quality: Quality,
     ) -> [Option<LayerMesh>; 3] {
-        let mut bounds = [[Vec3::INFINITY, Vec3::NEG_INFINITY]; 3];
-        for pos in area.tiles().filter(|&pos| grid.tile(pos).blocks.holds(|block| !tables.traits(block).air)) {
-            let neighborhood = &Neighborhood::new(grid, pos, tables);
-            if !neighborhood.any_nearby(|traits| !traits.opaque_cube) {
-                continue;
-            }
-            let (origin, before) =
-                (pos.origin().as_ivec3() - area.min().as_ivec3(), self.out.each_ref().map(Output::len));
-            let has_models = neighborhood.middle().blocks.holds(|block| tables.traits(block).model);
-            self.samples.reset();
-            self.even_light.reset();
-            vectorized(
-                #[inline(always)]
-                |_| {
-                    let Self { shades, cubes, samples, even_light, space, staging, out } = self;
-                    let opaque = &PaddedMask::new(neighborhood, |block| tables.traits(block).opaque_cube);
-                    let mut tile = TileMesher {
-                        neighborhood,
-                        opaque,
-                        quality,
-                        origin,
-                        shades,
-                        samples,
-                        even_light,
-                        space,
-                        staging,
-                        out,
-                    };
-                    tile.cubes(cubes);
-                    tile.fluids();
-                    if has_models {
-                        tile.models();
-                    }
-                },
-            );
-            for (layer, [min, max]) in
-                bounds.iter_mut().enumerate().filter(|(layer, _)| self.out[*layer].len() > before[*layer])
-            {
-                // Models may lean out of their cell, and custom shaders may sway them.
-                let margin = if layer == Layer::Opaque as usize && !has_models { 0.1 } else { 1.0 };
-                (*min, *max) = (min.min(origin.as_vec3() - margin), max.max((origin + TILE).as_vec3() + margin));
-            }
+        self.clear();
+        for pos in area.tiles() {
+            self.mesh_tile(grid, pos, area, tables, quality);
         }
-        if self.out.iter().all(|out| out.len() == 0) {
+        // Most subchunks are all air or all rock, and need no biomes.
+        if self.out.iter().all(QuadBuffer::is_empty) {
             return Default::default();
         }
-        let (kind, biomes) = corner_biomes(grid, area);
+        let biomes = &CornerBiomes::of(grid, area);
+        // With no old mesh, nothing asks which tiles are fresh.
+        let fresh_tiles = TileSet::default();
+        let inputs = AssemblyInputs { fresh_tiles, has_several_tiles: tile_count(area) > 1, biomes, tables };
+        Layer::ALL.map(|layer| self.assemble(layer, None, &inputs))
+    }
+
+    /// What [`Self::mesh`] gives for the subchunk `area`, if only `tiles` look different from `old`.
+    ///
+    /// `old` is an earlier result for the same subchunk, block looks and quality; all None if it had no
+    /// quads. `tiles` may come in any order, and each grid must reach one block past its tile. `biomes`
+    /// are those of the whole subchunk, which neither the grids nor an empty `old` can tell.
+    pub fn remesh_tiles(
+        &mut self,
+        old: &[Option<LayerMesh>; 3],
+        tiles: &[(TilePos, TileGrid)],
+        area: BlockBox,
+        biomes: &CornerBiomes,
+        tables: &Tables,
+        quality: Quality,
+    ) -> [Option<LayerMesh>; 3] {
+        let mut ordered: SmallVec<[&(TilePos, TileGrid); 8]> = tiles.iter().collect();
+        ordered.sort_unstable_by_key(|(pos, _)| local_tile(*pos, area));
+        ordered.dedup_by_key(|entry| entry.0);
+        let keeps_old_tiles = ordered.len() < tile_count(area);
+
+        self.clear();
+        let mut fresh_tiles = TileSet::default();
+        for (pos, grid) in ordered {
+            fresh_tiles.set(local_tile(*pos, area), true);
+            self.mesh_tile(grid, *pos, area, tables, quality);
+        }
+        let inputs = AssemblyInputs { fresh_tiles, has_several_tiles: tile_count(area) > 1, biomes, tables };
         Layer::ALL.map(|layer| {
-            let out = &mut self.out[layer as usize];
-            let needs_sorting = layer == Layer::Translucent && sorting::split_if_order_matters(out, tables);
-            let layer_mesh = LayerMesh::new(kind, &out.long, &out.short, &biomes, bounds[layer as usize]);
-            out.long.clear();
-            out.short.clear();
-            layer_mesh.map(|layer_mesh| LayerMesh { needs_sorting, ..layer_mesh })
+            let old = if keeps_old_tiles { old[layer as usize].as_ref() } else { None };
+            self.assemble(layer, old, &inputs)
         })
+    }
+
+    fn clear(&mut self) {
+        self.out.iter_mut().for_each(QuadBuffer::clear);
+        self.footprints = Default::default();
+    }
+
+    /// Adds the quads of one tile of the subchunk `area`. Tiles must come in the order of [`LocalTile`].
+    fn mesh_tile(&mut self, grid: &TileGrid, pos: TilePos, area: BlockBox, tables: &Tables, quality: Quality) {
+        let blocks = &grid.tile(pos).blocks;
+        let is_all_air = !blocks.holds(|block| !tables.traits(block).air);
+        if is_all_air {
+            return;
+        }
+        let neighborhood = &Neighborhood::new(grid, pos, tables);
+        let is_buried = !neighborhood.any_nearby(|traits| !traits.opaque_cube);
+        if is_buried {
+            return;
+        }
+        let tile = local_tile(pos, area);
+        let origin = tile.origin();
+        let has_models = blocks.holds(|block| tables.traits(block).model);
+        let counts_before = self.out.each_ref().map(QuadBuffer::len);
+        self.samples.reset();
+        self.even_light.reset();
+        vectorized(
+            #[inline(always)]
+            |_| {
+                let opaque = &PaddedMask::new(neighborhood, |block| tables.traits(block).opaque_cube);
+                let mut mesher = TileMesher {
+                    neighborhood,
+                    opaque,
+                    quality,
+                    origin,
+                    shades: &mut self.shades,
+                    samples: &mut self.samples,
+                    even_light: &mut self.even_light,
+                    merge_scratch: &mut self.merge_scratch,
+                    staging: &mut self.staging,
+                    out: &mut self.out,
+                };
+                mesher.cubes(&mut self.cube_scratch);
+                mesher.fluids();
+                if has_models {
+                    mesher.models();
+                }
+            },
+        );
+        for layer in Layer::ALL {
+            let index = layer as usize;
+            if self.out[index].len() > counts_before[index] {
+                // Models may lean out of their cell, and custom shaders may sway leaves and water.
+                let overhangs = has_models || layer != Layer::Opaque;
+                self.footprints[index].add(tile, overhangs);
+            }
+        }
+    }
+
+    fn assemble(&mut self, layer: Layer, old: Option<&LayerMesh>, inputs: &AssemblyInputs) -> Option<LayerMesh> {
+        let fresh = FreshLayer { layer, quads: &self.out[layer as usize], footprint: self.footprints[layer as usize] };
+        self.assembler.assemble(&fresh, old, inputs)
     }
 }
 
-/// The biomes at the corners of the subchunk's tiles. Tints blend between them, which keeps
-/// colours smooth, and keeps biome borders from splitting quads.
-fn corner_biomes(grid: &TileGrid, area: BlockBox) -> (LayerMeshKind, Vec<u32>) {
-    let corners = BlockBox::new(area.min(), area.max() + IVec3::ONE).tiles();
-    let biomes: Vec<u32> = corners.map(|pos| grid.tile(pos).biomes.get(0).index() as u32).collect();
-    if biomes.iter().all(|&biome| biome == biomes[0]) {
-        return (LayerMeshKind::Near { span: 0 }, vec![biomes[0]]);
-    }
-    let pairs = biomes.chunks(2).map(|pair| pair[0] | pair.get(1).map_or(0, |second| second << 16));
-    (LayerMeshKind::Near { span: area.size().x as u32 / 16 }, pairs.collect())
+fn local_tile(pos: TilePos, area: BlockBox) -> LocalTile {
+    debug_assert!(area.contains(pos.origin()), "the tile is in the subchunk");
+    LocalTile::containing(pos.origin().as_ivec3() - area.min().as_ivec3())
+}
+
+fn tile_count(area: BlockBox) -> usize {
+    area.size().element_product() as usize / TILE_CELLS
 }

@@ -1,9 +1,9 @@
 //! Blocks that are not cubes, face by face.
 
 use super::{
-    mesher::TileMesher,
     quad::{Place, Shade},
     shading::even_shade,
+    tile_mesher::TileMesher,
 };
 use crate::{
     block::{BlockInfo, Form, ModelFace},

@@ -15,6 +15,11 @@
 use super::greedy::Rectangle;
 use bevy::math::{IVec3, UVec2};
 
+pub(super) const LONG_WORDS: usize = 3;
+pub(super) const SHORT_WORDS: usize = 2;
+pub(super) type LongQuad = [u32; LONG_WORDS];
+pub(super) type ShortQuad = [u32; SHORT_WORDS];
+
 /// Occlusion and light at a face's four corners: 4×10 bits of light, then 4×3 of occlusion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Shade(pub u64);
@@ -73,7 +78,7 @@ pub(super) struct NearQuad {
     /// From the subchunk's lowest corner.
     pub cell: IVec3,
     pub size: UVec2,
-    pub face: u32,
+    pub face_id: u32,
     pub shade: Shade,
 }
 
@@ -121,15 +126,20 @@ impl NearQuad {
             .get(2)
             .map_or(Shade::even(byte as u8 & 15, byte as u8 >> 4).0, |&low| u64::from(low) | u64::from(byte) << 32);
         Self {
-            cell: IVec3::from([0, 6, 12].map(|shift| (place >> shift & 63) as i32)),
+            cell: cell_of(words),
             size: UVec2::new(place >> 18 & 15, place >> 22 & 15) + 1,
-            face: face_of(words),
+            face_id: face_id_of(words),
             shade: Shade(light | u64::from(words[1] >> 12 & 0xfff) << 40),
         }
     }
 }
 
-fn face_of(words: &[u32]) -> u32 {
+/// The first cell of a packed near quad, counted from the subchunk's lowest corner.
+pub(super) fn cell_of(words: &[u32]) -> IVec3 {
+    IVec3::from([0, 6, 12].map(|shift| (words[0] >> shift & 63) as i32))
+}
+
+pub(super) fn face_id_of(words: &[u32]) -> u32 {
     words[0] >> 26 | (words[1] & 0xfff) << 6
 }
 
@@ -159,18 +169,9 @@ impl FarQuad {
         Self {
             cell: IVec3::new(field(0, 0, 5), field(2, 0, 12), field(0, 5, 5)),
             extent: IVec3::new(field(0, 10, 4), field(2, 12, 12), field(0, 14, 4)) + 1,
-            face: face_of(words),
+            face: face_id_of(words),
             biome: words[1] >> 12 & 0xffff,
             sky: field(0, 18, 4) as u8,
         }
     }
-}
-
-/// What a layer mesh's header says about its quads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LayerMeshKind {
-    /// Tinted by the biomes at the corners of `span`³ tiles; 0 means one biome for all.
-    Near { span: u32 },
-    /// Each cell is `cell_size` blocks wide.
-    Far { cell_size: u32 },
 }

@@ -1,6 +1,6 @@
 //! The slow, obvious mesher, and the tests that hold the real one to it.
 
-use super::{Mesher, Quality, quad::NearQuad};
+use super::{layer_mesh::LayerMesh, mesher::Mesher, quad::NearQuad, quality::Quality};
 use crate::{
     block::{BlockRegistry, FaceDef, Form, Inner, Tables},
     coords::{BlockBox, BlockPos, Face},
@@ -75,16 +75,16 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
 fn unit_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality) -> (Vec<UnitFace>, usize) {
     let (layers, mut faces) = (Mesher::default().mesh(grid, area, tables, quality), Vec::new());
     for layer_mesh in layers.iter().flatten() {
-        for quad in layer_mesh.records().map(NearQuad::unpack) {
+        for quad in layer_mesh.packed_quads().map(NearQuad::unpack) {
             let [u, v] =
-                Face::nearest(tables.faces[quad.face as usize].normal()).plane_axes().map(|axis| IVec3::AXES[axis]);
+                Face::nearest(tables.faces[quad.face_id as usize].normal()).plane_axes().map(|axis| IVec3::AXES[axis]);
             for (s, t) in (0..quad.size.x as i32).flat_map(|s| (0..quad.size.y as i32).map(move |t| (s, t))) {
                 let cell = quad.cell + u * s + v * t;
                 assert!(
                     cell.as_vec3().cmpge(layer_mesh.bounds[0]).all()
                         && (cell + 1).as_vec3().cmple(layer_mesh.bounds[1]).all()
                 );
-                faces.push((area.min() + cell, quad.face, [0, 1, 2, 3].map(|corner| quad.shade.corner(corner))));
+                faces.push((area.min() + cell, quad.face_id, [0, 1, 2, 3].map(|corner| quad.shade.corner(corner))));
             }
             let corners = [0, 1, 2, 3].map(|corner| quad.shade.corner(corner));
             assert!(
@@ -97,7 +97,7 @@ fn unit_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality
             );
         }
     }
-    (faces, layers.iter().flatten().map(super::LayerMesh::len).sum())
+    (faces, layers.iter().flatten().map(LayerMesh::len).sum())
 }
 
 fn scene_with(registry: &BlockRegistry, boxes: &[((i32, i32, i32), (i32, i32, i32), &str)]) -> Scene {

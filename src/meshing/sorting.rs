@@ -5,34 +5,43 @@
 //! when the eye enters another cell.
 
 use super::{
-    LayerMesh,
-    mesher::Output,
-    quad::{NearQuad, Place},
+    buffer::QuadBuffer,
+    layer_mesh::LayerMesh,
+    quad::{LONG_WORDS, LongQuad, NearQuad, Place, cell_of, face_id_of},
 };
 use crate::{
     block::{FaceDef, Tables},
     coords::{BlockPos, Face},
 };
 use bevy::math::{IVec3, Vec2};
+use core::cmp::Reverse;
 
-/// Splits the quads into single faces, unless any order of them looks the same.
-pub(super) fn split_if_order_matters(out: &mut Output, tables: &Tables) -> bool {
-    let records = out.long.iter().map(|words| &words[..]).chain(out.short.iter().map(|words| &words[..]));
-    let quads: Vec<_> = records.map(NearQuad::unpack).collect();
-    let face = |quad: &NearQuad| &tables.faces[quad.face as usize];
+/// The steps per block in which the faces of one cell are told apart by depth.
+const DEPTH_STEPS: f32 = 64.0;
+
+/// Whether translucent quads look different in different orders.
+pub(super) fn order_matters(quads: &QuadBuffer, tables: &Tables) -> bool {
+    let long_ids = quads.long.iter().map(|quad| face_id_of(quad));
+    let short_ids = quads.short.iter().map(|quad| face_id_of(quad));
+    let mut faces = long_ids.chain(short_ids).map(|id| &tables.faces[id as usize]);
+    let Some(first) = faces.next() else { return false };
     // One fluid over itself blends to nearly the same colour either way, and oceans stay cheap.
-    if quads.iter().all(|quad| face(quad).has(FaceDef::FLUID) && face(quad).texture == face(&quads[0]).texture) {
-        return false;
+    let is_one_fluid =
+        first.has(FaceDef::FLUID) && faces.all(|face| face.has(FaceDef::FLUID) && face.texture == first.texture);
+    !is_one_fluid
+}
+
+/// Adds the single faces of `quads` to `out`. All are long quads, so that sorting moves items of one size.
+pub(super) fn split<const WORDS: usize>(quads: &[[u32; WORDS]], tables: &Tables, out: &mut Vec<LongQuad>) {
+    for words in quads {
+        let quad = NearQuad::unpack(words);
+        let face = Face::nearest(tables.faces[quad.face_id as usize].normal());
+        let [u, v] = face.plane_axes().map(|axis| IVec3::AXES[axis]);
+        for t in 0..quad.size.y as i32 {
+            let row = (0..quad.size.x as i32).map(|s| quad.cell + u * s + v * t);
+            out.extend(row.map(|cell| Place::of(cell).long(quad.face_id, quad.shade)));
+        }
     }
-    out.short.clear();
-    out.long.clear();
-    for quad in &quads {
-        let [u, v] = Face::nearest(face(quad).normal()).plane_axes().map(|axis| IVec3::AXES[axis]);
-        let cells =
-            (0..quad.size.y as i32).flat_map(|t| (0..quad.size.x as i32).map(move |s| quad.cell + u * s + v * t));
-        out.long.extend(cells.map(|cell| Place::of(cell).long(quad.face, quad.shade)));
-    }
-    true
 }
 
 impl LayerMesh {
@@ -43,16 +52,17 @@ impl LayerMesh {
         eye.as_ivec3().saturating_sub(origin.as_ivec3()).clamp(min - 1, max + 1)
     }
 
-    /// The layer mesh with its quads back to front.
+    /// A copy with its quads back to front. It is for drawing only: remeshing needs them in tile order.
     pub fn sorted(&self, viewpoint: IVec3, tables: &Tables) -> Self {
         let mut words = self.words.to_vec();
-        let records = words[Self::HEADER_WORDS..][..self.len() * 3].as_chunks_mut::<3>().0;
-        records.sort_by_cached_key(|record| {
-            let quad = NearQuad::unpack(record);
-            let (face, to_eye) = (&tables.faces[quad.face as usize], viewpoint - quad.cell);
-            let within_cell = (0.5 - face.point(Vec2::splat(0.5))).dot(to_eye.signum().as_vec3());
-            core::cmp::Reverse((to_eye.abs().element_sum(), (within_cell * 64.0) as i32))
+        let (quads, _) = words[Self::HEADER_WORDS..].as_chunks_mut::<LONG_WORDS>();
+        quads[..self.len()].sort_by_cached_key(|quad| {
+            let to_eye = viewpoint - cell_of(quad);
+            let cell_distance = to_eye.abs().element_sum();
+            let face_center = tables.faces[face_id_of(quad) as usize].point(Vec2::splat(0.5));
+            let depth_in_cell = (0.5 - face_center).dot(to_eye.signum().as_vec3());
+            Reverse((cell_distance, (depth_in_cell * DEPTH_STEPS) as i32))
         });
-        Self { words: words.into(), ..*self }
+        Self { words: words.into(), unsplit: None, ..*self }
     }
 }

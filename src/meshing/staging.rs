@@ -1,6 +1,6 @@
 //! Sorts two-word quads by layer without a branch.
 
-use super::mesher::Output;
+use super::buffer::QuadBuffer;
 use crate::{block::Layer, coords::TILE_CELLS};
 
 /// Room in each layer for all the faces of a tile that look one way.
@@ -32,7 +32,7 @@ impl Staged<'_> {
     }
 
     #[inline(always)]
-    pub fn finish(self, out: &mut [Output; 3]) {
+    pub fn finish(self, out: &mut [QuadBuffer; 3]) {
         for (layer, (out, quads)) in out.iter_mut().zip(self.quads).enumerate() {
             let count = usize::from((self.counts >> (layer * 16)) as u16);
             if count > 0 {

@@ -1,4 +1,4 @@
-// Decodes the quads of the pool. `meshing/quad.rs` has their layout, `meshing/mesh.rs` a slice's, and
+// Decodes the quads of the pool. `meshing/quad.rs` has their layout, `meshing/layer_mesh.rs` a slice's, and
 // `render/batches.rs` a directory's.
 #define_import_path bevy_strata::quads
 
