@@ -1,6 +1,9 @@
 //! Growing lists of packed quads.
 
-use super::quad::{LongQuad, Place, Shade, ShortQuad};
+use super::{
+    quad::{LongQuad, Place, ShortQuad},
+    shade::Shade,
+};
 
 /// The packed quads of one layer.
 #[derive(Clone, Default, PartialEq)]

@@ -1,12 +1,14 @@
 //! Which faces of a tile can see each other through it, for cave culling.
 
+use super::tile_bits::{LAST, ROW_CELLS, TILE_ROWS};
 use crate::{block::Tables, coords::Face, storage::BlockTile};
 use std::borrow::Cow;
 
 /// Any more are merged into the last, which only hides less.
 const MAX_PASSAGES: usize = 8;
 
-/// A connected space in a tile. For each face and each of its plane axes, it has the rows in which it meets it.
+/// A connected space in a tile. For each face and each of its plane axes, it has a bit for each
+/// coordinate at which it meets that face.
 pub(crate) type Passage = [[u16; 2]; 6];
 
 /// The passages of a tile that meet more than one face.
@@ -22,61 +24,88 @@ impl FaceConnectivity {
         if blocks.blocks().all(is_open) {
             return Self::OPEN;
         }
-        let (mut open, mut stack) = (blocks.select(is_open), Vec::new());
-        let (rows, mut links) = (open.rows_mut(), Self(Cow::default()));
-        for start in 0..256 {
+        let mut unvisited = blocks.select(is_open);
+        let rows = unvisited.rows_mut();
+        let mut stack = Vec::new();
+        let mut connectivity = Self(Cow::default());
+        for start in 0..TILE_ROWS {
             while rows[start] != 0 {
-                stack.push((start, 1_u16 << rows[start].trailing_zeros()));
-                let mut openings = [[0; 2]; 6];
-                while let Some((row, seeds)) = stack.pop() {
-                    let cells = widen(seeds & rows[row], rows[row]);
-                    if cells == 0 {
-                        continue;
-                    }
-                    rows[row] &= !cells;
-                    let (y, z) = (row / 16, row % 16);
-                    for (face, at_edge, next, [u, v]) in [
-                        (Face::NegX, cells & 1 != 0, row, [1 << z, 1 << y]),
-                        (Face::PosX, cells >> 15 != 0, row, [1 << z, 1 << y]),
-                        (Face::NegY, y == 0, row.wrapping_sub(16), [cells, 1 << z]),
-                        (Face::PosY, y == 15, row + 16, [cells, 1 << z]),
-                        (Face::NegZ, z == 0, row.wrapping_sub(1), [cells, 1 << y]),
-                        (Face::PosZ, z == 15, row + 1, [cells, 1 << y]),
-                    ] {
-                        if at_edge {
-                            openings[face as usize] = [openings[face as usize][0] | u, openings[face as usize][1] | v];
-                        } else if rows[next] & cells != 0 {
-                            stack.push((next, cells));
-                        }
-                    }
-                }
-                links.add_passage(openings);
+                stack.push(Seeds { row: start, cells: 1 << rows[start].trailing_zeros() });
+                connectivity.add_passage(flood(rows, &mut stack));
             }
         }
-        links
+        connectivity
     }
 
     fn add_passage(&mut self, passage: Passage) {
-        if passage.iter().filter(|opening| opening[0] != 0).count() < 2 {
+        let faces_met = passage.iter().filter(|opening| opening[0] != 0).count();
+        if faces_met < 2 {
             return;
         }
-        match self.0.to_mut().get_mut(MAX_PASSAGES - 1) {
-            Some(last) => {
-                last.as_flattened_mut().iter_mut().zip(passage.as_flattened()).for_each(|(rows, more)| *rows |= more);
-            }
-            None => self.0.to_mut().push(passage),
+        let passages = self.0.to_mut();
+        if passages.len() < MAX_PASSAGES {
+            passages.push(passage);
+            return;
+        }
+        let last = passages[MAX_PASSAGES - 1].as_flattened_mut();
+        for (bits, more) in last.iter_mut().zip(passage.as_flattened()) {
+            *bits |= more;
         }
     }
 }
 
-/// Grows `seeds` both ways along the runs of `open` that they lie in.
-fn widen(seeds: u16, open: u16) -> u16 {
-    let (mut up, mut down, mut open_up, mut open_down) = (seeds, seeds, open, open);
-    for shift in [1, 2, 4, 8] {
-        (up, down) = (up | open_up & up << shift, down | open_down & down >> shift);
-        (open_up, open_down) = (open_up & open_up << shift, open_down & open_down >> shift);
+/// Cells of one row that a flood has reached.
+struct Seeds {
+    row: usize,
+    cells: u16,
+}
+
+/// Flood-fills from `stack` a row at a time, and takes what it reaches out of `unvisited`.
+#[inline(always)]
+fn flood(unvisited: &mut [u16; TILE_ROWS], stack: &mut Vec<Seeds>) -> Passage {
+    let mut passage = Passage::default();
+    while let Some(Seeds { row, cells: seeds }) = stack.pop() {
+        let cells = widen(seeds & unvisited[row], unvisited[row]);
+        if cells == 0 {
+            continue;
+        }
+        unvisited[row] &= !cells;
+        let y = row / ROW_CELLS;
+        let z = row % ROW_CELLS;
+        // Along x the next row is this one, whose cells are taken: `widen` has gone as far as it can.
+        for (face, meets_face, next_row, [along_u, along_v]) in [
+            (Face::NegX, cells & 1 != 0, row, [1 << z, 1 << y]),
+            (Face::PosX, cells >> LAST != 0, row, [1 << z, 1 << y]),
+            (Face::NegY, y == 0, row.wrapping_sub(ROW_CELLS), [cells, 1 << z]),
+            (Face::PosY, y == LAST, row + ROW_CELLS, [cells, 1 << z]),
+            (Face::NegZ, z == 0, row.wrapping_sub(1), [cells, 1 << y]),
+            (Face::PosZ, z == LAST, row + 1, [cells, 1 << y]),
+        ] {
+            if meets_face {
+                passage[face as usize][0] |= along_u;
+                passage[face as usize][1] |= along_v;
+            } else if unvisited[next_row] & cells != 0 {
+                stack.push(Seeds { row: next_row, cells });
+            }
+        }
     }
-    up | down
+    passage
+}
+
+/// Grows `seeds` both ways as far as `open` has no gap. Doubling the reach covers a row in four steps.
+fn widen(seeds: u16, open: u16) -> u16 {
+    let mut eastward = seeds;
+    let mut westward = seeds;
+    // The cells that can be reached from `reach` cells to the west, and to the east.
+    let mut open_from_west = open;
+    let mut open_from_east = open;
+    for reach in [1, 2, 4, 8] {
+        eastward |= open_from_west & eastward << reach;
+        westward |= open_from_east & westward >> reach;
+        open_from_west &= open_from_west << reach;
+        open_from_east &= open_from_east >> reach;
+    }
+    eastward | westward
 }
 
 #[cfg(test)]

@@ -1,42 +1,45 @@
 //! The fast path: faces of whole cubes.
 
 use super::{
-    greedy::{MergeMasks, Repeats},
-    neighborhood::PaddedMask,
+    greedy::MergeMasks,
+    padded_mask::PaddedMask,
     quad::Place,
+    repeats::Repeats,
+    tile_bits::{TILE_ROWS, cell_at},
     tile_mesher::TileMesher,
 };
 use crate::{
-    block::{BlockInfo, Form, Inner, Layer},
+    block::{BlockInfo, Form, Inner, Layer, Tables},
     coords::{Face, TILE_CELLS, cell_offset},
     simd::{Simd, vectorized},
-    storage::{CellMask, IndexRows, Indices, layers_of, set_bits},
+    storage::{BlockTile, CellMask, IndexRows, Indices, layers_of, set_bits},
 };
 use smallvec::SmallVec;
 
 /// Scratch space, which is filled anew for each tile.
 pub(super) struct CubeScratch {
     /// By palette index.
-    looks: Vec<Look>,
+    looks: Vec<CubeLook>,
     repeats: Repeats,
     index_rows: IndexRows,
 }
 
 impl CubeScratch {
-    pub const EMPTY: Self = Self { looks: Vec::new(), repeats: Repeats::EVERYWHERE, index_rows: [[0; 4]; 256] };
+    pub const EMPTY: Self = Self { looks: Vec::new(), repeats: Repeats::EVERYWHERE, index_rows: [[0; 4]; TILE_ROWS] };
 }
 
-/// Aligned so that indexing takes one shift.
+/// What a quad needs to know of its block. Aligned so that indexing takes one shift.
 #[repr(align(32))]
-struct Look {
-    faces: [u32; 6],
+struct CubeLook {
+    face_ids: [u32; 6],
     layer: Layer,
 }
 
 /// What the six directions of a tile share.
-struct Cubes<'a> {
+struct VisibleCubes<'a> {
+    /// For each [`Face`], the cubes that show it.
     visible: &'a [CellMask; 6],
-    looks: &'a [Look],
+    looks: &'a [CubeLook],
     repeats: &'a Repeats,
     indices: Indices<'a>,
 }
@@ -44,44 +47,28 @@ struct Cubes<'a> {
 impl TileMesher<'_> {
     #[inline(always)]
     pub fn cubes(&mut self, CubeScratch { looks, repeats, index_rows }: &mut CubeScratch) {
-        let (tables, blocks) = (self.neighborhood.tables, &self.neighborhood.middle().blocks);
+        let tables = self.neighborhood.tables;
+        let blocks = &self.neighborhood.middle().blocks;
         let mut visible = [self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube); 6];
         self.opaque.hide_faces(&CellMask::FULL, &mut visible);
-        looks.clear();
-        let mut kinds = SmallVec::<[&BlockInfo; 4]>::new();
-        for (block, count) in blocks.palette() {
-            let info = tables.info(block);
-            looks.push(Look {
-                faces: if let Form::Cube(faces) = info.form { faces } else { [0; 6] },
-                layer: info.layer,
-            });
-            if count > 0 && info.traits.fuses && !kinds.iter().any(|kind| kind.fuses_with(info)) {
-                kinds.push(info);
-            }
-        }
-        for kind in kinds {
-            let same = PaddedMask::new(self.neighborhood, |other| {
-                tables.traits(other).fuses && kind.fuses_with(tables.info(other))
-            });
-            same.hide_faces(&same.inner, &mut visible);
-            if let Inner::Shared(faces) = kind.inner {
-                vectorized(
-                    #[inline(always)]
-                    |simd| self.shared_faces(&same, faces, kind.layer, simd),
-                );
-            }
+        let mut fusing = SmallVec::new();
+        read_palette(blocks, tables, looks, &mut fusing);
+        for kind in fusing {
+            self.fuse(kind, &mut visible);
         }
         self.hide_covered(&mut visible);
-        let any = visible[0] | visible[1] | visible[2] | visible[3] | visible[4] | visible[5];
-        let layers = layers_of(any.occupied_words());
-        if layers.is_empty() {
+
+        let any_visible = visible[0] | visible[1] | visible[2] | visible[3] | visible[4] | visible[5];
+        let heights = layers_of(any_visible.occupied_words());
+        if heights.is_empty() {
             return;
-        } else if self.quality.reads_neighbors() {
-            self.samples.cover(&any, self.neighborhood, self.opaque);
         }
-        repeats.read(blocks.planes(), layers.clone());
-        let cubes =
-            &Cubes { visible: &visible, looks, repeats, indices: Indices::new(blocks.planes(), layers, index_rows) };
+        if self.quality.reads_neighbors() {
+            self.samples.prepare(&any_visible, self.neighborhood, self.opaque);
+        }
+        repeats.read(blocks.planes(), heights.clone());
+        let indices = Indices::new(blocks.planes(), heights, index_rows);
+        let cubes = &VisibleCubes { visible: &visible, looks, repeats, indices };
         // Spelled out, so that each face gets its own loops with constant strides.
         self.cube_faces::<0>(cubes);
         self.cube_faces::<1>(cubes);
@@ -91,39 +78,40 @@ impl TileMesher<'_> {
         self.cube_faces::<5>(cubes);
     }
 
-    /// Drops the faces that an opaque model covers whole, as a slab does the block beneath it.
-    pub fn hide_covered(&self, visible: &mut [CellMask; 6]) {
-        if !self.neighborhood.any_nearby(|traits| traits.covers) {
-            return;
-        }
-        let mut uncovered = *visible;
-        PaddedMask::new(self.neighborhood, |block| self.neighborhood.tables.traits(block).covers)
-            .hide_faces(&CellMask::FULL, &mut uncovered);
-        for (face, visible) in Face::ALL.into_iter().zip(visible) {
-            for cell in (*visible & !uncovered[face as usize]).cells() {
-                let cover = self.neighborhood.info(cell_offset(cell) + face.normal()).opaque_cover(face.opposite());
-                visible.set(cell, !cover.is_full());
-            }
+    /// Hides the faces between cubes that fuse with `kind`, and puts shared faces there if it has them.
+    #[inline(always)]
+    fn fuse(&mut self, kind: &BlockInfo, visible: &mut [CellMask; 6]) {
+        let tables = self.neighborhood.tables;
+        let is_alike = |other| tables.traits(other).fuses && kind.fuses_with(tables.info(other));
+        let alike = PaddedMask::new(self.neighborhood, is_alike);
+        alike.hide_faces(&alike.inner, visible);
+        if let Inner::Shared(face_ids) = kind.inner {
+            vectorized(
+                #[inline(always)]
+                |simd| self.shared_faces(&alike, face_ids, kind.layer, simd),
+            );
         }
     }
 
     /// Puts one two-sided quad between each pair of `cells`. It belongs to the one with the lower coordinate.
     #[inline(always)]
-    fn shared_faces(&mut self, cells: &PaddedMask, ids: [u32; 3], layer: Layer, simd: Simd) {
-        let (mut outer, corner) = ([cells.inner; 6], Place::of(self.origin));
+    fn shared_faces(&mut self, cells: &PaddedMask, face_ids: [u32; 3], layer: Layer, simd: Simd) {
+        let tile = Place::of(self.origin);
+        let mut outer = [cells.inner; 6];
         cells.hide_faces(&CellMask::FULL, &mut outer);
-        for (face, id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(ids) {
-            let faces = cells.inner & !outer[face as usize];
-            let mut joins = MergeMasks::new(face, &faces, &Repeats::EVERYWHERE, self.merge_scratch);
+        for (face, face_id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(face_ids) {
+            let shared = cells.inner & !outer[face as usize];
+            let mut merges = MergeMasks::new(face, &shared, &Repeats::EVERYWHERE, self.merge_scratch);
             // They are seen only through holes, and even light lets far more of them merge.
-            let light = self.even_light.part(&mut joins, face, self.neighborhood, simd);
-            joins.for_each_rectangle(|rectangle| {
-                self.out[layer as usize].short.push(corner.at(rectangle).evenly_lit(id, light(rectangle.cell)));
+            let light_of = self.even_light.retain_equal_light(&mut merges, face, self.neighborhood, simd);
+            merges.for_each_rectangle(|rectangle| {
+                let quad = rectangle.place.within(tile).evenly_lit(face_id, light_of(rectangle.cell));
+                self.out[layer as usize].short.push(quad);
             });
         }
     }
 
-    fn cube_faces<const FACE: usize>(&mut self, cubes: &Cubes) {
+    fn cube_faces<const FACE: usize>(&mut self, cubes: &VisibleCubes) {
         if self.quality.reads_neighbors() {
             vectorized(
                 #[inline(always)]
@@ -138,38 +126,70 @@ impl TileMesher<'_> {
     }
 
     #[inline(always)]
-    fn shaded_faces(&mut self, face: Face, &Cubes { visible, looks, repeats, indices }: &Cubes) {
-        let (corner, visible) = (Place::of(self.origin), &visible[face as usize]);
-        let (shades, samples, quality) = (&mut *self.shades, &*self.samples, self.quality);
+    fn shaded_faces(&mut self, face: Face, &VisibleCubes { visible, looks, repeats, indices }: &VisibleCubes) {
+        let tile = Place::of(self.origin);
+        let visible = &visible[face as usize];
+        // Locals stay in registers, where fields would be read again after each store.
+        let shades = &mut *self.shades;
+        let samples = &*self.samples;
+        let quality = self.quality;
         for word in set_bits(visible.occupied_words()) {
-            for cell in set_bits(visible.0[word]).map(|bit| word << 6 | bit) {
+            for cell in set_bits(visible.0[word]).map(|bit| cell_at(word, bit)) {
                 shades[cell % TILE_CELLS] = samples.shade(cell_offset(cell) + face.normal(), face, quality);
             }
         }
-        let mut joins = MergeMasks::new(face, visible, repeats, self.merge_scratch);
-        joins.part_by_shade(shades);
+        let mut merges = MergeMasks::new(face, visible, repeats, self.merge_scratch);
+        merges.retain_equal_shades(shades);
         let out = &mut *self.out;
-        joins.for_each_rectangle(
+        merges.for_each_rectangle(
             #[inline(always)]
             |rectangle| {
-                let Look { faces, layer } = &looks[indices.get(rectangle.cell)];
-                out[*layer as usize].push(corner.at(rectangle), faces[face as usize], shades[rectangle.cell]);
+                let CubeLook { face_ids, layer } = &looks[indices.get(rectangle.cell)];
+                let place = rectangle.place.within(tile);
+                out[*layer as usize].push(place, face_ids[face as usize], shades[rectangle.cell]);
             },
         );
     }
 
     #[inline(always)]
-    fn evenly_lit_faces(&mut self, face: Face, &Cubes { visible, looks, repeats, indices }: &Cubes, simd: Simd) {
-        let mut joins = MergeMasks::new(face, &visible[face as usize], repeats, self.merge_scratch);
-        let light = self.even_light.part(&mut joins, face, self.neighborhood, simd);
-        let (corner, mut staged) = (Place::of(self.origin), self.staging.start());
-        joins.for_each_rectangle(
+    fn evenly_lit_faces(
+        &mut self,
+        face: Face,
+        &VisibleCubes { visible, looks, repeats, indices }: &VisibleCubes,
+        simd: Simd,
+    ) {
+        let mut merges = MergeMasks::new(face, &visible[face as usize], repeats, self.merge_scratch);
+        let light_of = self.even_light.retain_equal_light(&mut merges, face, self.neighborhood, simd);
+        let tile = Place::of(self.origin);
+        let mut staged = self.staging.start();
+        merges.for_each_rectangle(
             #[inline(always)]
             |rectangle| {
-                let Look { faces, layer } = &looks[indices.get(rectangle.cell)];
-                staged.push(*layer, corner.at(rectangle).evenly_lit(faces[face as usize], light(rectangle.cell)));
+                let CubeLook { face_ids, layer } = &looks[indices.get(rectangle.cell)];
+                let place = rectangle.place.within(tile);
+                staged.push(*layer, place.evenly_lit(face_ids[face as usize], light_of(rectangle.cell)));
             },
         );
         staged.finish(self.out);
+    }
+}
+
+/// Fills `looks` for each palette index, and gives `fusing` one block of each kind that fuses in the tile.
+#[inline(always)]
+fn read_palette<'a>(
+    blocks: &BlockTile,
+    tables: &'a Tables,
+    looks: &mut Vec<CubeLook>,
+    fusing: &mut SmallVec<[&'a BlockInfo; 4]>,
+) {
+    looks.clear();
+    for (block, count) in blocks.palette() {
+        let info = tables.info(block);
+        // Only cubes have visible faces here, so the ids of any other form are never read.
+        let face_ids = if let Form::Cube(face_ids) = info.form { face_ids } else { [0; 6] };
+        looks.push(CubeLook { face_ids, layer: info.layer });
+        if count > 0 && info.traits.fuses && !fusing.iter().any(|kind| kind.fuses_with(info)) {
+            fusing.push(info);
+        }
     }
 }

@@ -1,18 +1,24 @@
-//! Light for faces that take it from one cell alone.
+//! Light for faces that take it from the cell in front of them alone.
 
-use super::{greedy::MergeMasks, neighborhood::Neighborhood};
+use super::{
+    greedy::MergeMasks,
+    neighborhood::Neighborhood,
+    shade::{LEVEL_BITS, LEVEL_MASK},
+    tile_bits::{LAST, LAST_ROW_SHIFT, TILE_WORDS, Y_LAYER_WORDS, stride},
+};
 use crate::{
-    coords::{CELL_SHIFTS, Face, TILE_CELLS},
+    coords::{Face, TILE_CELLS},
     simd::Simd,
     storage::{CellMask, EAST_EDGE, LightTile, Tile, WEST_EDGE},
 };
 
+/// Bytes before and after the tile's, which reading the neighbours of a whole word of cells may reach into.
 const MARGIN: usize = 512;
 const PADDED: usize = TILE_CELLS + 2 * MARGIN;
 
-/// The light of each cell of a tile, as sky | block << 4.
+/// A light byte for each cell of a tile.
 pub(super) struct EvenLight {
-    /// With a margin at both ends, into which whole words of cells may reach.
+    /// Two cells to an item, as a byte of stored light has, and with a margin at both ends.
     pairs: Box<[u16; PADDED / 2]>,
     is_unpacked: bool,
 }
@@ -22,82 +28,106 @@ impl EvenLight {
         Self { pairs: Box::new([0; PADDED / 2]), is_unpacked: false }
     }
 
+    /// Forgets the tile. The next is unpacked only if a face needs it.
     pub fn reset(&mut self) {
         self.is_unpacked = false;
     }
 
-    /// Parts the joins between faces of unequal light, and gives the light in front of any face.
+    /// Keeps only the merges between faces of equal light. Returns what gives the light byte of a cell's face.
     #[inline(always)]
-    pub fn part<'a>(
+    pub fn retain_equal_light<'a>(
         &'a mut self,
-        joins: &mut MergeMasks,
+        merges: &mut MergeMasks,
         face: Face,
         neighborhood: &Neighborhood<'a>,
         simd: Simd,
     ) -> impl Fn(usize) -> u8 + use<'a> {
-        let (own, beyond) = (neighborhood.middle(), neighborhood.tile(face.normal()));
-        if !core::mem::replace(&mut self.is_unpacked, true) {
+        let own = neighborhood.middle();
+        let beyond = neighborhood.tile(face.normal());
+        if !self.is_unpacked {
+            self.is_unpacked = true;
             self.unpack(own);
         }
-        let (along, step) = (15 << CELL_SHIFTS[face.axis()], 1 << CELL_SHIFTS[face.axis()]);
-        let (side, step) = if face.is_positive() { (along, step) } else { (0, -step) };
-        let bytes = bytemuck::cast_slice::<_, u8>(&self.pairs[..]);
-        let (sky, block) = (beyond.light[0].nibbles(), beyond.light[1].nibbles());
-        let inside = &bytes[MARGIN.wrapping_add_signed(step)..];
+        let step = stride(face.axis());
+        // The bits of a cell's index that count along the face's normal, and their value at the tile's border.
+        let depth_bits = LAST * step;
+        let border_depth = if face.is_positive() { depth_bits } else { 0 };
+
+        // Moved by one cell, so that a cell's index finds the light in front of it.
+        let first_front = if face.is_positive() { MARGIN + step } else { MARGIN - step };
+        let inside = &bytemuck::cast_slice::<_, u8>(&self.pairs[..])[first_front..];
+        let sky = beyond.light[0].nibbles();
+        let block = beyond.light[1].nibbles();
         let outside = move |cell: usize| {
             // Setting the bits, instead of flipping them, lets the compiler drop the shift for faces along x.
-            let front = (cell & !along | along ^ side) % TILE_CELLS;
-            let (pair, shift) = (front / 2, front % 2 * 4);
-            sky[pair] >> shift & 15 | block[pair] >> shift << 4
+            let front = (cell & !depth_bits | (depth_bits ^ border_depth)) % TILE_CELLS;
+            let pair = front / 2;
+            let shift = front % 2 * LEVEL_BITS as usize;
+            sky[pair] >> shift & LEVEL_MASK | block[pair] >> shift << LEVEL_BITS
         };
-        let varies = |tile: &Tile| tile.light.iter().any(|channel| matches!(channel, LightTile::Varied(_)));
-        // Joined faces lie in one plane, so they look into the same tile.
-        let [inner, outer] = &SIDES[face as usize];
-        if varies(own) {
-            let from = |cell: usize| inside[cell..].first_chunk().expect("the margin is wide enough");
-            joins.retain_words_among(
-                inner,
+
+        // Merged faces lie in one plane, so they look into the same tile.
+        let [inner_cells, border_cells] = &INNER_AND_BORDER[face as usize];
+        if light_varies(own) {
+            let word_from = |cell: usize| inside[cell..].first_chunk().expect("the margin is wide enough");
+            merges.retain_words_among(
+                inner_cells,
                 #[inline(always)]
-                |first, next| simd.equal_bytes(from(first), from(next)),
+                |first, next| simd.equal_bytes(word_from(first), word_from(next)),
             );
         }
-        if varies(beyond) {
-            joins.retain_among(outer, |cell, next, _| outside(cell) == outside(next));
+        if light_varies(beyond) {
+            merges.retain_among(border_cells, |cell, next, _| outside(cell) == outside(next));
         }
-        move |cell| if cell & along == side { outside(cell) } else { inside[cell] }
+        move |cell| if cell & depth_bits == border_depth { outside(cell) } else { inside[cell] }
     }
 
     #[inline(always)]
     fn unpack(&mut self, tile: &Tile) {
+        let pairs = &mut self.pairs[MARGIN / 2..];
         if let [LightTile::Uniform(sky), LightTile::Uniform(block)] = tile.light {
-            return self.pairs[MARGIN / 2..][..TILE_CELLS / 2].fill(u16::from_le_bytes([sky | block << 4; 2]));
+            let light_byte = sky | block << LEVEL_BITS;
+            pairs[..TILE_CELLS / 2].fill(u16::from_le_bytes([light_byte; 2]));
+            return;
         }
-        let (sky, block) = (tile.light[0].nibbles(), tile.light[1].nibbles());
-        for (pair, (&sky, &block)) in self.pairs[MARGIN / 2..].iter_mut().zip(sky.iter().zip(block)) {
-            *pair = u16::from_le_bytes([sky & 0x0f | block << 4, sky >> 4 | block & 0xf0]);
+        let sky = tile.light[0].nibbles();
+        let block = tile.light[1].nibbles();
+        for (pair, (&sky, &block)) in pairs.iter_mut().zip(sky.iter().zip(block)) {
+            let even_cell = sky & LEVEL_MASK | block << LEVEL_BITS;
+            let odd_cell = sky >> LEVEL_BITS | block & !LEVEL_MASK;
+            *pair = u16::from_le_bytes([even_cell, odd_cell]);
         }
     }
 }
 
-/// For each face, the cells whose neighbour is in the same tile, and the others.
-static SIDES: [[CellMask; 2]; 6] = {
-    let (mut sides, mut word) = ([[CellMask::EMPTY; 2]; 6], 0);
-    while word < 64 {
-        let (y, quarter) = (word / 4, word % 4);
-        let outer = [
+#[inline(always)]
+fn light_varies(tile: &Tile) -> bool {
+    tile.light.iter().any(|channel| matches!(channel, LightTile::Varied(_)))
+}
+
+/// For each face, the cells whose neighbour on it is in the same tile, and the others.
+static INNER_AND_BORDER: [[CellMask; 2]; 6] = {
+    const FIRST_ROW: u64 = u16::MAX as u64;
+    let mut masks = [[CellMask::EMPTY; 2]; 6];
+    let mut word = 0;
+    while word < TILE_WORDS {
+        let y = word / Y_LAYER_WORDS;
+        let word_in_y_layer = word % Y_LAYER_WORDS;
+        let border = [
             WEST_EDGE,
             EAST_EDGE,
             if y == 0 { u64::MAX } else { 0 },
-            if y == 15 { u64::MAX } else { 0 },
-            if quarter == 0 { 0xffff } else { 0 },
-            if quarter == 3 { 0xffff << 48 } else { 0 },
+            if y == LAST { u64::MAX } else { 0 },
+            if word_in_y_layer == 0 { FIRST_ROW } else { 0 },
+            if word_in_y_layer == Y_LAYER_WORDS - 1 { FIRST_ROW << LAST_ROW_SHIFT } else { 0 },
         ];
         let mut face = 0;
-        while face < 6 {
-            (sides[face][0].0[word], sides[face][1].0[word]) = (!outer[face], outer[face]);
+        while face < border.len() {
+            masks[face][0].0[word] = !border[face];
+            masks[face][1].0[word] = border[face];
             face += 1;
         }
         word += 1;
     }
-    sides
+    masks
 };

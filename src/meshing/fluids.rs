@@ -1,9 +1,12 @@
 //! Fluids. Cells that share a corner share its height, so the surface slopes and has no gaps.
 
 use super::{
-    greedy::{MergeMasks, Repeats},
-    neighborhood::{Neighborhood, PaddedMask},
-    quad::{Place, Shade},
+    greedy::MergeMasks,
+    neighborhood::Neighborhood,
+    padded_mask::PaddedMask,
+    quad::Place,
+    repeats::Repeats,
+    shade::{CornerShade, Shade},
     tile_mesher::TileMesher,
 };
 use crate::{
@@ -13,45 +16,62 @@ use crate::{
 use bevy::math::IVec3;
 use smallvec::SmallVec;
 
+/// The `fluid` of a block that has none. Any other is an index into the fluid table, plus one.
+const NO_FLUID: u8 = 0;
+/// The drop of a cell without the fluid. It is more than any real one, so it never decides a corner.
+const DRY: u8 = u8::MAX;
+/// Among 3×3 cells, the 2×2 that share a corner, counted from the first of them.
+const CELLS_AT_CORNER: [usize; 4] = [0, 1, 3, 4];
+
 impl TileMesher<'_> {
     pub fn fluids(&mut self) {
-        let present =
-            self.neighborhood.middle().blocks.blocks().map(|block| self.neighborhood.tables.traits(block).fluid);
-        let mut fluids: SmallVec<[u8; 4]> = present.filter(|&fluid| fluid > 0).collect();
+        let tables = self.neighborhood.tables;
+        let present = self.neighborhood.middle().blocks.blocks().map(|block| tables.traits(block).fluid);
+        let mut fluids: SmallVec<[u8; 4]> = present.filter(|&fluid| fluid != NO_FLUID).collect();
         fluids.sort_unstable();
         fluids.dedup();
-        fluids.into_iter().for_each(|fluid| self.fluid(fluid));
+        for fluid in fluids {
+            self.fluid(fluid);
+        }
     }
 
     fn fluid(&mut self, fluid: u8) {
-        let (neighborhood, entry) = (self.neighborhood, &self.neighborhood.tables.fluids[usize::from(fluid) - 1]);
-        let cells = PaddedMask::new(neighborhood, |block| neighborhood.tables.traits(block).fluid == fluid);
-        let mut exposed = [cells.inner; 6];
-        cells.hide_faces(&CellMask::FULL, &mut exposed);
+        let neighborhood = self.neighborhood;
+        let tables = neighborhood.tables;
+        let entry = &tables.fluids[usize::from(fluid) - 1];
+        let wet = PaddedMask::new(neighborhood, |block| tables.traits(block).fluid == fluid);
+        let mut exposed = [wet.inner; 6];
+        wet.hide_faces(&CellMask::FULL, &mut exposed);
         let mut visible = exposed;
         self.opaque.hide_faces(&CellMask::FULL, &mut visible);
         self.hide_covered(&mut visible);
         // The surface lies below the cell's top, so a ceiling does not hide it.
         visible[Face::PosY as usize] = exposed[Face::PosY as usize];
 
-        let any = visible.iter().fold(CellMask::EMPTY, |any, visible| any | *visible);
-        self.samples.cover(&any, neighborhood, self.opaque);
-        let (corner, layer) = (Place::of(self.origin), entry.layer as usize);
-        let walled = neighborhood.middle().blocks.select(|block| neighborhood.tables.traits(block).covers);
+        let any_visible = visible.iter().fold(CellMask::EMPTY, |any, visible| any | *visible);
+        self.samples.prepare(&any_visible, neighborhood, self.opaque);
+        let tile = Place::of(self.origin);
+        let layer = entry.layer as usize;
+        let covering_models = neighborhood.middle().blocks.select(|block| tables.traits(block).covers);
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
-            for cell in (*visible & walled).cells() {
-                visible.set(cell, !neighborhood.info(cell_offset(cell)).opaque_cover(face).is_full());
+            // A model that stands in the fluid hides the sides of its own cell that it covers.
+            for cell in (*visible & covering_models).cells() {
+                let cover = neighborhood.info(cell_offset(cell)).opaque_cover(face);
+                visible.set(cell, !cover.is_full());
             }
             for cell in visible.cells() {
-                let (at, front) = (cell_offset(cell), cell_offset(cell) + face.normal());
-                let light =
-                    self.samples.shade(if self.samples.is_open(front) { front } else { at }, face, self.quality);
+                let at = cell_offset(cell);
+                let front = at + face.normal();
+                // Under a ceiling, the surface takes the light of its own cell.
+                let lit_from = if self.samples.is_open(front) { front } else { at };
+                let light = self.samples.shade(lit_from, face, self.quality);
                 self.shades[cell] = light.with_occlusion_of(drops(neighborhood, fluid, at, face));
             }
-            let mut joins = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.merge_scratch);
-            joins.part_by_shade(self.shades);
-            joins.for_each_rectangle(|rectangle| {
-                self.out[layer].push(corner.at(rectangle), entry.faces[face as usize], self.shades[rectangle.cell]);
+            let mut merges = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.merge_scratch);
+            merges.retain_equal_shades(self.shades);
+            merges.for_each_rectangle(|rectangle| {
+                let place = rectangle.place.within(tile);
+                self.out[layer].push(place, entry.faces[face as usize], self.shades[rectangle.cell]);
             });
         }
     }
@@ -59,23 +79,31 @@ impl TileMesher<'_> {
 
 /// How far each corner of a face lies below the top of its cell, in place of occlusion.
 fn drops(neighborhood: &Neighborhood, fluid: u8, at: IVec3, face: Face) -> Shade {
-    if face == Face::NegY || neighborhood.traits(at + IVec3::Y).fluid == fluid {
+    let is_submerged = |cell: IVec3| neighborhood.traits(cell + IVec3::Y).fluid == fluid;
+    if face == Face::NegY || is_submerged(at) {
         return Shade::default();
     }
+    // The drops of the 3×3 cells around `at`, with x running fastest.
     let around: [u8; 9] = core::array::from_fn(|index| {
         let cell = at + IVec3::new(index as i32 % 3 - 1, 0, index as i32 / 3 - 1);
-        match neighborhood.traits(cell) {
-            traits if traits.fluid != fluid => u8::MAX,
-            _ if neighborhood.traits(cell + IVec3::Y).fluid == fluid => 0,
-            traits => traits.fluid_drop,
+        let traits = neighborhood.traits(cell);
+        if traits.fluid != fluid {
+            DRY
+        } else if is_submerged(cell) {
+            0
+        } else {
+            traits.fluid_drop
         }
     });
     let [u, v] = face.plane_axes();
     Shade::from_corners(core::array::from_fn(|corner| {
+        // The corner's place in the cell: 0 or 1 along each axis.
         let mut vertex = face.normal().max(IVec3::ZERO);
-        (vertex[u], vertex[v]) = (corner as i32 & 1, corner as i32 >> 1);
+        vertex[u] = (corner % 2) as i32;
+        vertex[v] = (corner / 2) as i32;
         let first = (vertex.z * 3 + vertex.x) as usize;
-        let highest = [0, 1, 3, 4].iter().fold(u8::MAX, |drop, step| drop.min(around[first + step]));
-        [0, 0, highest * vertex.y as u8]
+        let least_drop = CELLS_AT_CORNER.iter().fold(DRY, |least, step| least.min(around[first + step]));
+        // The lower corners of a side stay on the cell's floor.
+        CornerShade { sky: 0, block: 0, occlusion: least_drop * vertex.y as u8 }
     }))
 }

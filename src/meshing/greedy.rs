@@ -1,83 +1,31 @@
-//! Merges visible faces that look alike into rectangles, a whole layer of a tile at a time.
+//! Greedy meshing: merges visible faces that look alike into rectangles, a whole y-layer at a time.
 //!
-//! Faces join into runs along one axis, and runs with the same two ends stack along the other.
+//! Faces merge into *runs* along one axis, and runs with the same two ends *stack* along the other.
 
-use super::quad::Shade;
+use super::{
+    quad::Place,
+    repeats::Repeats,
+    shade::Shade,
+    shifts::{next_along, next_in_y_layer, previous_in_y_layer},
+    tile_bits::{ROW_CELLS, TILE_WORDS, WORD_CELLS, X, Y, Y_LAYER_WORDS, Z, cell_at, stride},
+};
 use crate::{
     coords::{CELL_SHIFTS, Face, TILE_CELLS},
     simd::each,
-    storage::{CellMask, EAST_EDGE, layers_of, set_bits},
+    storage::{CellMask, layers_of, set_bits},
 };
 use core::ops::Range;
 
-type Layer = [u64; 4];
-
-/// For each cell of a layer, the bit of the next cell along x or z. It means nothing at the tile's far side.
-#[inline(always)]
-fn next_in_layer(here @ [_, b, c, d]: Layer, axis: usize) -> Layer {
-    match axis {
-        0 => each(|word| here[word] >> 1),
-        _ => each(|word| here[word] >> 16 | [b, c, d, 0][word] << 48),
-    }
-}
-
-/// [`next_in_layer`] along any axis.
-#[inline(always)]
-fn next(mask: &CellMask, y: usize, axis: usize) -> Layer {
-    if axis == 1 { mask.layers()[(y + 1) & 15] } else { next_in_layer(mask.layers()[y], axis) }
-}
-
-/// The cells that come after those of `here` along x or z. None of those may be at the tile's far side.
-#[inline(always)]
-fn following(here @ [a, b, c, _]: Layer, axis: usize) -> Layer {
-    match axis {
-        0 => each(|word| here[word] << 1),
-        _ => each(|word| here[word] << 16 | [0, a, b, c][word] >> 48),
-    }
-}
-
-/// Per axis, the cells that hold the same block as the next cell of the tile along it.
-pub(super) struct Repeats([CellMask; 3]);
-
-impl Repeats {
-    /// As in a tile of one block.
-    pub const EVERYWHERE: Self = {
-        let (mut along_y, mut along_z, mut word) = (CellMask::FULL, CellMask::FULL, 0);
-        while word < 16 {
-            along_y.0[60 + word % 4] = 0;
-            along_z.0[word * 4 + 3] = u64::MAX >> 16;
-            word += 1;
-        }
-        Self([CellMask([!EAST_EDGE; 64]), along_y, along_z])
-    };
-
-    /// Replaces `layers` with those of the tile whose palette indices have these bit planes.
-    #[inline(always)]
-    pub fn read(&mut self, planes: &[CellMask], layers: Range<usize>) {
-        for y in layers {
-            let mut changes = [[0; 4]; 3];
-            for plane in planes {
-                for (axis, changes) in changes.iter_mut().enumerate() {
-                    let (here, next) = (plane.layers()[y], next(plane, y, axis));
-                    *changes = each(|word| changes[word] | here[word] ^ next[word]);
-                }
-            }
-            for (axis, same) in self.0.iter_mut().enumerate() {
-                same.layers_mut()[y] = each(|word| Self::EVERYWHERE.0[axis].layers()[y][word] & !changes[axis][word]);
-            }
-        }
-    }
-}
-
+/// Faces that make one quad.
 #[derive(Clone, Copy)]
 pub(super) struct Rectangle {
-    /// The first cell.
+    /// The index of its first cell.
     pub cell: usize,
-    /// That cell, the width - 1 and the height - 1, where a quad has them.
-    pub bits: u32,
+    /// Within the tile.
+    pub place: Place,
 }
 
-/// Room for the masks of one [`MergeMasks`]. It is never cleared, so the layers without faces hold leftovers.
+/// Room for the masks of one [`MergeMasks`]. It is never cleared, so the y-layers without faces hold leftovers.
 pub(super) struct MergeScratch([CellMask; 4]);
 
 impl MergeScratch {
@@ -88,123 +36,175 @@ impl MergeScratch {
 pub(super) struct MergeMasks<'a> {
     face: Face,
     faces: &'a CellMask,
-    /// The words of `faces` that have any.
-    words: u64,
-    /// For each of the face's plane axes, the faces that join the next one along it.
+    /// A bit for each word of `faces` that has any.
+    occupied_words: u64,
+    /// For each of the face's two edges, the faces that may merge with the next one along it.
     along: [&'a mut CellMask; 2],
     spare: [&'a mut CellMask; 2],
 }
 
 impl<'a> MergeMasks<'a> {
-    /// Joins all faces that touch one of the same block.
+    /// Lets every face merge with those of the same block that touch it.
     #[inline(always)]
-    pub fn new(face: Face, faces: &'a CellMask, repeats: &Repeats, space: &'a mut MergeScratch) -> Self {
-        let ([first, second, third, fourth], [u, v]) = (&mut space.0, face.plane_axes());
-        let words = faces.occupied_words();
-        for y in layers_of(words) {
-            let joins = |axis: usize| {
-                let (here, next, same) = (faces.layers()[y], next(faces, y, axis), repeats.0[axis].layers()[y]);
-                each(|word| here[word] & next[word] & same[word])
+    pub fn new(face: Face, faces: &'a CellMask, repeats: &Repeats, scratch: &'a mut MergeScratch) -> Self {
+        let [along_u, along_v, first_spare, second_spare] = &mut scratch.0;
+        let [u, v] = face.plane_axes();
+        let occupied_words = faces.occupied_words();
+        for y in layers_of(occupied_words) {
+            let merges = |axis: usize| {
+                let here = faces.layers()[y];
+                let next = next_along(faces, y, axis);
+                let same_block = repeats.y_layer(axis, y);
+                each(|word| here[word] & next[word] & same_block[word])
             };
-            (first.layers_mut()[y], second.layers_mut()[y]) = (joins(u), joins(v));
+            let [merges_u, merges_v] = [merges(u), merges(v)];
+            along_u.layers_mut()[y] = merges_u;
+            along_v.layers_mut()[y] = merges_v;
         }
-        Self { face, faces, words, along: [first, second], spare: [third, fourth] }
+        Self { face, faces, occupied_words, along: [along_u, along_v], spare: [first_spare, second_spare] }
     }
 
-    /// Parts the joins that would lose something of the faces' shades.
+    /// Keeps only the merges that lose nothing of the faces' shades.
     #[inline(always)]
-    pub fn part_by_shade(&mut self, shades: &[Shade; TILE_CELLS]) {
-        self.retain_among(&CellMask::FULL, |cell, next, side| {
+    pub fn retain_equal_shades(&mut self, shades: &[Shade; TILE_CELLS]) {
+        self.retain_among(&CellMask::FULL, |cell, next, edge| {
+            // The remainders stand in for bounds checks, and `&` for a branch.
             let shade = shades[cell % TILE_CELLS];
-            (shade == shades[next % TILE_CELLS]) & shade.can_stretch()[side]
+            (shade == shades[next % TILE_CELLS]) & shade.can_stretch()[edge]
         });
     }
 
-    /// Parts the joins that start in `cells` and fail `test`. It is given the two cells, and the plane axis as 0 or 1.
+    /// Of the merges that start in `cells`, keeps those that pass `test`. It is given the two cells,
+    /// and the edge along which they merge, as 0 or 1.
     #[inline(always)]
     pub fn retain_among(&mut self, cells: &CellMask, test: impl Fn(usize, usize, usize) -> bool) {
         let words = self.faces.words_shared_with(cells);
-        for side in 0..2 {
-            let (joins, step) = (&mut *self.along[side], 1 << CELL_SHIFTS[self.face.plane_axes()[side]]);
+        for edge in 0..2 {
+            let merges = &mut *self.along[edge];
+            let step = stride(self.face.plane_axes()[edge]);
             for word in set_bits(words) {
-                let cut = |bit| u64::from(!test(word << 6 | bit, (word << 6 | bit) + step, side)) << bit;
-                joins.0[word] ^= set_bits(joins.0[word] & cells.0[word]).fold(0, |cuts, bit| cuts | cut(bit));
+                let failure = |bit: usize| {
+                    let cell = cell_at(word, bit);
+                    u64::from(!test(cell, cell + step, edge)) << bit
+                };
+                let tested = merges.0[word] & cells.0[word];
+                merges.0[word] ^= set_bits(tested).fold(0, |failures, bit| failures | failure(bit));
             }
         }
     }
 
-    /// The same for 64 cells at a time. `test` is given the two cells of the first, and returns a bit for each.
+    /// [`Self::retain_among`] for a word at a time. `test` is given the two cells of the word's first
+    /// bit, and returns a bit for each of the 64.
     #[inline(always)]
     pub fn retain_words_among(&mut self, cells: &CellMask, test: impl Fn(usize, usize) -> u64) {
         let [u, v] = self.face.plane_axes();
-        for word in set_bits(self.words) {
-            self.along[0].0[word] &= test(word << 6, (word << 6) + (1 << CELL_SHIFTS[u])) | !cells.0[word];
-            self.along[1].0[word] &= test(word << 6, (word << 6) + (1 << CELL_SHIFTS[v])) | !cells.0[word];
+        for word in set_bits(self.occupied_words) {
+            let first = cell_at(word, 0);
+            self.along[0].0[word] &= test(first, first + stride(u)) | !cells.0[word];
+            self.along[1].0[word] &= test(first, first + stride(v)) | !cells.0[word];
         }
     }
 
-    /// Covers the faces with rectangles that cross nothing but joins.
+    /// Divides the faces into rectangles, within which all may merge.
     #[inline(always)]
     pub fn for_each_rectangle(self, mut emit: impl FnMut(Rectangle)) {
-        // Runs are upright where they can be, because a sweep through the layers finds their ends.
         let axes = self.face.plane_axes();
-        let (run, stack) = if axes[1] == 1 { (1, 0) } else { (0, 1) };
-        let (runs, across) = (&*self.along[run], &*self.along[stack]);
-        // `stacked` has the first cell of each run that the next one fits on.
-        let ([corners, stacked], mut misfit) = (self.spare, [0; 4]);
-        let layers = layers_of(self.words);
-        for y in layers.clone().rev() {
-            let goes_on = runs.layers()[y];
-            let came = match axes[run] {
-                1 if y == layers.start => [0; 4],
-                1 => runs.layers()[(y - 1) & 15],
-                axis => following(goes_on, axis),
-            };
-            let (next_goes_on, next_came) = (next_in_layer(goes_on, axes[stack]), next_in_layer(came, axes[stack]));
-            let differs = each(|word| {
-                !across.layers()[y][word] | (goes_on[word] ^ next_goes_on[word]) | (came[word] ^ next_came[word])
-            });
-            // A run fits only if all its cells do, so each cell's verdict is carried back to the first.
-            misfit = match axes[run] {
-                1 => each(|word| differs[word] | misfit[word] & goes_on[word]),
-                _ => each(|word| spread_back(differs[word], goes_on[word])),
-            };
-            let starts = each(|word| self.faces.layers()[y][word] & !came[word]);
-            let fits = each(|word| starts[word] & !misfit[word]);
-            let covered = following(fits, axes[stack]);
-            (stacked.layers_mut()[y], corners.layers_mut()[y]) = (fits, each(|word| starts[word] & !covered[word]));
-        }
-        let (along_u, along_v) = if run == 0 { (runs, &*stacked) } else { (&*stacked, runs) };
-        for word in set_bits(self.words) {
-            let first_row = (word as u32 & 60) << 4 | (word as u32 & 3) << 14;
-            for bit in set_bits(corners.0[word]) {
-                let (cell, place) = (word << 6 | bit, first_row | (bit as u32 * 0x101) & 0x300f);
-                let (width, height) = (streak(along_u, cell, axes[0]), streak(along_v, cell, axes[1]));
-                emit(Rectangle { cell, bits: place | width << 18 | height << 22 });
+        // Runs are upright where they can be, because a sweep through the y-layers finds their ends.
+        let run_edge = if axes[1] == Y { 1 } else { 0 };
+        let stack_edge = 1 - run_edge;
+        let runs = AxisMerges { axis: axes[run_edge], mask: &*self.along[run_edge] };
+        let across = AxisMerges { axis: axes[stack_edge], mask: &*self.along[stack_edge] };
+        let [first_cells, stacked] = self.spare;
+        stack_runs(self.faces, layers_of(self.occupied_words), runs, across, stacked, first_cells);
+
+        let stacked = &*stacked;
+        let [along_u, along_v] = if run_edge == 0 { [runs.mask, stacked] } else { [stacked, runs.mask] };
+        for word in set_bits(self.occupied_words) {
+            let word_place = Place::of_word(word);
+            for bit in set_bits(first_cells.0[word]) {
+                let cell = cell_at(word, bit);
+                let extra_width = streak(along_u, cell, axes[0]);
+                let extra_height = streak(along_v, cell, axes[1]);
+                emit(Rectangle { cell, place: word_place.at_bit(bit).stretched(extra_width, extra_height) });
             }
         }
     }
 }
 
-/// Copies each bit of `bits` to the lower ones that `goes_on` links it to.
+/// The faces that may merge with the next one along an axis.
+#[derive(Clone, Copy)]
+struct AxisMerges<'a> {
+    axis: usize,
+    mask: &'a CellMask,
+}
+
+/// Finds the runs that stack. `stacked` gets the first cell of each run that the next one fits on, and
+/// `first_cells` that of each run that starts a rectangle. Runs lie along x or y, and stack along x or z.
 #[inline(always)]
-fn spread_back(mut bits: u64, mut goes_on: u64) -> u64 {
-    for shift in [1, 2, 4, 8] {
-        bits |= bits >> shift & goes_on;
-        goes_on &= goes_on >> shift;
+fn stack_runs(
+    faces: &CellMask,
+    heights: Range<usize>,
+    runs: AxisMerges,
+    across: AxisMerges,
+    stacked: &mut CellMask,
+    first_cells: &mut CellMask,
+) {
+    // The cells from which on their run does not match the next. Upright runs carry it down from above.
+    let mut misfit = [0; Y_LAYER_WORDS];
+    for y in heights.clone().rev() {
+        let continues = runs.mask.layers()[y];
+        let is_continuation = match runs.axis {
+            // The y-layer below holds leftovers.
+            Y if y == heights.start => [0; Y_LAYER_WORDS],
+            Y => runs.mask.layers()[(y - 1) % ROW_CELLS],
+            axis => previous_in_y_layer(continues, axis),
+        };
+        let next_continues = next_in_y_layer(continues, across.axis);
+        let next_is_continuation = next_in_y_layer(is_continuation, across.axis);
+        let differs = each(|word| {
+            let cannot_merge = !across.mask.layers()[y][word];
+            let ends_differ = continues[word] ^ next_continues[word];
+            let starts_differ = is_continuation[word] ^ next_is_continuation[word];
+            cannot_merge | ends_differ | starts_differ
+        });
+        // A run fits only if all its cells do, so each cell's verdict is carried back to the first.
+        misfit = match runs.axis {
+            Y => each(|word| differs[word] | (misfit[word] & continues[word])),
+            _ => each(|word| spread_back(differs[word], continues[word])),
+        };
+        let run_starts = each(|word| faces.layers()[y][word] & !is_continuation[word]);
+        let fits = each(|word| run_starts[word] & !misfit[word]);
+        let lies_on_another = previous_in_y_layer(fits, across.axis);
+        stacked.layers_mut()[y] = fits;
+        first_cells.layers_mut()[y] = each(|word| run_starts[word] & !lies_on_another[word]);
+    }
+}
+
+/// Copies each bit of `bits` to the lower ones of its run. Doubling the reach covers a row in four steps.
+#[inline(always)]
+fn spread_back(mut bits: u64, mut continues: u64) -> u64 {
+    for reach in [1, 2, 4, 8] {
+        bits |= bits >> reach & continues;
+        continues &= continues >> reach;
     }
     bits
 }
 
-/// How many cells in a row are set, from `cell` on along `axis`. None at the tile's far side may be.
+/// How many cells are set without a gap, from `cell` on along `axis`. None at the tile's far side may be.
 #[inline(always)]
 fn streak(mask: &CellMask, cell: usize, axis: usize) -> u32 {
-    if axis == 0 {
-        return (mask.0[cell >> 6 & 63] >> (cell & 63)).trailing_ones();
+    if axis == X {
+        let word = mask.0[cell / WORD_CELLS % TILE_WORDS];
+        return (word >> (cell % WORD_CELLS)).trailing_ones();
     }
-    let (mut count, mut row) = (0, (cell >> 4) as u8);
-    while mask.rows()[usize::from(row)] & 1 << (cell & 15) != 0 {
-        (count, row) = (count + 1, row.wrapping_add(1 << (CELL_SHIFTS[axis] - 4)));
+    let x_bit: u16 = 1 << (cell % ROW_CELLS);
+    let row_step: u8 = 1 << (CELL_SHIFTS[axis] - CELL_SHIFTS[Z]);
+    // A byte indexes the 256 rows without a bounds check.
+    let mut row = (cell / ROW_CELLS) as u8;
+    let mut count = 0;
+    while mask.rows()[usize::from(row)] & x_bit != 0 {
+        count += 1;
+        row = row.wrapping_add(row_step);
     }
     count
 }
@@ -246,9 +246,9 @@ mod tests {
             let keys: Vec<_> = (0..TILE_CELLS).map(key).collect();
             let mut faces = CellMask::EMPTY;
             (0..TILE_CELLS).for_each(|cell| faces.set(cell, keys[cell].is_some()));
-            let (mut joins, mut found) = (MergeMasks::new(face, &faces, &Repeats::EVERYWHERE, &mut space), Vec::new());
-            joins.retain_among(&CellMask::FULL, |cell, next, _| keys[cell] == keys[next]);
-            joins.for_each_rectangle(|rectangle| found.push((rectangle.cell, rectangle.bits)));
+            let (mut merges, mut found) = (MergeMasks::new(face, &faces, &Repeats::EVERYWHERE, &mut space), Vec::new());
+            merges.retain_among(&CellMask::FULL, |cell, next, _| keys[cell] == keys[next]);
+            merges.for_each_rectangle(|rectangle| found.push((rectangle.cell, rectangle.place.0)));
             let key_at = |at: IVec3| keys[cell_index(at)].filter(|_| at >> 4 == IVec3::ZERO);
             assert_eq!(found, naive_rectangles(face, key_at), "round {round}, face {face}");
             assert!(round < 9 || found.len() == 16);

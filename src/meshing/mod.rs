@@ -3,36 +3,57 @@
 //! The mesher works tile by tile. It finds visible faces a row at a time with bit masks, and merges
 //! those with the same block, occlusion and light into rectangles.
 
-mod assembly;
-mod biomes;
-mod buffer;
-mod connectivity;
-mod cubes;
-mod dirty;
-mod even_light;
-mod fluids;
-mod footprint;
-mod greedy;
-mod layer_mesh;
-mod mesh;
-mod mesher;
-mod models;
-mod neighborhood;
+// Each group imports only from itself and from the groups above it, and never in a circle.
+
+// Bit layouts and settings.
 mod quad;
 mod quality;
+mod shade;
+mod shifts;
+mod tile_bits;
+mod tile_set;
+
+// Finished meshes, and their parts.
+mod biomes;
+mod buffer;
+mod footprint;
+mod layer_mesh;
+mod mesh;
+mod sorting;
+mod unpacked;
+
+// The tools for one tile.
+mod connectivity;
+mod even_light;
+mod greedy;
+mod neighborhood;
+mod padded_mask;
+mod repeats;
+mod shading;
+mod staging;
+
+// The passes over one tile.
+mod cubes;
+mod fluids;
+mod models;
+mod tile_mesher;
+
+// Subchunks.
+mod assembly;
+mod mesher;
+
+// When to mesh what.
+mod dirty;
+mod systems;
+
 #[cfg(test)]
 mod reference;
 #[cfg(test)]
 mod remesh_tests;
-mod shading;
-mod sorting;
-mod staging;
-mod systems;
-mod tile_mesher;
-mod tile_set;
 
-pub use mesh::{Quad, TerrainMesh};
+pub use mesh::TerrainMesh;
 pub use systems::{ChunkMeshed, VoxelMeshingPlugin};
+pub use unpacked::Quad;
 
 pub(crate) use biomes::CornerBiomes;
 pub(crate) use connectivity::{FaceConnectivity, Passage};

@@ -4,75 +4,141 @@
 //! |---|---|---|
 //! | 0-17 | x, y, z: 6 each | x, z: 5 each; width - 1, depth - 1: 4 each |
 //! | 18-25 | width - 1, height - 1: 4 each | sky light: 4 |
-//! | 26-43 | face | face |
+//! | 26-43 | face id | face id |
 //! | 44-55 | 3 per corner: occlusion, or a fluid's drop | |
 //! | 56-63 | sky and block light: 4 each | |
 //! | third word | only if light varies: with the byte before, 5 bits per corner and channel | y, height - 1: 12 each |
 //!
-//! A far quad keeps its biome in bits 44-59. Corner `s + 2t` is `s` steps along the face's first
-//! edge and `t` along its second.
+//! A far quad keeps its biome in bits 44-59. A quad with the third word is *long*, and one without is *short*.
 
-use super::greedy::Rectangle;
-use bevy::math::{IVec3, UVec2};
+use super::{
+    shade::{LEVEL_BITS, LEVEL_MASK, Shade},
+    tile_bits::{LAST, ROW_CELLS, WORD_ROWS, Y_LAYER_WORDS},
+};
+use bevy::math::{IVec3, UVec2, UVec3};
 
 pub(super) const LONG_WORDS: usize = 3;
 pub(super) const SHORT_WORDS: usize = 2;
 pub(super) type LongQuad = [u32; LONG_WORDS];
 pub(super) type ShortQuad = [u32; SHORT_WORDS];
 
-/// Occlusion and light at a face's four corners: 4×10 bits of light, then 4×3 of occlusion.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Shade(pub u64);
+/// Some bits of one of a quad's words.
+#[derive(Clone, Copy)]
+struct BitField {
+    word: usize,
+    shift: u32,
+    bits: u32,
+}
 
-const EACH_LIGHT: u64 = 1 | 1 << 10 | 1 << 20 | 1 << 30;
-const LIGHT_BITS: u64 = (1 << 40) - 1;
-
-impl Shade {
-    /// The same whole levels at every corner.
-    #[inline]
-    pub fn even(sky: u8, block: u8) -> Self {
-        Self((u64::from(sky) << 1 | u64::from(block) << 6) * EACH_LIGHT)
+impl BitField {
+    /// The field at `first_bit`, counted through all words as in the table above.
+    const fn new(first_bit: u32, bits: u32) -> Self {
+        Self { word: (first_bit / u32::BITS) as usize, shift: first_bit % u32::BITS, bits }
     }
 
-    /// One corner's share. Light is in half levels.
-    #[inline]
-    pub fn of_corner(corner: usize, [sky, block, occlusion]: [u8; 3]) -> Self {
-        Self((u64::from(sky) | u64::from(block) << 5) << (corner * 10) | u64::from(occlusion) << (40 + corner * 3))
+    /// Moves `value` to the field's bits within its word. It is not masked.
+    #[inline(always)]
+    const fn put(self, value: u32) -> u32 {
+        value << self.shift
     }
 
-    pub fn from_corners(corners: [[u8; 3]; 4]) -> Self {
-        Self((0..4).fold(0, |bits, corner| bits | Self::of_corner(corner, corners[corner]).0))
+    /// [`Self::put`] within the first two words, taken as one. `value` may run on from the first into the second.
+    #[inline(always)]
+    fn put_wide(self, value: u32) -> u64 {
+        u64::from(value) << (self.word as u32 * u32::BITS + self.shift)
     }
 
-    pub fn corner(self, corner: usize) -> [u8; 3] {
-        let light = self.0 >> (corner * 10);
-        [light & 31, light >> 5 & 31, self.0 >> (40 + corner * 3) & 7].map(|value| value as u8)
-    }
-
-    /// This one's light with the occlusion of `other`.
-    #[inline]
-    pub fn with_occlusion_of(self, other: Self) -> Self {
-        Self(self.0 & LIGHT_BITS | other.0 & !LIGHT_BITS)
-    }
-
-    /// Whether nothing changes along each edge, so that stretching the face that way loses nothing.
-    #[inline]
-    pub fn can_stretch(self) -> [bool; 2] {
-        let (light, occlusion) = (self.0 & LIGHT_BITS, self.0 >> 40 & 0xfff);
-        [
-            (light ^ light >> 10) & (0x3ff | 0x3ff << 20) | (occlusion ^ occlusion >> 3) & 0o0707 == 0,
-            (light ^ light >> 20) & 0xf_ffff | (occlusion ^ occlusion >> 6) & 0o77 == 0,
-        ]
-    }
-
-    /// The light as one byte, if that loses nothing.
-    #[inline]
-    fn as_byte(self) -> Option<u8> {
-        let first = self.0 & 0b11110_11110;
-        (self.0 & LIGHT_BITS == first * EACH_LIGHT).then_some((first >> 1 & 15 | first >> 6 << 4) as u8)
+    #[inline(always)]
+    fn get(self, words: &[u32]) -> u32 {
+        words[self.word] >> self.shift & ((1 << self.bits) - 1)
     }
 }
 
+const FACE_ID_LOW: BitField = BitField::new(26, 6);
+const FACE_ID_HIGH: BitField = BitField::new(32, 12);
+
+const NEAR_X: BitField = BitField::new(0, 6);
+const NEAR_Y: BitField = BitField::new(6, 6);
+const NEAR_Z: BitField = BitField::new(12, 6);
+const NEAR_EXTRA_WIDTH: BitField = BitField::new(18, 4);
+const NEAR_EXTRA_HEIGHT: BitField = BitField::new(22, 4);
+const NEAR_OCCLUSION: BitField = BitField::new(44, 12);
+/// A short quad's light byte, or the part of a long quad's light that its third word has no room for.
+const NEAR_LIGHT: BitField = BitField::new(56, 8);
+
+const FAR_X: BitField = BitField::new(0, 5);
+const FAR_Z: BitField = BitField::new(5, 5);
+const FAR_EXTRA_X: BitField = BitField::new(10, 4);
+const FAR_EXTRA_Z: BitField = BitField::new(14, 4);
+const FAR_SKY: BitField = BitField::new(18, 4);
+const FAR_BIOME: BitField = BitField::new(44, 16);
+const FAR_Y: BitField = BitField::new(64, 12);
+const FAR_EXTRA_Y: BitField = BitField::new(76, 12);
+
+/// Bits 0-25 of a near quad: its first cell and its size.
+#[derive(Clone, Copy)]
+pub(super) struct Place(pub u32);
+
+impl Place {
+    /// A single face in `cell`.
+    #[inline(always)]
+    pub fn of(cell: IVec3) -> Self {
+        Self(NEAR_X.put(cell.x as u32) | NEAR_Y.put(cell.y as u32) | NEAR_Z.put(cell.z as u32))
+    }
+
+    /// A single face in the first cell of a word of a tile's mask.
+    #[inline(always)]
+    pub fn of_word(word: usize) -> Self {
+        let y = word / Y_LAYER_WORDS;
+        let z = word % Y_LAYER_WORDS * WORD_ROWS;
+        Self(NEAR_Y.put(y as u32) | NEAR_Z.put(z as u32))
+    }
+
+    /// Moves from the first cell of a word to the cell at `bit`.
+    #[inline(always)]
+    pub fn at_bit(self, bit: usize) -> Self {
+        // `bit` is the row within the word, above x. One product makes two copies of it: x lies right
+        // in the first, and the row lies on z in the second.
+        const TWO_COPIES: u32 = 1 | 1 << (NEAR_Z.shift - ROW_CELLS.ilog2());
+        const X_AND_ROW: u32 = NEAR_X.put(LAST as u32) | NEAR_Z.put(WORD_ROWS as u32 - 1);
+        Self(self.0 | (bit as u32 * TWO_COPIES) & X_AND_ROW)
+    }
+
+    /// Grows a single face by so many cells along its two edges.
+    #[inline(always)]
+    pub fn stretched(self, extra_width: u32, extra_height: u32) -> Self {
+        Self(self.0 | NEAR_EXTRA_WIDTH.put(extra_width) | NEAR_EXTRA_HEIGHT.put(extra_height))
+    }
+
+    /// Moves a place in a tile to that in the subchunk. `tile` is the place of the tile's lowest corner.
+    #[inline(always)]
+    pub fn within(self, tile: Self) -> Self {
+        // That corner lies at multiples of 16, so the two share no bit.
+        Self(tile.0 | self.0)
+    }
+
+    /// A quad without occlusion.
+    #[inline(always)]
+    pub fn evenly_lit(self, face_id: u32, light_byte: u8) -> ShortQuad {
+        bytemuck::cast(u64::from(self.0) | FACE_ID_LOW.put_wide(face_id) | NEAR_LIGHT.put_wide(light_byte.into()))
+    }
+
+    /// None if the light does not fit in a byte.
+    #[inline(always)]
+    pub fn short(self, face_id: u32, shade: Shade) -> Option<ShortQuad> {
+        let [first, second] = self.evenly_lit(face_id, shade.light_byte()?);
+        Some([first, second | NEAR_OCCLUSION.put(shade.occlusion_bits() as u32)])
+    }
+
+    #[inline(always)]
+    pub fn long(self, face_id: u32, shade: Shade) -> LongQuad {
+        let light = shade.light_bits();
+        let [first, second] = self.evenly_lit(face_id, (light >> u32::BITS) as u8);
+        [first, second | NEAR_OCCLUSION.put(shade.occlusion_bits() as u32), light as u32]
+    }
+}
+
+/// A quad of a subchunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct NearQuad {
     /// From the subchunk's lowest corner.
@@ -82,65 +148,33 @@ pub(super) struct NearQuad {
     pub shade: Shade,
 }
 
-/// Bits 0-25 of a near quad: its cell and its size.
-#[derive(Clone, Copy)]
-pub(super) struct Place(u32);
-
-impl Place {
-    /// A single face at `origin`, counted from the subchunk's lowest corner.
-    #[inline(always)]
-    pub fn of(origin: IVec3) -> Self {
-        Self((origin.x | origin.y << 6 | origin.z << 12) as u32)
-    }
-
-    /// A rectangle in the tile whose lowest corner this is.
-    #[inline(always)]
-    pub fn at(self, rectangle: Rectangle) -> Self {
-        Self(self.0 | rectangle.bits)
-    }
-
-    /// A two-word quad without occlusion. `light` is sky | block << 4.
-    #[inline(always)]
-    pub fn evenly_lit(self, face: u32, light: u8) -> [u32; 2] {
-        bytemuck::cast(u64::from(self.0) | u64::from(face) << 26 | u64::from(light) << 56)
-    }
-
-    /// None if the light varies.
-    #[inline(always)]
-    pub fn short(self, face: u32, shade: Shade) -> Option<[u32; 2]> {
-        let [first, second] = self.evenly_lit(face, shade.as_byte()?);
-        Some([first, second | ((shade.0 >> 40) as u32) << 12])
-    }
-
-    #[inline(always)]
-    pub fn long(self, face: u32, shade: Shade) -> [u32; 3] {
-        let [first, second] = self.evenly_lit(face, (shade.0 >> 32) as u8);
-        [first, second | ((shade.0 >> 40) as u32) << 12, shade.0 as u32]
-    }
-}
-
 impl NearQuad {
+    /// Takes the words of a long or of a short quad.
     pub fn unpack(words: &[u32]) -> Self {
-        let (place, byte) = (words[0], words[1] >> 24);
-        let light = words
-            .get(2)
-            .map_or(Shade::even(byte as u8 & 15, byte as u8 >> 4).0, |&low| u64::from(low) | u64::from(byte) << 32);
+        let byte = NEAR_LIGHT.get(words) as u8;
+        let light = match *words {
+            [_, _, third] => u64::from(third) | u64::from(byte) << u32::BITS,
+            _ => Shade::even(byte & LEVEL_MASK, byte >> LEVEL_BITS).light_bits(),
+        };
         Self {
             cell: cell_of(words),
-            size: UVec2::new(place >> 18 & 15, place >> 22 & 15) + 1,
+            size: UVec2::new(NEAR_EXTRA_WIDTH.get(words), NEAR_EXTRA_HEIGHT.get(words)) + 1,
             face_id: face_id_of(words),
-            shade: Shade(light | u64::from(words[1] >> 12 & 0xfff) << 40),
+            shade: Shade::from_bits(light, NEAR_OCCLUSION.get(words).into()),
         }
     }
 }
 
 /// The first cell of a packed near quad, counted from the subchunk's lowest corner.
+#[inline]
 pub(super) fn cell_of(words: &[u32]) -> IVec3 {
-    IVec3::from([0, 6, 12].map(|shift| (words[0] >> shift & 63) as i32))
+    UVec3::new(NEAR_X.get(words), NEAR_Y.get(words), NEAR_Z.get(words)).as_ivec3()
 }
 
+/// The index into the face table of any packed quad.
+#[inline]
 pub(super) fn face_id_of(words: &[u32]) -> u32 {
-    words[0] >> 26 | (words[1] & 0xfff) << 6
+    FACE_ID_LOW.get(words) | FACE_ID_HIGH.get(words) << FACE_ID_LOW.bits
 }
 
 /// A quad of the horizon. x and z count cells, and y counts blocks from the floor.
@@ -149,29 +183,32 @@ pub(crate) struct FarQuad {
     pub cell: IVec3,
     /// Up to 16 cells along x and z, and 4096 blocks along y.
     pub extent: IVec3,
+    /// Its face id.
     pub face: u32,
     pub biome: u32,
     pub sky: u8,
 }
 
 impl FarQuad {
-    pub fn pack(&self) -> [u32; 3] {
-        let (cell, last) = (self.cell.as_uvec3(), (self.extent - 1).as_uvec3());
+    pub fn pack(&self) -> LongQuad {
+        let cell = self.cell.as_uvec3();
+        let extra = (self.extent - 1).as_uvec3();
+        let ground_plan = FAR_X.put(cell.x) | FAR_Z.put(cell.z) | FAR_EXTRA_X.put(extra.x) | FAR_EXTRA_Z.put(extra.z);
         [
-            cell.x | cell.z << 5 | last.x << 10 | last.z << 14 | u32::from(self.sky) << 18 | self.face << 26,
-            self.face >> 6 | self.biome << 12,
-            cell.y | last.y << 12,
+            ground_plan | FAR_SKY.put(self.sky.into()) | FACE_ID_LOW.put(self.face),
+            FACE_ID_HIGH.put(self.face >> FACE_ID_LOW.bits) | FAR_BIOME.put(self.biome),
+            FAR_Y.put(cell.y) | FAR_EXTRA_Y.put(extra.y),
         ]
     }
 
     pub(super) fn unpack(words: &[u32]) -> Self {
-        let field = |word: usize, shift: u32, bits: u32| (words[word] >> shift & ((1 << bits) - 1)) as i32;
+        let vector = |fields: [BitField; 3]| IVec3::from(fields.map(|field| field.get(words) as i32));
         Self {
-            cell: IVec3::new(field(0, 0, 5), field(2, 0, 12), field(0, 5, 5)),
-            extent: IVec3::new(field(0, 10, 4), field(2, 12, 12), field(0, 14, 4)) + 1,
+            cell: vector([FAR_X, FAR_Y, FAR_Z]),
+            extent: vector([FAR_EXTRA_X, FAR_EXTRA_Y, FAR_EXTRA_Z]) + 1,
             face: face_id_of(words),
-            biome: words[1] >> 12 & 0xffff,
-            sky: field(0, 18, 4) as u8,
+            biome: FAR_BIOME.get(words),
+            sky: FAR_SKY.get(words) as u8,
         }
     }
 }

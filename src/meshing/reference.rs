@@ -84,9 +84,13 @@ fn unit_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality
                     cell.as_vec3().cmpge(layer_mesh.bounds[0]).all()
                         && (cell + 1).as_vec3().cmple(layer_mesh.bounds[1]).all()
                 );
-                faces.push((area.min() + cell, quad.face_id, [0, 1, 2, 3].map(|corner| quad.shade.corner(corner))));
+                faces.push((
+                    area.min() + cell,
+                    quad.face_id,
+                    [0, 1, 2, 3].map(|corner| quad.shade.corner(corner).to_array()),
+                ));
             }
-            let corners = [0, 1, 2, 3].map(|corner| quad.shade.corner(corner));
+            let corners = [0, 1, 2, 3].map(|corner| quad.shade.corner(corner).to_array());
             assert!(
                 quad.size.x == 1 || (corners[0], corners[2]) == (corners[1], corners[3]),
                 "a gradient was stretched"
@@ -122,7 +126,10 @@ fn quads_expand_to_the_naive_faces() {
         let area = BlockBox::new((16, 0, 16), if seed < 4 { (47, 31, 47) } else { (31, 15, 31) });
         let (mut faces, quads) = unit_faces(&grid, area, tables, quality);
         assert!(quads < faces.len(), "nothing was merged");
-        let is_model_face = |(pos, id, _): &UnitFace| matches!(&tables.info(grid.block(*pos)).form, Form::Model(faces) if faces.iter().any(|face| face.id == *id));
+        let is_model_face = |(pos, id, _): &UnitFace| {
+            let form = &tables.info(grid.block(*pos)).form;
+            matches!(form, Form::Model(faces) if faces.iter().any(|face| face.id == *id))
+        };
         faces.retain(|face| !is_model_face(face));
         faces.sort();
         let expected: Vec<_> = naive_faces(&grid, area, tables, quality).into_iter().collect();

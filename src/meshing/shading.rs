@@ -5,128 +5,178 @@
 //! along an edge.
 
 use super::{
-    Quality,
-    neighborhood::{Neighborhood, PaddedMask},
-    quad::Shade,
+    neighborhood::Neighborhood,
+    padded_mask::PaddedMask,
+    quality::Quality,
+    shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, LEVEL_MASK, Shade},
+    tile_bits::{LAST, ROW_CELLS},
 };
 use crate::{
-    coords::{Face, cell_index},
-    storage::{CellMask, Light, set_bits},
+    coords::{Face, TILE, cell_index},
+    storage::{CellMask, set_bits},
 };
 use bevy::math::IVec3;
 
-const SIDE: usize = 18;
+/// Cells along each edge of a tile with its rim.
+const PADDED: usize = ROW_CELLS + 2;
 /// The distance between neighbours in [`Samples::cells`], along x, y and z.
-const STRIDES: [usize; 3] = [1, SIDE * SIDE, SIDE];
-const OPEN: u16 = 1 << 12;
-/// A power of two, so that a mask stands in for bounds checks.
+const STRIDES: [usize; 3] = [1, PADDED * PADDED, PADDED];
+/// A power of two, so that a remainder stands in for bounds checks.
 const CAPACITY: usize = 8192;
-/// The parts of a row: its cell in the rim on each side, and the sixteen between.
-const WEST: usize = 0;
-const MIDDLE: usize = 1;
-const EAST: usize = 2;
+/// Room past [`CAPACITY`] for the cells around any index, which saves their bounds check too.
+const SLACK: usize = 1024;
 
-/// The tile and a rim of one cell. An opaque cell is 0; any other is `sky | block << 6 | OPEN`,
-/// so that one addition sums all three.
-pub(super) struct Samples {
-    cells: Box<[u16; CAPACITY + 1024]>,
-    /// Per part of a row and per y, a bit for each z that is filled in. Only what a face needs is unpacked.
-    filled: [[u32; SIDE]; 3],
-}
+/// A sample has three fields, each wide enough for a sum of four: sky light, block light and a count.
+const BLOCK_SHIFT: usize = 6;
+const COUNT_SHIFT: usize = 12;
+const FIELD_MASK: usize = (1 << BLOCK_SHIFT) - 1;
+/// The count of one open cell.
+const OPEN: u16 = 1 << COUNT_SHIFT;
+/// More than any sum of four samples, and a power of two.
+const SUM_LIMIT: usize = 8 << COUNT_SHIFT;
 
-/// For each sum of up to four samples, their mean light in half levels: sky | block << 5.
-static MEAN_LIGHT: [u16; 8 << 12] = {
-    let (mut table, mut sum) = ([0; 8 << 12], 1 << 12);
-    while sum < 5 << 12 {
-        let count = sum >> 12;
-        let (sky, block) = (((sum & 63) * 4 + count) / (count * 2), ((sum >> 6 & 63) * 4 + count) / (count * 2));
-        table[sum] = (sky | block << 5) as u16;
+/// For each sum of one to four open samples, their mean as one corner's light.
+static MEAN_LIGHT: [u16; SUM_LIMIT] = {
+    let mut table = [0; SUM_LIMIT];
+    let mut sum: usize = 1 << COUNT_SHIFT;
+    while sum < 5 << COUNT_SHIFT {
+        let count = sum >> COUNT_SHIFT;
+        let sky = mean_in_half_levels(sum & FIELD_MASK, count);
+        let block = mean_in_half_levels(sum >> BLOCK_SHIFT & FIELD_MASK, count);
+        table[sum] = (sky | block << CHANNEL_BITS) as u16;
         sum += 1;
     }
     table
 };
 
-/// Moves four nibbles into four 16-bit lanes.
-#[inline(always)]
-fn lanes(nibbles: u64) -> u64 {
-    let pairs = (nibbles & 0xff) | (nibbles & 0xff00) << 24;
-    (pairs | pairs << 12) & 0x000f_000f_000f_000f
+/// `2 * total / count`, rounded to the nearest.
+const fn mean_in_half_levels(total: usize, count: usize) -> usize {
+    (total * 4 + count) / (count * 2)
+}
+
+/// The parts of a row that are unpacked on their own: its cell in the rim on each side, and the sixteen between.
+#[derive(Clone, Copy, PartialEq)]
+enum Segment {
+    West,
+    Middle,
+    East,
+}
+
+/// The light of a tile and of a rim of one cell, unpacked only where a face needs it.
+///
+/// An opaque cell's sample is 0. So adding samples sums both channels and counts the open cells at once.
+pub(super) struct Samples {
+    cells: Box<[u16; CAPACITY + SLACK]>,
+    /// Per [`Segment`] and y, a bit for each z that is unpacked. Both count from the rim.
+    unpacked: [[u32; PADDED]; 3],
 }
 
 impl Samples {
     pub fn new() -> Self {
-        Self { cells: Box::new([0; _]), filled: [[0; SIDE]; 3] }
+        Self { cells: Box::new([0; _]), unpacked: [[0; PADDED]; 3] }
     }
 
+    /// Forgets the tile.
     pub fn reset(&mut self) {
-        self.filled = [[0; SIDE]; 3];
+        self.unpacked = [[0; PADDED]; 3];
     }
 
     /// Unpacks what is needed to shade any face of `cells`.
     #[inline(always)]
-    pub fn cover(&mut self, cells: &CellMask, neighborhood: &Neighborhood, opaque: &PaddedMask) {
-        for (part, columns) in [(WEST, 1), (MIDDLE, u16::MAX), (EAST, 1 << 15)] {
-            let mut needed = [0_u32; SIDE];
-            for (y, rows) in cells.rows().as_chunks::<16>().0.iter().enumerate() {
-                let used = (0..16).fold(0, |used, z| used | u32::from(rows[z] & columns != 0) << z);
-                needed[y..y + 3].iter_mut().for_each(|needed| *needed |= used | used << 1 | used << 2);
+    pub fn prepare(&mut self, cells: &CellMask, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        // Each segment, with the cells of a row that read from it.
+        for (segment, readers) in [(Segment::West, 1), (Segment::Middle, u16::MAX), (Segment::East, 1 << LAST)] {
+            let mut needed = [0_u32; PADDED];
+            for (y, rows) in cells.rows().as_chunks::<ROW_CELLS>().0.iter().enumerate() {
+                let used = (0..ROW_CELLS).fold(0, |used, z| used | u32::from(rows[z] & readers != 0) << z);
+                // A row reads the 3×3 rows around it, which start at its own y and z when counted from the rim.
+                let around = with_next_two(used);
+                needed[y..y + 3].iter_mut().for_each(|needed| *needed |= around);
             }
             for (y, rows) in needed.into_iter().enumerate() {
-                self.fill(part, y, rows, neighborhood, opaque);
+                self.unpack(segment, y, rows, neighborhood, opaque);
             }
         }
     }
 
-    /// [`Self::cover`] for one cell.
-    pub fn cover_cell(&mut self, at: IVec3, neighborhood: &Neighborhood, opaque: &PaddedMask) {
-        for (part, _) in [(WEST, at.x == 0), (MIDDLE, true), (EAST, at.x == 15)].into_iter().filter(|part| part.1) {
-            (0..3).for_each(|step| self.fill(part, at.y as usize + step, 0b111 << at.z, neighborhood, opaque));
+    /// [`Self::prepare`] for one cell.
+    pub fn prepare_cell(&mut self, at: IVec3, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        let rows = with_next_two(1) << at.z;
+        for (segment, is_read) in
+            [(Segment::West, at.x == 0), (Segment::Middle, true), (Segment::East, at.x == TILE - 1)]
+        {
+            if is_read {
+                for step in 0..3 {
+                    self.unpack(segment, at.y as usize + step, rows, neighborhood, opaque);
+                }
+            }
         }
     }
 
+    /// Unpacks one segment of those of `rows` that lack it. `rows` has a bit for each z, counted from the rim.
     #[inline(always)]
-    fn fill(&mut self, part: usize, y: usize, rows: u32, neighborhood: &Neighborhood, opaque: &PaddedMask) {
-        for z in set_bits((rows & !self.filled[part][y]).into()) {
-            match part {
-                MIDDLE => self.unpack_row(y as i32 - 1, z as i32 - 1, neighborhood, opaque),
-                _ => self.unpack_end(
-                    IVec3::new(if part == WEST { -1 } else { 16 }, y as i32 - 1, z as i32 - 1),
-                    neighborhood,
-                    opaque,
-                ),
+    fn unpack(
+        &mut self,
+        segment: Segment,
+        padded_y: usize,
+        rows: u32,
+        neighborhood: &Neighborhood,
+        opaque: &PaddedMask,
+    ) {
+        let missing = rows & !self.unpacked[segment as usize][padded_y];
+        let y = padded_y as i32 - 1;
+        for padded_z in set_bits(missing.into()) {
+            let z = padded_z as i32 - 1;
+            if segment == Segment::Middle {
+                self.unpack_row(y, z, neighborhood, opaque);
+            } else {
+                let x = if segment == Segment::West { -1 } else { TILE };
+                self.unpack_row_end(IVec3::new(x, y, z), neighborhood, opaque);
             }
         }
-        self.filled[part][y] |= rows;
+        self.unpacked[segment as usize][padded_y] |= rows;
     }
 
     #[inline(always)]
     fn unpack_row(&mut self, y: i32, z: i32, neighborhood: &Neighborhood, opaque: &PaddedMask) {
-        let (tile, row) = (neighborhood.tile(IVec3::new(0, y >> 4, z >> 4)), cell_index(IVec3::new(0, y, z)) >> 4);
-        let open = !opaque.row(y, z).unwrap_or_else(|| {
+        let start = IVec3::new(0, y, z);
+        let tile = neighborhood.tile_of(start);
+        let row = cell_index(start) / ROW_CELLS;
+        let opaque_cells = opaque.row(y, z).unwrap_or_else(|| {
             let is_opaque = |block| neighborhood.tables.traits(block).opaque_cube;
             let [word] = tile.blocks.select_words(is_opaque, |plane, _| plane.rows()[row].into());
             word as u16
         });
-        let (sky, block, mut samples) = (tile.light[0].row(row), tile.light[1].row(row), [0; 4]);
-        for (index, quartet) in samples.iter_mut().enumerate() {
-            *quartet = lanes(sky >> (index * 16)) | lanes(block >> (index * 16)) << 6;
+        let open_cells = !opaque_cells;
+        let sky = tile.light[0].row(row);
+        let block = tile.light[1].row(row);
+        let mut quartets = [0_u64; 4];
+        for (index, quartet) in quartets.iter_mut().enumerate() {
+            let shift = index * u16::BITS as usize;
+            *quartet = nibbles_to_lanes(sky >> shift) | nibbles_to_lanes(block >> shift) << BLOCK_SHIFT;
         }
-        let out = &mut self.cells[Self::index(IVec3::new(0, y, z)) % CAPACITY..][..16];
-        for (x, (out, sample)) in out.iter_mut().zip(bytemuck::cast::<_, [u16; 16]>(samples)).enumerate() {
-            *out = if open & 1 << x == 0 { 0 } else { sample | OPEN };
+        let lights = bytemuck::cast::<_, [u16; ROW_CELLS]>(quartets);
+        let samples = &mut self.cells[Self::index(start) % CAPACITY..][..ROW_CELLS];
+        for (x, (sample, light)) in samples.iter_mut().zip(lights).enumerate() {
+            *sample = if open_cells & 1 << x == 0 { 0 } else { light | OPEN };
         }
     }
 
     #[inline(always)]
-    fn unpack_end(&mut self, at: IVec3, neighborhood: &Neighborhood, opaque: &PaddedMask) {
-        let is_closed = opaque.end(at.y, at.z, at.x > 0).unwrap_or_else(|| neighborhood.traits(at).opaque_cube);
-        let sample = |light: Light| u16::from(light.sky()) | u16::from(light.block()) << 6 | OPEN;
-        self.cells[Self::index(at) % CAPACITY] = if is_closed { 0 } else { sample(neighborhood.light(at)) };
+    fn unpack_row_end(&mut self, at: IVec3, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        let is_opaque =
+            opaque.past_row_end(at.y, at.z, at.x > 0).unwrap_or_else(|| neighborhood.traits(at).opaque_cube);
+        self.cells[Self::index(at) % CAPACITY] = if is_opaque {
+            0
+        } else {
+            let light = neighborhood.light(at);
+            u16::from(light.sky()) | u16::from(light.block()) << BLOCK_SHIFT | OPEN
+        };
     }
 
     #[inline(always)]
     fn index(at: IVec3) -> usize {
-        ((at.y + 1) * (SIDE * SIDE) as i32 + (at.z + 1) * SIDE as i32 + at.x + 1) as usize
+        ((at.y + 1) * (PADDED * PADDED) as i32 + (at.z + 1) * PADDED as i32 + at.x + 1) as usize
     }
 
     #[inline(always)]
@@ -137,23 +187,56 @@ impl Samples {
     /// The shade of a face that looks toward `face`, into the open cell `front`.
     #[inline(always)]
     pub fn shade(&self, front: IVec3, face: Face, quality: Quality) -> Shade {
-        let [u, v] = face.plane_axes();
-        let (u, v) = (STRIDES[u], STRIDES[v]);
+        let [u_axis, v_axis] = face.plane_axes();
+        let u = STRIDES[u_axis];
+        let v = STRIDES[v_axis];
+        // The 3×3 cells around `front`, in the face's plane, are at `s * u + t * v`.
         let around = &self.cells[(Self::index(front) - u - v) % CAPACITY..][..=2 * (u + v)];
         let own = around[u + v];
-        let sum = |s: usize, t: usize| {
+        let corner_sum = |s: usize, t: usize| {
             let sides = around[s * u + v] + around[u + t * v];
-            usize::from(own + sides + around[s * u + t * v] * u16::from(sides != 0)) & 0x7fff
+            // A product, where a branch would often be mispredicted.
+            let diagonal = around[s * u + t * v] * u16::from(sides != 0);
+            usize::from(own + sides + diagonal) % SUM_LIMIT
         };
-        let [a, b, c, d] = [sum(0, 0), sum(2, 0), sum(0, 2), sum(2, 2)];
-        let mean = |sum: usize| u64::from(MEAN_LIGHT[sum]);
-        // A corner's occlusion is the number of its four cells that are not counted.
-        let counts = (a >> 12 | b >> 12 << 3 | c >> 12 << 6 | d >> 12 << 9) as u64;
-        let smooth =
-            Shade(mean(a) | mean(b) << 10 | mean(c) << 20 | mean(d) << 30 | ((0o4444 - counts) & 0o3333) << 40);
-        let light = if quality.smooth_lighting { smooth } else { Shade::even(own as u8 & 15, (own >> 6) as u8 & 15) };
-        light.with_occlusion_of(if quality.ambient_occlusion { smooth } else { Shade::default() })
+        let smooth = smooth_shade([corner_sum(0, 0), corner_sum(2, 0), corner_sum(0, 2), corner_sum(2, 2)]);
+        let light = if quality.smooth_lighting {
+            smooth
+        } else {
+            Shade::even(own as u8 & LEVEL_MASK, (own >> BLOCK_SHIFT) as u8 & LEVEL_MASK)
+        };
+        let occlusion = if quality.ambient_occlusion { smooth } else { Shade::default() };
+        light.with_occlusion_of(occlusion)
     }
+}
+
+/// The shade whose four corners have these sums of samples.
+#[inline(always)]
+fn smooth_shade([a, b, c, d]: [usize; 4]) -> Shade {
+    // Occlusion takes three bits, so each octal digit is one corner's.
+    const FOUR_AT_EACH_CORNER: u64 = 0o4444;
+    const MOST_AT_EACH_CORNER: u64 = 0o3333;
+    let mean = |sum: usize, corner: usize| u64::from(MEAN_LIGHT[sum]) << (corner * CORNER_LIGHT_BITS);
+    let count = |sum: usize, corner: usize| sum >> COUNT_SHIFT << (corner * CORNER_OCCLUSION_BITS);
+    let counts = (count(a, 0) | count(b, 1) | count(c, 2) | count(d, 3)) as u64;
+    // A corner's occlusion is the number of its four cells that are not counted.
+    let occlusion = (FOUR_AT_EACH_CORNER - counts) & MOST_AT_EACH_CORNER;
+    Shade::from_bits(mean(a, 0) | mean(b, 1) | mean(c, 2) | mean(d, 3), occlusion)
+}
+
+/// Sets the two bits above each bit that is set.
+#[inline(always)]
+fn with_next_two(bits: u32) -> u32 {
+    bits | bits << 1 | bits << 2
+}
+
+/// Moves the lowest four nibbles into four 16-bit lanes.
+#[inline(always)]
+fn nibbles_to_lanes(nibbles: u64) -> u64 {
+    const LOW_NIBBLE_OF_EACH_LANE: u64 = 0x000f_000f_000f_000f;
+    // The second byte goes from bit 8 to bit 32. Then each byte's high nibble goes from bit 4 to bit 16.
+    let bytes = (nibbles & 0xff) | (nibbles & 0xff00) << (32 - 8);
+    (bytes | bytes << (16 - 4)) & LOW_NIBBLE_OF_EACH_LANE
 }
 
 /// The light of a cell on its own, at every corner.

@@ -1,20 +1,24 @@
-//! Sorts two-word quads by layer without a branch.
+//! Sorts short quads by layer without a branch.
 
-use super::buffer::QuadBuffer;
+use super::{buffer::QuadBuffer, quad::ShortQuad};
 use crate::{block::Layer, coords::TILE_CELLS};
 
-/// Room in each layer for all the faces of a tile that look one way.
-pub(super) struct Staging(Box<[[[u32; 2]; TILE_CELLS]; 3]>);
+/// The bits of each layer's count in [`Staged::counts`].
+const COUNT_BITS: usize = u16::BITS as usize;
 
+/// Room in each layer for all the faces of a tile that look one way.
+pub(super) struct Staging(Box<[[ShortQuad; TILE_CELLS]; 3]>);
+
+/// A [`Staging`] that is being filled.
 pub(super) struct Staged<'a> {
-    quads: &'a mut [[[u32; 2]; TILE_CELLS]; 3],
-    /// Sixteen bits for each layer. Lengths in memory would make each quad wait for the one before.
+    quads: &'a mut [[ShortQuad; TILE_CELLS]; 3],
+    /// All three in one register. Lengths in memory would make each quad wait for the one before.
     counts: u64,
 }
 
 impl Staging {
     pub fn new() -> Self {
-        Self(Box::new([[[0; 2]; TILE_CELLS]; 3]))
+        Self(Box::new([[ShortQuad::default(); TILE_CELLS]; 3]))
     }
 
     #[inline(always)]
@@ -25,16 +29,19 @@ impl Staging {
 
 impl Staged<'_> {
     #[inline(always)]
-    pub fn push(&mut self, layer: Layer, quad: [u32; 2]) {
-        let shift = layer as usize * 16;
-        self.quads[layer as usize][(self.counts >> shift) as usize % TILE_CELLS] = quad;
+    pub fn push(&mut self, layer: Layer, quad: ShortQuad) {
+        let shift = layer as usize * COUNT_BITS;
+        // The remainder drops the other layers' counts, and stands in for a bounds check.
+        let count = (self.counts >> shift) as usize % TILE_CELLS;
+        self.quads[layer as usize][count] = quad;
         self.counts += 1 << shift;
     }
 
+    /// Adds the quads to their layers' buffers.
     #[inline(always)]
     pub fn finish(self, out: &mut [QuadBuffer; 3]) {
         for (layer, (out, quads)) in out.iter_mut().zip(self.quads).enumerate() {
-            let count = usize::from((self.counts >> (layer * 16)) as u16);
+            let count = usize::from((self.counts >> (layer * COUNT_BITS)) as u16);
             if count > 0 {
                 out.short.extend_from_slice(&quads[..count]);
             }

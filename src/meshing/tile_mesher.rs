@@ -1,16 +1,13 @@
 //! What the passes over one tile share. `cubes`, `fluids` and `models` each add theirs to [`TileMesher`].
 
 use super::{
-    buffer::QuadBuffer,
-    even_light::EvenLight,
-    greedy::MergeScratch,
-    neighborhood::{Neighborhood, PaddedMask},
-    quad::Shade,
-    quality::Quality,
-    shading::Samples,
-    staging::Staging,
+    buffer::QuadBuffer, even_light::EvenLight, greedy::MergeScratch, neighborhood::Neighborhood,
+    padded_mask::PaddedMask, quality::Quality, shade::Shade, shading::Samples, staging::Staging,
 };
-use crate::coords::TILE_CELLS;
+use crate::{
+    coords::{Face, TILE_CELLS, cell_offset},
+    storage::CellMask,
+};
 use bevy::math::IVec3;
 
 /// What meshing one tile works with.
@@ -29,4 +26,24 @@ pub(super) struct TileMesher<'a> {
     pub staging: &'a mut Staging,
     /// Indexed by [`Layer`](crate::block::Layer).
     pub out: &'a mut [QuadBuffer; 3],
+}
+
+impl TileMesher<'_> {
+    /// Hides the faces that an opaque model covers whole, as a slab does the block beneath it.
+    pub fn hide_covered(&self, visible: &mut [CellMask; 6]) {
+        let neighborhood = self.neighborhood;
+        if !neighborhood.any_nearby(|traits| traits.covers) {
+            return;
+        }
+        let covering_models = PaddedMask::new(neighborhood, |block| neighborhood.tables.traits(block).covers);
+        let mut clear_of_models = *visible;
+        covering_models.hide_faces(&CellMask::FULL, &mut clear_of_models);
+        for (face, visible) in Face::ALL.into_iter().zip(visible) {
+            let against_models = *visible & !clear_of_models[face as usize];
+            for cell in against_models.cells() {
+                let cover = neighborhood.info(cell_offset(cell) + face.normal()).opaque_cover(face.opposite());
+                visible.set(cell, !cover.is_full());
+            }
+        }
+    }
 }

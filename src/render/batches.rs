@@ -1,8 +1,8 @@
 //! What one proxy draws: a layer mesh, or a directory of layer meshes.
 //!
-//! A directory lies in the same page as its layer meshes, so grouping copies no quads. Its words are the quad count, the
-//! layer mesh count and [`DIRECTORY`]. Then each layer mesh has two: the quads before it << 4 | z << 2 | x, in tiles from the
-//! square's corner, and its first word.
+//! A directory lies in the same page as its layer meshes, so grouping copies no quads. Its words are the quad count,
+//! the layer mesh count and [`DIRECTORY`]. Then each layer mesh has two: the quads before it << 4 | z << 2 | x, in
+//! tiles from the square's corner, and its first word.
 
 use super::{
     QuadPool, TerrainDraw,

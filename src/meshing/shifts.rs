@@ -1,0 +1,28 @@
+//! Moves the bits of a y-layer by one cell.
+
+use super::tile_bits::{LAST_ROW_SHIFT, ROW_CELLS, X, Y, YLayer};
+use crate::{simd::each, storage::CellMask};
+
+/// For each cell, the bit of the next cell along x or z. It means nothing at the tile's far side.
+#[inline(always)]
+pub(super) fn next_in_y_layer(here @ [_, b, c, d]: YLayer, axis: usize) -> YLayer {
+    match axis {
+        X => each(|word| here[word] >> 1),
+        _ => each(|word| here[word] >> ROW_CELLS | [b, c, d, 0][word] << LAST_ROW_SHIFT),
+    }
+}
+
+/// [`next_in_y_layer`] along any axis.
+#[inline(always)]
+pub(super) fn next_along(mask: &CellMask, y: usize, axis: usize) -> YLayer {
+    if axis == Y { mask.layers()[(y + 1) % ROW_CELLS] } else { next_in_y_layer(mask.layers()[y], axis) }
+}
+
+/// For each cell, the bit of the previous cell along x or z. No bit may be set at the tile's far side.
+#[inline(always)]
+pub(super) fn previous_in_y_layer(here @ [a, b, c, _]: YLayer, axis: usize) -> YLayer {
+    match axis {
+        X => each(|word| here[word] << 1),
+        _ => each(|word| here[word] << ROW_CELLS | [0, a, b, c][word] >> LAST_ROW_SHIFT),
+    }
+}
