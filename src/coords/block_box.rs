@@ -1,4 +1,4 @@
-use super::{BlockPos, ColumnPos, TILE, TilePos};
+use super::{BlockPos, ColumnPos, TILE, TILE_SHIFT, TilePos};
 use bevy::{
     math::{I64Vec3, IVec3},
     reflect::Reflect,
@@ -46,7 +46,8 @@ impl BlockBox {
 
     /// The blocks that are in both boxes.
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let (min, max) = (self.min.max(other.min), self.max.min(other.max));
+        let min = self.min.max(other.min);
+        let max = self.max.min(other.max);
         min.cmple(max).all().then_some(Self { min, max })
     }
 
@@ -79,7 +80,8 @@ impl BlockBox {
 
     /// Every tile that the box reaches into.
     pub(crate) fn tiles(self) -> impl Iterator<Item = TilePos> {
-        Self { min: self.min >> 4, max: self.max >> 4 }.iter().map(|pos| TilePos(pos.into()))
+        let in_tiles = Self { min: self.min >> TILE_SHIFT, max: self.max >> TILE_SHIFT };
+        in_tiles.iter().map(|pos| TilePos(pos.into()))
     }
 }
 

@@ -39,6 +39,7 @@ impl Face {
 
     /// The face on the other side of the block.
     pub const fn opposite(self) -> Self {
+        // The two faces of an axis differ only in the lowest bit of their number.
         Self::ALL[self as usize ^ 1]
     }
 
@@ -52,6 +53,7 @@ impl Face {
         Self::on_axis(axis, direction[axis] > 0.0)
     }
 
+    /// 0 for x, 1 for y and 2 for z.
     pub(crate) const fn axis(self) -> usize {
         self as usize / 2
     }
@@ -62,7 +64,10 @@ impl Face {
 
     /// The two axes that span the face. Quads grow along the first, then the second.
     pub(crate) const fn plane_axes(self) -> [usize; 2] {
-        [[2, 1], [0, 2], [0, 1]][self.axis()]
+        const X: usize = 0;
+        const Y: usize = 1;
+        const Z: usize = 2;
+        [[Z, Y], [X, Z], [X, Y]][self.axis()]
     }
 }
 

@@ -1,4 +1,4 @@
-use super::{BlockBox, BlockPos, ChunkPos, ColumnPos, SubchunkPos, TILE, TilePos};
+use super::{BlockBox, BlockPos, ChunkPos, ColumnPos, SubchunkPos, TILE, TILE_SHIFT, TilePos};
 use bevy::{math::IVec3, reflect::Reflect};
 use core::ops::Range;
 
@@ -18,7 +18,7 @@ impl ChunkLayout {
     pub const MAX_COORDINATE: i32 = 1_000_000_000;
 
     pub(crate) fn new(width: u32, height: u32, min_y: i32) -> Self {
-        Self { shift: width.ilog2() - 4, height: height as i32, min_y }
+        Self { shift: width.ilog2() - TILE_SHIFT, height: height as i32, min_y }
     }
 
     /// Blocks along a chunk's x and z, and along every edge of a subchunk.
@@ -54,7 +54,8 @@ impl ChunkLayout {
 
     /// The blocks of a chunk.
     pub fn chunk_box(self, chunk: ChunkPos) -> BlockBox {
-        let (min, last) = (self.first_column(chunk).corner(self.min_y), self.width() as i32 - 1);
+        let min = self.first_column(chunk).corner(self.min_y);
+        let last = self.width() as i32 - 1;
         BlockBox::new(min, min + IVec3::new(last, self.height - 1, last))
     }
 
@@ -72,7 +73,8 @@ impl ChunkLayout {
 
     /// The tile heights at which blocks exist.
     pub(crate) fn tile_range(self) -> Range<i32> {
-        self.min_y >> 4..(self.min_y + self.height) >> 4
+        let Range { start, end } = self.y_range();
+        (start >> TILE_SHIFT)..(end >> TILE_SHIFT)
     }
 
     pub(crate) fn chunk_of(self, column: ColumnPos) -> ChunkPos {
@@ -101,19 +103,28 @@ impl ChunkLayout {
 
     /// The index of a column within its chunk.
     pub(crate) fn column_slot(self, column: ColumnPos) -> usize {
-        let mask = self.span() - 1;
-        ((column.z & mask) << self.shift | column.x & mask) as usize
+        let x = self.within_subchunk(column.x);
+        let z = self.within_subchunk(column.z);
+        (z << self.shift) | x
+    }
+
+    /// A count of tiles modulo [`Self::span`]. The mask gives the right answer below zero too.
+    #[inline(always)]
+    fn within_subchunk(self, tiles: i32) -> usize {
+        (tiles & (self.span() - 1)) as usize
     }
 
     /// The subchunk that holds a tile, and the tile's index within it, in the order of
     /// [`BlockBox::tiles`].
     pub(crate) fn locate(self, tile: TilePos) -> Option<(SubchunkPos, usize)> {
         let range = self.tile_range();
-        range.contains(&tile.0.y).then(|| {
-            let up = tile.0.y - range.start;
-            let slot = ((up & (self.span() - 1)) << (2 * self.shift)) as usize + self.column_slot(tile.column());
-            (SubchunkPos { chunk: self.chunk_of(tile.column()), level: (up >> self.shift) as u32 }, slot)
-        })
+        if !range.contains(&tile.0.y) {
+            return None;
+        }
+        let tiles_below = tile.0.y - range.start;
+        let subchunk = SubchunkPos { chunk: self.chunk_of(tile.column()), level: (tiles_below >> self.shift) as u32 };
+        let slots_below = self.within_subchunk(tiles_below) << (2 * self.shift);
+        Some((subchunk, slots_below + self.column_slot(tile.column())))
     }
 }
 

@@ -4,6 +4,7 @@
 //! fixed grid of 16×16 *columns*, each a stack of 16³ *tiles*.
 
 mod block_box;
+mod cell;
 mod face;
 mod layout;
 mod position;
@@ -12,11 +13,9 @@ pub use block_box::BlockBox;
 pub use face::Face;
 pub use layout::ChunkLayout;
 pub use position::{BlockPos, ChunkPos, ColumnPos, SubchunkPos};
-pub(crate) use position::{TilePos, cell_index, cell_offset};
 
-/// Blocks along one edge of a tile.
-pub(crate) const TILE: i32 = 16;
-/// Blocks in one tile.
-pub(crate) const TILE_CELLS: usize = 4096;
-/// Per axis, the shift of its coordinate within a cell's index.
-pub(crate) const CELL_SHIFTS: [usize; 3] = [0, 8, 4];
+pub(crate) use cell::{
+    CELL_SHIFTS, LAST_IN_TILE, LAYER_CELLS, TILE, TILE_CELLS, TILE_EDGE, TILE_ROWS, TILE_SHIFT, cell_at, cell_in_shaft,
+    cell_index, cell_offset, cell_x, cell_y, cell_z, row_of, shaft_of,
+};
+pub(crate) use position::TilePos;

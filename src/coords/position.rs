@@ -1,10 +1,10 @@
-use super::{Face, TILE};
+use super::{Face, TILE, TILE_SHIFT, cell_index, cell_offset};
 use bevy::{
     math::{IVec3, Vec3},
     reflect::prelude::*,
     transform::components::GlobalTransform,
 };
-use core::{fmt, ops::Add};
+use core::{cmp::Ordering, fmt, ops::Add};
 use serde::{Deserialize, Serialize};
 
 /// The position of a block, in its world's own coordinates.
@@ -52,6 +52,8 @@ pub struct ColumnPos {
 }
 
 /// The position of a 16³ tile, counted in tiles from the origin.
+///
+/// Tiles sort by x, then z, then y, so that a column's tiles are adjacent, from the floor up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TilePos(pub IVec3);
 
@@ -88,29 +90,17 @@ impl BlockPos {
 
     /// The column that contains the block.
     pub const fn column(self) -> ColumnPos {
-        ColumnPos::new(self.x >> 4, self.z >> 4)
+        ColumnPos::new(self.x >> TILE_SHIFT, self.z >> TILE_SHIFT)
     }
 
     pub(crate) fn tile(self) -> TilePos {
-        TilePos(self.as_ivec3() >> 4)
+        TilePos(self.as_ivec3() >> TILE_SHIFT)
     }
 
     /// The block's index within its tile.
     pub(crate) fn cell(self) -> usize {
         cell_index(self.as_ivec3())
     }
-}
-
-/// The index, in y-z-x order, of the cell at `offset` modulo 16.
-#[inline]
-pub(crate) const fn cell_index(offset: IVec3) -> usize {
-    ((offset.y & 15) << 8 | (offset.z & 15) << 4 | offset.x & 15) as usize
-}
-
-/// The inverse of [`cell_index`].
-#[inline]
-pub(crate) const fn cell_offset(cell: usize) -> IVec3 {
-    IVec3::new(cell as i32 & 15, cell as i32 >> 8 & 15, cell as i32 >> 4 & 15)
 }
 
 impl Add<IVec3> for BlockPos {
@@ -145,6 +135,7 @@ impl fmt::Display for BlockPos {
     }
 }
 
+/// The `(x, z)` pairs of a square from its lowest corner on, x running fastest.
 fn square(min: (i32, i32), side: i32) -> impl Iterator<Item = (i32, i32)> + Clone {
     (0..side * side).map(move |i| (min.0 + i % side, min.1 + i / side))
 }
@@ -202,6 +193,7 @@ impl TilePos {
         ColumnPos::new(self.0.x, self.0.z)
     }
 
+    /// The block at the lowest corner.
     pub fn origin(self) -> BlockPos {
         (self.0 * TILE).into()
     }
@@ -212,5 +204,17 @@ impl TilePos {
 
     pub fn offset(self, by: IVec3) -> Self {
         Self(self.0 + by)
+    }
+}
+
+impl Ord for TilePos {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.column(), self.0.y).cmp(&(other.column(), other.0.y))
+    }
+}
+
+impl PartialOrd for TilePos {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
