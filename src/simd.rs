@@ -47,17 +47,25 @@ impl Simd {
             let (low, high) = unsafe {
                 (_mm256_movemask_epi8(_mm256_cmpeq_epi8(a0, b0)), _mm256_movemask_epi8(_mm256_cmpeq_epi8(a1, b1)))
             };
-            return u64::from(low as u32) | u64::from(high as u32) << 32;
+            return u64::from(low as u32) | (u64::from(high as u32) << u32::BITS);
         }
-        const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
         let [a, b]: [[u64; 8]; 2] = [bytemuck::cast(*a), bytemuck::cast(*b)];
-        (0..8).fold(0, |equal, word| {
-            let differences = a[word] ^ b[word];
-            // The top bit of each byte that is zero. The product gathers them in its top byte.
-            let zeros = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
-            equal | zeros.wrapping_mul(0x0002_0408_1020_4081) >> 56 << (word * 8)
-        })
+        (0..8).fold(0, |equal, word| equal | (zero_bytes(a[word] ^ b[word]) << (word * 8)))
     }
+}
+
+/// A bit for each of the eight bytes of `word` that is zero.
+#[inline(always)]
+fn zero_bytes(word: u64) -> u64 {
+    const LOW_SEVEN_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+    /// Multiplying by it moves the top bit of byte `n` to bit `n` of the top byte.
+    const GATHER_TOP_BITS: u64 = 0x0002_0408_1020_4081;
+    const TOP_BYTE_SHIFT: u32 = u64::BITS - u8::BITS;
+
+    // The sum carries into a byte's top bit exactly when one of its other bits is set.
+    let carries = (word & LOW_SEVEN_BITS) + LOW_SEVEN_BITS;
+    let top_bit_if_zero = !(carries | word | LOW_SEVEN_BITS);
+    top_bit_if_zero.wrapping_mul(GATHER_TOP_BITS) >> TOP_BYTE_SHIFT
 }
 
 /// Four words made alike, which the compiler turns into one vector operation.
