@@ -1,6 +1,15 @@
 use super::ARC_HEADER;
-use crate::block::Biome;
+use crate::{
+    block::Biome,
+    coords::{TILE_EDGE, cell_at, cell_x, cell_y, cell_z},
+};
 use std::sync::Arc;
+
+/// Blocks along one edge of a patch.
+const PATCH_EDGE: usize = 4;
+const PATCHES_PER_EDGE: usize = TILE_EDGE / PATCH_EDGE;
+/// Patches in one tile.
+pub(crate) const TILE_PATCHES: usize = PATCHES_PER_EDGE.pow(3);
 
 /// The biomes of a tile, one for each 4×4×4 *patch* of blocks, in y-z-x order.
 #[derive(Clone, Debug)]
@@ -12,7 +21,7 @@ pub(crate) enum BiomeTile {
 #[derive(Debug)]
 pub(crate) struct Mixed {
     palette: Vec<Biome>,
-    indices: [u8; 64],
+    indices: [u8; TILE_PATCHES],
 }
 
 impl Default for BiomeTile {
@@ -22,7 +31,7 @@ impl Default for BiomeTile {
 }
 
 impl BiomeTile {
-    pub fn from_patches(patches: [Biome; 64]) -> Self {
+    pub fn from_patches(patches: [Biome; TILE_PATCHES]) -> Self {
         if patches.iter().all(|&biome| biome == patches[0]) {
             return Self::Uniform(patches[0]);
         }
@@ -34,18 +43,24 @@ impl BiomeTile {
         Self::Mixed(Arc::new(Mixed { palette, indices }))
     }
 
-    pub fn patches(&self) -> [Biome; 64] {
+    pub fn patches(&self) -> [Biome; TILE_PATCHES] {
         core::array::from_fn(|patch| self.patch(patch))
     }
 
     /// The patch that holds a block's cell.
     pub fn patch_of(cell: usize) -> usize {
-        (cell >> 10 & 3) << 4 | (cell >> 6 & 3) << 2 | cell >> 2 & 3
+        let x = cell_x(cell) / PATCH_EDGE;
+        let y = cell_y(cell) / PATCH_EDGE;
+        let z = cell_z(cell) / PATCH_EDGE;
+        (y * PATCHES_PER_EDGE + z) * PATCHES_PER_EDGE + x
     }
 
     /// `z * 16 + x` of the middle of a patch, for biomes that come as a flat map.
     pub fn middle_of(patch: usize) -> usize {
-        ((patch >> 2 & 3) * 4 + 2) * 16 + (patch & 3) * 4 + 2
+        let x = patch % PATCHES_PER_EDGE;
+        let z = patch / PATCHES_PER_EDGE % PATCHES_PER_EDGE;
+        let middle = |patches: usize| patches * PATCH_EDGE + PATCH_EDGE / 2;
+        cell_at(middle(x), 0, middle(z))
     }
 
     pub fn get(&self, cell: usize) -> Biome {

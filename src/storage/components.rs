@@ -3,11 +3,12 @@
 use super::{BiomeTile, BlockTile, Light, LightTile};
 use crate::{
     block::{Biome, Block},
-    coords::{ChunkLayout, cell_index, cell_offset},
+    coords::{ChunkLayout, TILE, TILE_SHIFT, cell_index, cell_offset},
 };
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
+/// At the narrowest chunk width a subchunk is one tile, which then needs no allocation.
 type Tiles<T> = SmallVec<[T; 1]>;
 
 /// The blocks of a subchunk: palettes with packed indices. A uniform tile allocates nothing.
@@ -30,10 +31,14 @@ pub struct BiomeStorage(pub(crate) Tiles<BiomeTile>);
 
 /// The tile and cell at `local`, in a cube of `tiles` tiles.
 fn locate(tiles: usize, local: UVec3) -> (usize, usize) {
+    // Log₂ of the tiles along one edge of the cube.
     let shift = tiles.ilog2() / 3;
-    assert!(local.max_element() < 16 << shift, "{local} is outside the subchunk");
-    let tile = local >> 4_u32;
-    (((tile.y << shift | tile.z) << shift | tile.x) as usize, cell_index(local.as_ivec3()))
+    let width = (TILE as u32) << shift;
+    assert!(local.max_element() < width, "{local} is outside the subchunk");
+    let tile = local >> TILE_SHIFT;
+    let row = (tile.y << shift) | tile.z;
+    let slot = (row << shift) | tile.x;
+    (slot as usize, cell_index(local.as_ivec3()))
 }
 
 impl BlockStorage {
@@ -46,7 +51,7 @@ impl BlockStorage {
     pub fn from_heights(layout: ChunkLayout, block: Block, height: impl Fn(u32, u32) -> u32) -> Self {
         let span = layout.span();
         let tile = |slot: i32| {
-            let origin = IVec3::new(slot % span, slot / (span * span), slot / span % span) * 16;
+            let origin = IVec3::new(slot % span, slot / (span * span), slot / span % span) * TILE;
             BlockTile::from_fn(|cell| {
                 let at = (origin + cell_offset(cell)).as_uvec3();
                 if at.y < height(at.x, at.z) { block } else { Block::AIR }

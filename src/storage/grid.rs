@@ -1,8 +1,8 @@
 //! Tiles in bulk: what tasks are given, and what they give back.
 
-use super::{BiomeTile, BlockTile, Light, LightTile, set_bits};
+use super::{BiomeTile, BlockTile, Light, LightTile, MAX_LIGHT};
 use crate::{
-    block::{Block, Tables},
+    block::Block,
     coords::{BlockBox, BlockPos, TilePos},
 };
 use bevy::math::IVec3;
@@ -19,7 +19,8 @@ pub(crate) struct Tile {
 impl Tile {
     /// What lies above and below a world.
     pub fn outside(has_sky: bool) -> Self {
-        Self { light: [LightTile::Uniform(if has_sky { 15 } else { 0 }), LightTile::default()], ..Self::default() }
+        let sky = LightTile::Uniform(if has_sky { MAX_LIGHT } else { 0 });
+        Self { light: [sky, LightTile::default()], ..Self::default() }
     }
 
     #[inline]
@@ -36,36 +37,12 @@ pub(crate) struct Column {
     pub keeps_light: bool,
 }
 
-/// For each x and z of a column, how many cells there are up to and including the highest that is not air.
-#[derive(Clone, Debug)]
-pub(crate) struct Heightmap(pub [u16; 256]);
-
-impl Heightmap {
-    /// Measures tiles that are listed from the floor up.
-    pub fn of<'a>(tiles: impl DoubleEndedIterator<Item = &'a BlockTile> + ExactSizeIterator, tables: &Tables) -> Self {
-        let (mut heights, mut unknown) = ([0; 256], [u64::MAX; 4]);
-        let is_filled = |block| !tables.traits(block).air;
-        for (level, tile) in tiles.enumerate().rev().filter(|(_, tile)| tile.holds(is_filled)) {
-            for (y, layer) in tile.select(is_filled).layers().iter().enumerate().rev() {
-                for (word, unknown) in unknown.iter_mut().enumerate() {
-                    set_bits(layer[word] & *unknown)
-                        .for_each(|bit| heights[word * 64 + bit] = (level * 16 + y + 1) as u16);
-                    *unknown &= !layer[word];
-                }
-            }
-            if unknown == [0; 4] {
-                break;
-            }
-        }
-        Self(heights)
-    }
-}
-
 /// A box of tiles.
 #[derive(Clone, Debug)]
 pub(crate) struct TileGrid {
     min: IVec3,
     size: IVec3,
+    /// In y-z-x order.
     tiles: Vec<Tile>,
 }
 

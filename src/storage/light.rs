@@ -1,6 +1,14 @@
 use super::{ARC_HEADER, CellMask};
+use crate::coords::{TILE_CELLS, TILE_EDGE, TILE_ROWS, cell_x, row_of};
 use bevy::prelude::*;
 use std::sync::Arc;
+
+/// The brightest light level. The darkest is 0.
+pub(crate) const MAX_LIGHT: u8 = 15;
+/// How many light levels there are.
+pub(crate) const LIGHT_LEVELS: usize = MAX_LIGHT as usize + 1;
+/// A level is stored in one nibble.
+pub(crate) const LEVEL_BITS: usize = 4;
 
 /// The light in one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
@@ -14,7 +22,7 @@ impl Light {
     /// Levels above 15 count as 15.
     #[inline]
     pub fn new(sky: u8, block: u8) -> Self {
-        Self { sky: sky.min(15), block: block.min(15) }
+        Self { sky: sky.min(MAX_LIGHT), block: block.min(MAX_LIGHT) }
     }
 
     /// From the two channels of a tile.
@@ -34,6 +42,7 @@ impl Light {
     }
 }
 
+/// A kind of light. Each spreads on its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Channel {
     Sky,
@@ -48,7 +57,7 @@ impl Channel {
 }
 
 /// Row `y * 16 + z` holds sixteen 4-bit levels, x = 0 lowest.
-pub(crate) type LightRows = [u64; 256];
+pub(crate) type LightRows = [u64; TILE_ROWS];
 
 /// One channel of light for a tile.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,7 +66,33 @@ pub(crate) enum LightTile {
     Varied(Arc<LightRows>),
 }
 
-const EVERY_NIBBLE: u64 = 0x1111_1111_1111_1111;
+/// The bytes that one channel of a tile takes.
+const CHANNEL_BYTES: usize = TILE_CELLS / 2;
+
+/// A row that has `level` in every cell.
+#[inline(always)]
+const fn uniform_row(level: u8) -> u64 {
+    const ONE_IN_EACH_NIBBLE: u64 = 0x1111_1111_1111_1111;
+    level as u64 * ONE_IN_EACH_NIBBLE
+}
+
+#[inline(always)]
+fn level_in_row(row: u64, x: usize) -> u8 {
+    ((row >> (x * LEVEL_BITS)) & u64::from(MAX_LIGHT)) as u8
+}
+
+/// The brighter of two rows at each even x, and zero at each odd x.
+#[inline(always)]
+fn brighter_at_even_x(a: u64, b: u64) -> u64 {
+    const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+    const GUARD_BITS: u64 = 0x1010_1010_1010_1010;
+    let a = a & LOW_NIBBLES;
+    let b = b & LOW_NIBBLES;
+    // A byte keeps its guard bit after the subtraction exactly when a >= b.
+    let guards_left = ((a | GUARD_BITS) - b) & GUARD_BITS;
+    let a_wins = (guards_left >> LEVEL_BITS) * u64::from(MAX_LIGHT);
+    (a & a_wins) | (b & !a_wins)
+}
 
 impl Default for LightTile {
     fn default() -> Self {
@@ -67,9 +102,9 @@ impl Default for LightTile {
 
 impl LightTile {
     pub fn from_rows(rows: &LightRows) -> Self {
-        let first = rows[0] & 15;
-        if rows.iter().all(|&row| row == first * EVERY_NIBBLE) {
-            Self::Uniform(first as u8)
+        let first = level_in_row(rows[0], 0);
+        if rows.iter().all(|&row| row == uniform_row(first)) {
+            Self::Uniform(first)
         } else {
             Self::Varied(Arc::new(*rows))
         }
@@ -77,17 +112,20 @@ impl LightTile {
 
     /// Two cells to a byte, the even one in the low half.
     #[inline(always)]
-    pub fn nibbles(&self) -> &[u8; 2048] {
-        static UNIFORM: [[u8; 2048]; 16] = {
-            let (mut tiles, mut level) = ([[0; 2048]; 16], 0);
-            while level < 16 {
-                tiles[level] = [level as u8 * 0x11; 2048];
+    pub fn nibbles(&self) -> &[u8; CHANNEL_BYTES] {
+        /// A uniform tile of each level, so that callers need no second path for one.
+        static UNIFORM: [[u8; CHANNEL_BYTES]; LIGHT_LEVELS] = {
+            let mut tiles = [[0; CHANNEL_BYTES]; LIGHT_LEVELS];
+            let mut level = 0;
+            while level < LIGHT_LEVELS {
+                tiles[level] = [uniform_row(level as u8) as u8; CHANNEL_BYTES];
                 level += 1;
             }
             tiles
         };
         match self {
-            Self::Uniform(level) => &UNIFORM[usize::from(level & 15)],
+            // The remainder spares a bounds check.
+            Self::Uniform(level) => &UNIFORM[usize::from(*level) % LIGHT_LEVELS],
             Self::Varied(rows) => bytemuck::cast_ref(&**rows),
         }
     }
@@ -95,28 +133,24 @@ impl LightTile {
     #[inline]
     pub fn row(&self, row: usize) -> u64 {
         match self {
-            Self::Uniform(level) => u64::from(*level) * EVERY_NIBBLE,
-            Self::Varied(rows) => rows[row & 255],
+            Self::Uniform(level) => uniform_row(*level),
+            Self::Varied(rows) => rows[row % TILE_ROWS],
         }
     }
 
     #[inline]
     pub fn get(&self, cell: usize) -> u8 {
-        (self.row(cell >> 4) >> (cell % 16 * 4) & 15) as u8
+        level_in_row(self.row(row_of(cell)), cell_x(cell))
     }
 
     /// The brighter of two tiles, cell by cell.
     pub fn brightest(&self, other: &Self) -> Self {
-        const LOW: u64 = 0x0f0f_0f0f_0f0f_0f0f;
-        let max_of_low_nibbles = |a: u64, b: u64| {
-            let (a, b) = (a & LOW, b & LOW);
-            // A byte keeps its guard bit after the subtraction exactly when a >= b.
-            let a_wins = (((a | 0x1010_1010_1010_1010) - b) >> 4 & 0x0101_0101_0101_0101) * 15;
-            a & a_wins | b & !a_wins
-        };
         Self::from_rows(&core::array::from_fn(|row| {
-            let (a, b) = (self.row(row), other.row(row));
-            max_of_low_nibbles(a, b) | max_of_low_nibbles(a >> 4, b >> 4) << 4
+            let ours = self.row(row);
+            let theirs = other.row(row);
+            let even = brighter_at_even_x(ours, theirs);
+            let odd = brighter_at_even_x(ours >> LEVEL_BITS, theirs >> LEVEL_BITS);
+            even | (odd << LEVEL_BITS)
         }))
     }
 
@@ -126,7 +160,7 @@ impl LightTile {
         for (index, row) in mask.rows_mut().iter_mut().enumerate() {
             let unequal = self.row(index) ^ other.row(index);
             if unequal != 0 {
-                *row = (0..16).fold(0, |row, x| row | u16::from(unequal >> (x * 4) & 15 != 0) << x);
+                *row = (0..TILE_EDGE).fold(0, |row, x| row | (u16::from(level_in_row(unequal, x) != 0) << x));
             }
         }
         mask

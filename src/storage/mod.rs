@@ -6,6 +6,7 @@ mod biomes;
 mod blocks;
 mod components;
 mod grid;
+mod heightmap;
 mod light;
 mod mask;
 mod planes;
@@ -13,12 +14,15 @@ mod planes;
 pub use components::{BiomeStorage, BlockStorage, LightStorage};
 pub use light::Light;
 
-pub(crate) use biomes::BiomeTile;
+pub(crate) use biomes::{BiomeTile, TILE_PATCHES};
 pub(crate) use blocks::{BlockTile, DenseBlocks};
-pub(crate) use grid::{Column, Heightmap, Tile, TileGrid};
-pub(crate) use light::{Channel, LightRows, LightTile};
-pub(crate) use mask::{CellMask, EAST_EDGE, WEST_EDGE, layers_of, set_bits};
-pub(crate) use planes::{IndexRows, Indices, Planes};
+pub(crate) use grid::{Column, Tile, TileGrid};
+pub(crate) use heightmap::Heightmap;
+pub(crate) use light::{Channel, LEVEL_BITS, LIGHT_LEVELS, LightRows, LightTile, MAX_LIGHT};
+pub(crate) use mask::{
+    CellMask, EAST_EDGE, EMPTY_LAYER, FULL_LAYER, LayerMask, WEST_EDGE, WORD_CELLS, broadcast, layers_of, set_bits,
+};
+pub(crate) use planes::{IndexRows, Indices};
 
 /// The bytes that an `Arc` adds to what it holds.
 const ARC_HEADER: usize = 2 * size_of::<usize>();
