@@ -1,37 +1,57 @@
 //! The light of a column on its own, as if walls stood around it.
+//!
+//! A [`Flood`] lights the plain cells, many at a time. A [`LightVolume`] then finishes the irregular ones.
 
 use super::{
-    field::{Field, Relit},
-    flood::{Flood, Layer, is_irregular},
+    flood::{Flood, is_irregular},
+    relit::Relit,
+    volume::{KeptLight, LightVolume, Slot},
 };
 use crate::{
     block::{Block, Tables},
-    coords::{ColumnPos, Face},
-    simd::vectorized,
-    storage::{CellMask, Channel, Column, LightTile, Tile, set_bits},
+    coords::{ColumnPos, Face, TILE_EDGE, cell_in_shaft},
+    simd::{each, vectorized},
+    storage::{
+        CellMask, Channel, Column, EMPTY_LAYER, FULL_LAYER, LayerMask, LightTile, MAX_LIGHT, Tile, WORD_CELLS, set_bits,
+    },
 };
 use core::cell::RefCell;
 use smallvec::SmallVec;
 
-/// Cells that the flood leaves to the general method, by tile.
-type Leftovers = Vec<(usize, CellMask)>;
+/// Cells of one tile that the flood leaves to the [`LightVolume`].
+struct Leftover {
+    tile_index: usize,
+    cells: CellMask,
+}
 
 /// What a tile's palette says about light.
 #[derive(Clone, Copy, Default)]
 struct Summary {
-    /// A bit for each level that its plain or opaque blocks give.
-    emissions: u16,
+    /// The levels that its blocks give, but for the shaped ones.
+    emissions: LevelSet,
+    /// Whether any of its blocks can weaken or stop light.
     dims: bool,
     has_irregular: bool,
 }
 
+/// One for each tile of a column. A world up to 512 blocks high needs no allocation.
+type Summaries = SmallVec<[Summary; 32]>;
+
+/// A bit for each light level.
+#[derive(Clone, Copy, Default)]
+struct LevelSet(u16);
+
 /// Lights each unlit column by itself. Those that keep their light are left alone.
 pub(crate) fn first_light(columns: &mut [(ColumnPos, Column)], tables: &Tables, has_sky: bool) {
     thread_local!(static FLOOD: RefCell<Flood> = RefCell::default());
-    for column in columns.chunks_mut(1).filter(|column| !column[0].1.keeps_light) {
-        let tiles = &mut column[0].1.tiles;
-        let summaries: SmallVec<[_; 32]> = tiles.iter().map(|tile| Summary::of(tile, tables)).collect();
-        let mut shaped_in_sun = Leftovers::new();
+    for entry in columns {
+        let (_, column) = &mut *entry;
+        if column.keeps_light {
+            continue;
+        }
+        let tiles = &mut column.tiles;
+        let summaries: Summaries = tiles.iter().map(|tile| Summary::of(tile, tables)).collect();
+        let mut shaped_in_sun = Vec::new();
         FLOOD.with_borrow_mut(|flood| {
             vectorized(
                 #[inline(always)]
@@ -43,14 +63,17 @@ pub(crate) fn first_light(columns: &mut [(ColumnPos, Column)], tables: &Tables, 
                 },
             );
         });
-        let irregular = (0..tiles.len()).filter(|&level| summaries[level].has_irregular);
-        let irregular: Leftovers = irregular
-            .map(|level| (level, tiles[level].blocks.select(|block| is_irregular(tables.traits(block)))))
-            .collect();
-        for &channel in Channel::of_world(has_sky).iter().filter(|_| !irregular.is_empty()) {
-            let sources = if channel == Channel::Sky { &shaped_in_sun[..] } else { &[] };
-            let relit = finish_leftovers(Field::new(column, tables, channel, true), sources, &irregular);
-            relit.into_iter().for_each(|relit| relit.apply(column));
+        let irregular = irregular_cells(tiles, &summaries, tables);
+        if irregular.is_empty() {
+            continue;
+        }
+        let alone = core::slice::from_mut(entry);
+        for &channel in Channel::of_world(has_sky) {
+            let sunlit: &[Leftover] = if channel == Channel::Sky { &shaped_in_sun[..] } else { &[] };
+            let volume = LightVolume::new(alone, tables, channel, KeptLight::Protected);
+            for relit in finish_leftovers(volume, sunlit, &irregular) {
+                relit.apply(alone);
+            }
         }
     }
 }
@@ -59,95 +82,146 @@ impl Summary {
     #[inline(always)]
     fn of(tile: &Tile, tables: &Tables) -> Self {
         tile.blocks.blocks().map(|block| tables.traits(block)).fold(Self::default(), |all, traits| Self {
-            emissions: all.emissions | u16::from(!traits.shaped) << (traits.emission & 15),
+            emissions: all.emissions.union(LevelSet::only_if(traits.emission, !traits.shaped)),
             dims: all.dims | (traits.opacity > 0) | traits.shaped,
             has_irregular: all.has_irregular | is_irregular(traits),
         })
     }
 }
 
-impl Relit {
-    pub fn apply(self, columns: &mut [(ColumnPos, Column)]) {
-        columns[self.column].1.tiles[self.level].light[self.channel as usize] = self.light;
+impl LevelSet {
+    /// Just `level` or nothing, without a branch.
+    #[inline(always)]
+    fn only_if(level: u8, is_included: bool) -> Self {
+        Self(u16::from(is_included).wrapping_shl(level.into()))
+    }
+
+    #[inline(always)]
+    fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    fn contains(self, level: u8) -> bool {
+        (self.0 >> level) & 1 == 1
+    }
+
+    /// Whether it holds a level above 0.
+    #[inline(always)]
+    fn has_light(self) -> bool {
+        self.0 > 1
+    }
+
+    /// # Panics
+    /// If it is empty.
+    #[inline(always)]
+    fn brightest(self) -> u8 {
+        self.0.ilog2() as u8
     }
 }
 
-fn finish_leftovers(mut field: Field, sunlit: &[(usize, CellMask)], irregular: &Leftovers) -> Vec<Relit> {
-    for (level, cells) in sunlit {
-        for cell in cells.cells() {
-            let at = field.address((0, *level), cell);
-            field.raise(at, 15);
+fn irregular_cells(tiles: &[Tile], summaries: &[Summary], tables: &Tables) -> Vec<Leftover> {
+    let mut leftovers = Vec::new();
+    for (tile_index, (tile, summary)) in tiles.iter().zip(summaries).enumerate() {
+        if summary.has_irregular {
+            let cells = tile.blocks.select(|block| is_irregular(tables.traits(block)));
+            leftovers.push(Leftover { tile_index, cells });
         }
     }
-    for (level, cells) in irregular {
-        for cell in cells.cells() {
-            let at = field.address((0, *level), cell);
-            field.raise(at, field.own_light(at));
-            field.spread_into(at);
+    leftovers
+}
+
+/// `volume` holds one column.
+fn finish_leftovers(mut volume: LightVolume, sunlit: &[Leftover], irregular: &[Leftover]) -> Vec<Relit> {
+    for leftover in sunlit {
+        let slot = Slot { column: 0, tile_index: leftover.tile_index };
+        for cell in leftover.cells.cells() {
+            let at = volume.address(slot, cell);
+            volume.raise(at, MAX_LIGHT);
         }
     }
-    field.spread();
-    field.finish()
+    for leftover in irregular {
+        let slot = Slot { column: 0, tile_index: leftover.tile_index };
+        for cell in leftover.cells.cells() {
+            let at = volume.address(slot, cell);
+            volume.raise(at, volume.own_light(at));
+            volume.spread_into(at);
+        }
+    }
+    volume.spread();
+    volume.finish()
 }
 
 #[inline(always)]
 fn flood_from_emitters(flood: &mut Flood, tiles: &mut [Tile], summaries: &[Summary], tables: &Tables) {
-    let Some(highest) = summaries.iter().rposition(|summary| summary.emissions > 1) else { return };
-    let levels = summaries.iter().fold(0, |levels, summary| levels | summary.emissions);
+    let Some(highest_emitting) = summaries.iter().rposition(|summary| summary.emissions.has_light()) else { return };
+    let emissions = summaries.iter().fold(LevelSet::default(), |all, summary| all.union(summary.emissions));
     // Light reaches no further than the next tile.
-    flood.start(tiles.len().min(highest + 2), false);
-    for level in (1..=levels.ilog2() as u8).rev() {
+    let highest_reached = highest_emitting + 1;
+    flood.start(tiles.len().min(highest_reached + 1), false);
+    for level in (1..=emissions.brightest()).rev() {
         flood.step(level, tiles, tables);
-        for tile in (0..=highest).take_while(|_| levels >> level & 1 == 1) {
-            if summaries[tile].emissions >> level & 1 == 1 {
+        if !emissions.contains(level) {
+            continue;
+        }
+        for (tile_index, summary) in summaries[..=highest_emitting].iter().enumerate() {
+            if summary.emissions.contains(level) {
                 // A shaped emitter may be closed on some sides, which the flood cannot know.
-                let gives_it = |block| (tables.traits(block).emission == level) & !tables.traits(block).shaped;
-                flood.add_sources(tile, &tiles[tile].blocks.select(gives_it), level, tiles, tables);
+                let emits_level = |block| (tables.traits(block).emission == level) & !tables.traits(block).shaped;
+                let emitters = tiles[tile_index].blocks.select(emits_level);
+                flood.add_sources(tile_index, &emitters, level, tiles, tables);
             }
         }
     }
-    flood.finish(|tile, light| tiles[tile].light[Channel::Block as usize] = light);
+    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Block as usize] = light);
 }
 
+/// Shaped cells under the open sky go to `shaped_in_sun`, since the flood cannot tell where their light goes.
 #[inline(always)]
 fn flood_from_sky(
     flood: &mut Flood,
     tiles: &mut [Tile],
     summaries: &[Summary],
     tables: &Tables,
-    shaped_in_sun: &mut Leftovers,
+    shaped_in_sun: &mut Vec<Leftover>,
 ) {
-    let lowest_sunlit = summaries.iter().rposition(|summary| summary.dims).map_or(0, |level| level + 1);
-    tiles[lowest_sunlit..].iter_mut().for_each(|tile| tile.light[Channel::Sky as usize] = LightTile::Uniform(15));
-    flood.start(lowest_sunlit, true);
-    let (mut open, mut shaped_above): (Layer, Layer) = ([u64::MAX; 4], [0; 4]);
-    for level in (0..lowest_sunlit).rev() {
-        let mut sources = tiles[level].blocks.select(|block| tables.traits(block).opacity == 0);
-        if summaries[level].has_irregular || shaped_above != [0; 4] {
-            let shaped = tiles[level].blocks.select(|block| tables.traits(block).shaped);
-            close_shaped_shafts(&mut sources, &shaped, shaped_above, level, tiles, tables);
-            open = shine_down(&mut sources, open);
-            shaped_in_sun.push((level, sources & shaped));
-            (sources, shaped_above) = (sources & !shaped, shaped.layers()[0]);
+    // The tiles above the highest one that dims are in full sun throughout.
+    let flooded_tiles = summaries.iter().rposition(|summary| summary.dims).map_or(0, |highest| highest + 1);
+    for tile in &mut tiles[flooded_tiles..] {
+        tile.light[Channel::Sky as usize] = LightTile::Uniform(MAX_LIGHT);
+    }
+    flood.start(flooded_tiles, true);
+    let mut open_shafts = FULL_LAYER;
+    // The shaped cells in the bottom layer of the tile above.
+    let mut shaped_above = EMPTY_LAYER;
+    for tile_index in (0..flooded_tiles).rev() {
+        let mut sources = tiles[tile_index].blocks.select(|block| tables.traits(block).opacity == 0);
+        if summaries[tile_index].has_irregular || shaped_above != EMPTY_LAYER {
+            let shaped = tiles[tile_index].blocks.select(|block| tables.traits(block).shaped);
+            close_shaped_shafts(&mut sources, &shaped, shaped_above, tile_index, tiles, tables);
+            open_shafts = shine_down(&mut sources, open_shafts);
+            shaped_in_sun.push(Leftover { tile_index, cells: sources & shaped });
+            sources = sources & !shaped;
+            shaped_above = shaped.layers()[0];
         } else {
-            open = shine_down(&mut sources, open);
+            open_shafts = shine_down(&mut sources, open_shafts);
         }
-        flood.add_sources(level, &sources, 15, tiles, tables);
-        if open == [0; 4] {
+        flood.add_sources(tile_index, &sources, MAX_LIGHT, tiles, tables);
+        if open_shafts == EMPTY_LAYER {
             break;
         }
     }
-    for level in (1..15).rev() {
+    for level in (1..MAX_LIGHT).rev() {
         flood.step(level, tiles, tables);
     }
-    flood.finish(|tile, light| tiles[tile].light[Channel::Sky as usize] = light);
+    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Sky as usize] = light);
 }
 
 /// Keeps those of the `clear` cells that the shafts `open` reach from above. Returns the shafts that go on.
 #[inline(always)]
-fn shine_down(clear: &mut CellMask, mut open: Layer) -> Layer {
+fn shine_down(clear: &mut CellMask, mut open: LayerMask) -> LayerMask {
     for layer in clear.layers_mut().iter_mut().rev() {
-        open = [open[0] & layer[0], open[1] & layer[1], open[2] & layer[2], open[3] & layer[3]];
+        open = each(|word| open[word] & layer[word]);
         *layer = open;
     }
     open
@@ -157,20 +231,27 @@ fn shine_down(clear: &mut CellMask, mut open: Layer) -> Layer {
 fn close_shaped_shafts(
     clear: &mut CellMask,
     shaped: &CellMask,
-    mut above: Layer,
-    level: usize,
+    mut shaped_above: LayerMask,
+    tile_index: usize,
     tiles: &[Tile],
     tables: &Tables,
 ) {
-    let block_at =
-        |y: usize, xz: usize| tiles.get(y / 16).map_or(Block::AIR, |tile| tile.blocks.get((y % 16) << 8 | xz));
-    for (up, shaped) in shaped.layers().iter().enumerate().rev() {
-        for xz in (0..4).flat_map(|word| set_bits(shaped[word] | above[word]).map(move |bit| word * 64 + bit)) {
-            let y = level * 16 + up;
-            if tables.closes_light(block_at(y + 1, xz), Face::NegY, block_at(y, xz)) {
-                clear.set(up << 8 | xz, false);
+    // `height` counts from the floor. Above the world there is air.
+    let block_at = |shaft: usize, height: usize| match tiles.get(height / TILE_EDGE) {
+        Some(tile) => tile.blocks.get(cell_in_shaft(shaft, height % TILE_EDGE)),
+        None => Block::AIR,
+    };
+    for (y, shaped_here) in shaped.layers().iter().enumerate().rev() {
+        let height = tile_index * TILE_EDGE + y;
+        let may_be_closed = each(|word| shaped_here[word] | shaped_above[word]);
+        for (word, shafts) in may_be_closed.into_iter().enumerate() {
+            for bit in set_bits(shafts) {
+                let shaft = word * WORD_CELLS + bit;
+                if tables.closes_light(block_at(shaft, height + 1), Face::NegY, block_at(shaft, height)) {
+                    clear.set(cell_in_shaft(shaft, y), false);
+                }
             }
         }
-        above = *shaped;
+        shaped_above = *shaped_here;
     }
 }

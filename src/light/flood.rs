@@ -5,24 +5,43 @@
 
 use crate::{
     block::{Tables, Traits},
+    coords::{LAST_IN_TILE, TILE_EDGE, TILE_ROWS},
     simd::each,
-    storage::{CellMask, EAST_EDGE, LightRows, LightTile, Tile, WEST_EDGE, set_bits},
+    storage::{
+        CellMask, EAST_EDGE, EMPTY_LAYER, FULL_LAYER, LEVEL_BITS, LayerMask, LightRows, LightTile, MAX_LIGHT, Tile,
+        WEST_EDGE, WORD_CELLS, broadcast, set_bits,
+    },
 };
 
-/// One horizontal layer of a tile: four words of four rows each.
-pub(super) type Layer = [u64; 4];
+const ROWS_PER_WORD: usize = WORD_CELLS / TILE_EDGE;
+/// Shifting a word by this moves its cells one step along z.
+const ROW_SHIFT: usize = TILE_EDGE;
+/// Shifting a word by this moves its last row to the place of its first, or the reverse.
+const LAST_ROW_SHIFT: usize = WORD_CELLS - ROW_SHIFT;
+
+/// Each bit of a light level, as a whole word.
+type LevelWords = [u64; LEVEL_BITS];
+/// A bit for each layer of a tile.
+type LayerSet = u16;
 
 /// Whether light needs more than "costs 1" or "blocked" to describe a cell.
 #[inline(always)]
 pub(super) fn is_irregular(traits: &Traits) -> bool {
-    traits.shaped | (2..15).contains(&traits.opacity)
+    traits.shaped | (2..MAX_LIGHT).contains(&traits.opacity)
+}
+
+/// Whether light enters a cell from every side at a cost of 1.
+#[inline(always)]
+fn is_plain(traits: &Traits) -> bool {
+    (traits.opacity <= 1) & !traits.shaped
 }
 
 /// Scratch space, to be reused from one column to the next.
 #[derive(Default)]
 pub(super) struct Flood {
-    /// One more than the flood covers, for the sky above.
+    /// At least one more than the flood covers, for the sky above.
     layers: Vec<FloodLayer>,
+    /// One more than the flood covers, likewise.
     tiles: Vec<FloodTile>,
 }
 
@@ -30,156 +49,229 @@ pub(super) struct Flood {
 #[repr(align(32))]
 struct FloodLayer {
     /// The cells that got the latest level. It is empty between floods.
-    front: Layer,
+    front: LayerMask,
     /// Plain cells that light has not reached.
-    open: Layer,
-    /// Bit `k` of each cell's level.
-    planes: [Layer; 4],
+    unlit: LayerMask,
+    /// Plane `k` holds bit `k` of each cell's level.
+    planes: [LayerMask; LEVEL_BITS],
 }
 
-/// Has a bit for each layer of a tile.
 #[derive(Clone, Copy, Default)]
 struct FloodTile {
     /// Until then its layers hold what an earlier flood left.
-    is_opened: bool,
-    has_front: u16,
-    has_light: u16,
+    is_prepared: bool,
+    layers_with_front: LayerSet,
+    layers_with_light: LayerSet,
 }
 
 #[inline(always)]
-fn is_empty(layer: Layer) -> bool {
+fn is_empty(layer: LayerMask) -> bool {
     layer[0] | layer[1] | layer[2] | layer[3] == 0
 }
 
-impl FloodLayer {
-    /// `level` holds each bit of the level as a whole word.
-    #[inline(always)]
-    fn light(&mut self, cells: Layer, level: [u64; 4]) {
-        self.open = each(|word| self.open[word] & !cells[word]);
-        for (plane, bit) in self.planes.iter_mut().zip(level) {
-            *plane = each(|word| plane[word] | cells[word] & bit);
-        }
-    }
-
-    /// Turns the planes into rows of nibbles, by trading index bits between and within words.
-    /// Row `z` ends up in `planes[z % 4][z / 4]`.
-    #[inline(always)]
-    fn interleave(&mut self) {
-        #[inline(always)]
-        fn trade(low: &mut Layer, high: &mut Layer, shift: u32, mask: u64) {
-            let moved = each(|word| (low[word] >> shift ^ high[word]) & mask);
-            (*low, *high) = (each(|word| low[word] ^ moved[word] << shift), each(|word| high[word] ^ moved[word]));
-        }
-
-        let [mut a, mut b, mut c, mut d] = self.planes;
-        for (shift, mask) in [(1, 0x5555_5555_5555_5555), (4, 0x0f0f_0f0f_0f0f_0f0f), (16, 0x0000_ffff_0000_ffff)] {
-            trade(&mut a, &mut b, shift, mask);
-            trade(&mut c, &mut d, shift, mask);
-        }
-        for (shift, mask) in [(2, 0x3333_3333_3333_3333), (8, 0x00ff_00ff_00ff_00ff), (32, 0x0000_0000_ffff_ffff)] {
-            trade(&mut a, &mut c, shift, mask);
-            trade(&mut b, &mut d, shift, mask);
-        }
-        self.planes = [a, b, c, d];
-    }
+#[inline(always)]
+fn level_words(level: u8) -> LevelWords {
+    each(|bit| broadcast((level >> bit) & 1 == 1))
 }
 
+/// The y of each layer in the set, lowest first. The remainder spares bounds checks.
 #[inline(always)]
-fn spread_bits(level: u8) -> [u64; 4] {
-    each(|bit| 0_u64.wrapping_sub(u64::from(level >> bit & 1)))
+fn layers_in(set: LayerSet) -> impl Iterator<Item = usize> {
+    set_bits(set.into()).map(|y| y % TILE_EDGE)
+}
+
+/// The cells one step along x from any of `cells`.
+#[inline(always)]
+fn neighbors_along_x(cells: LayerMask) -> LayerMask {
+    // Without the masks, a cell at the end of a row would wrap into the next row.
+    each(|word| ((cells[word] & !EAST_EDGE) << 1) | ((cells[word] & !WEST_EDGE) >> 1))
+}
+
+/// The cells one step along z from any of `cells`.
+#[inline(always)]
+fn neighbors_along_z(cells: LayerMask) -> LayerMask {
+    let [a, b, c, d] = cells;
+    let word_to_north = [0, a, b, c];
+    let word_to_south = [b, c, d, 0];
+    each(|word| {
+        (cells[word] << ROW_SHIFT)
+            | (cells[word] >> ROW_SHIFT)
+            | (word_to_north[word] >> LAST_ROW_SHIFT)
+            | (word_to_south[word] << LAST_ROW_SHIFT)
+    })
+}
+
+/// The bits of a word that lie in the lower half of each group of `2 * width` bits.
+const fn lower_halves(width: u32) -> u64 {
+    u64::MAX / ((1_u64 << width) + 1)
+}
+
+/// Swaps the upper half of each group of `2 * WIDTH` bits in `low` with the lower half of that group in `high`.
+#[inline(always)]
+fn swap_halves<const WIDTH: u32>(low: &mut LayerMask, high: &mut LayerMask) {
+    let mask = const { lower_halves(WIDTH) };
+    let differing = each(|word| ((low[word] >> WIDTH) ^ high[word]) & mask);
+    *low = each(|word| low[word] ^ (differing[word] << WIDTH));
+    *high = each(|word| high[word] ^ differing[word]);
+}
+
+impl FloodLayer {
+    /// Gives a level to `cells`, which have none yet.
+    #[inline(always)]
+    fn light(&mut self, cells: LayerMask, level: LevelWords) {
+        self.unlit = each(|word| self.unlit[word] & !cells[word]);
+        for (plane, bit) in self.planes.iter_mut().zip(level) {
+            *plane = each(|word| plane[word] | (cells[word] & bit));
+        }
+    }
+
+    /// The cells whose level is above 0.
+    #[inline(always)]
+    fn lit(&self) -> LayerMask {
+        let [a, b, c, d] = self.planes;
+        each(|word| a[word] | b[word] | c[word] | d[word])
+    }
+
+    /// Turns the planes into rows of nibbles, for [`Self::interleaved_row`].
+    ///
+    /// It is a transposition: each swap trades one bit of a plane's number for one bit of a place in a word.
+    #[inline(always)]
+    fn interleave(&mut self) {
+        let [mut a, mut b, mut c, mut d] = self.planes;
+
+        swap_halves::<1>(&mut a, &mut b);
+        swap_halves::<1>(&mut c, &mut d);
+        swap_halves::<4>(&mut a, &mut b);
+        swap_halves::<4>(&mut c, &mut d);
+        swap_halves::<16>(&mut a, &mut b);
+        swap_halves::<16>(&mut c, &mut d);
+
+        swap_halves::<2>(&mut a, &mut c);
+        swap_halves::<2>(&mut b, &mut d);
+        swap_halves::<8>(&mut a, &mut c);
+        swap_halves::<8>(&mut b, &mut d);
+        swap_halves::<32>(&mut a, &mut c);
+        swap_halves::<32>(&mut b, &mut d);
+
+        self.planes = [a, b, c, d];
+    }
+
+    /// The sixteen levels of row `z`, after [`Self::interleave`].
+    #[inline(always)]
+    fn interleaved_row(&self, z: usize) -> u64 {
+        self.planes[z % ROWS_PER_WORD][z / ROWS_PER_WORD]
+    }
 }
 
 impl Flood {
-    /// Starts over in the lowest `height` tiles of a column, with or without full sky light above them.
+    /// Starts over in the lowest `tile_count` tiles of a column, with or without full sky light above them.
     #[inline(always)]
-    pub fn start(&mut self, height: usize, under_sky: bool) {
-        self.layers.resize(self.layers.len().max(height * 16 + 1), FloodLayer::default());
-        self.layers[height * 16].front = [if under_sky { u64::MAX } else { 0 }; 4];
+    pub fn start(&mut self, tile_count: usize, under_sky: bool) {
+        let sky_layer = tile_count * TILE_EDGE;
+        self.layers.resize(self.layers.len().max(sky_layer + 1), FloodLayer::default());
+        self.layers[sky_layer].front = if under_sky { FULL_LAYER } else { EMPTY_LAYER };
         self.tiles.clear();
-        self.tiles.resize(height + 1, FloodTile::default());
-        self.tiles[height].has_front = under_sky.into();
+        self.tiles.resize(tile_count + 1, FloodTile::default());
+        // The sky is the bottom layer of the extra tile.
+        self.tiles[tile_count].layers_with_front = under_sky.into();
     }
 
+    /// Resets a tile's layers when the flood first reaches it.
     #[inline(always)]
-    fn open(&mut self, tile: usize, column: &[Tile], tables: &Tables) {
-        if !core::mem::replace(&mut self.tiles[tile].is_opened, true) {
-            let plain =
-                column[tile].blocks.select(|block| (tables.traits(block).opacity <= 1) & !tables.traits(block).shaped);
-            for (layer, &open) in self.layers[tile * 16..][..16].iter_mut().zip(plain.layers()) {
-                (layer.open, layer.planes) = (open, [[0; 4]; 4]);
-            }
+    fn prepare(&mut self, tile_index: usize, column: &[Tile], tables: &Tables) {
+        let was_prepared = core::mem::replace(&mut self.tiles[tile_index].is_prepared, true);
+        if was_prepared {
+            return;
+        }
+        let plain = column[tile_index].blocks.select(|block| is_plain(tables.traits(block)));
+        let layers = &mut self.layers[tile_index * TILE_EDGE..][..TILE_EDGE];
+        for (layer, &plain) in layers.iter_mut().zip(plain.layers()) {
+            layer.unlit = plain;
+            layer.planes = [EMPTY_LAYER; LEVEL_BITS];
         }
     }
 
     /// Gives `level` to those of a tile's `cells` that have none yet. Call it after the step to that level.
     #[inline(always)]
-    pub fn add_sources(&mut self, tile: usize, cells: &CellMask, level: u8, column: &[Tile], tables: &Tables) {
-        self.open(tile, column, tables);
-        let (level, mut added) = (spread_bits(level), 0);
-        for (y, (layer, &cells)) in self.layers[tile * 16..][..16].iter_mut().zip(cells.layers()).enumerate() {
-            if !is_empty(cells) {
-                let [a, b, c, d] = layer.planes;
-                let new = each(|word| cells[word] & !(a[word] | b[word] | c[word] | d[word]));
+    pub fn add_sources(&mut self, tile_index: usize, cells: &CellMask, level: u8, column: &[Tile], tables: &Tables) {
+        self.prepare(tile_index, column, tables);
+        let level = level_words(level);
+        let layers = &mut self.layers[tile_index * TILE_EDGE..][..TILE_EDGE];
+        let mut with_sources: LayerSet = 0;
+        for (y, (layer, &sources)) in layers.iter_mut().zip(cells.layers()).enumerate() {
+            if !is_empty(sources) {
+                let lit = layer.lit();
+                let new = each(|word| sources[word] & !lit[word]);
                 layer.front = each(|word| layer.front[word] | new[word]);
                 layer.light(new, level);
-                added |= 1 << y;
+                with_sources |= 1 << y;
             }
         }
-        self.tiles[tile].has_front |= added;
-        self.tiles[tile].has_light |= added;
+        self.tiles[tile_index].layers_with_front |= with_sources;
+        self.tiles[tile_index].layers_with_light |= with_sources;
     }
 
-    /// Gives `level` to the open neighbours of the front, which become the front.
+    /// Gives `level` to the unlit neighbours of the front, which become the front.
     #[inline(always)]
     pub fn step(&mut self, level: u8, column: &[Tile], tables: &Tables) {
-        let (height, level) = (self.tiles.len() - 1, spread_bits(level));
+        let tile_count = self.tiles.len() - 1;
+        let level = level_words(level);
+        // Fronts are replaced from the floor up, so these two carry what lay below before this step.
         // Before a gap in the layers visited there is always one without a front, so `below` needs no reset.
-        let (mut below, mut had_front_below) = ([0; 4], 0);
-        for tile in 0..height {
-            let had_front = self.tiles[tile].has_front;
-            let reached = had_front
-                | had_front << 1
-                | had_front >> 1
-                | had_front_below >> 15
-                | self.tiles[tile + 1].has_front << 15;
-            had_front_below = had_front;
+        let mut below = EMPTY_LAYER;
+        let mut fronts_in_tile_below: LayerSet = 0;
+        for tile_index in 0..tile_count {
+            let fronts = self.tiles[tile_index].layers_with_front;
+            let from_within = fronts | (fronts << 1) | (fronts >> 1);
+            let from_below = fronts_in_tile_below >> LAST_IN_TILE;
+            let from_above = self.tiles[tile_index + 1].layers_with_front << LAST_IN_TILE;
+            let reached = from_within | from_below | from_above;
+            fronts_in_tile_below = fronts;
             if reached == 0 {
                 continue;
             }
-            self.open(tile, column, tables);
-            let (layers, mut has_front) = (&mut self.layers[tile * 16..][..17], 0);
-            for y in set_bits(reached.into()).map(|y| y & 15) {
-                let (above, layer) = (layers[y + 1].front, &mut layers[y]);
-                let here @ [a, b, c, d] = layer.front;
-                let (north, south) = ([0, a, b, c], [b, c, d, 0]);
-                let along_x = each(|word| (here[word] & !EAST_EDGE) << 1 | (here[word] & !WEST_EDGE) >> 1);
-                let along_z = each(|word| here[word] << 16 | here[word] >> 16 | north[word] >> 48 | south[word] << 48);
-                let new = each(|word| (along_x[word] | along_z[word] | below[word] | above[word]) & layer.open[word]);
+            self.prepare(tile_index, column, tables);
+            // The tile's layers, and the one above them.
+            let layers = &mut self.layers[tile_index * TILE_EDGE..][..TILE_EDGE + 1];
+            let mut new_fronts: LayerSet = 0;
+            for y in layers_in(reached) {
+                let above = layers[y + 1].front;
+                let layer = &mut layers[y];
+                let here = layer.front;
+                let along_x = neighbors_along_x(here);
+                let along_z = neighbors_along_z(here);
+                let new = each(|word| (along_x[word] | along_z[word] | below[word] | above[word]) & layer.unlit[word]);
                 layer.front = new;
                 layer.light(new, level);
-                has_front |= u16::from(!is_empty(new)) << y;
+                new_fronts |= LayerSet::from(!is_empty(new)) << y;
                 below = here;
             }
-            self.tiles[tile].has_front = has_front;
-            self.tiles[tile].has_light |= has_front;
+            self.tiles[tile_index].layers_with_front = new_fronts;
+            self.tiles[tile_index].layers_with_light |= new_fronts;
         }
-        (self.layers[height * 16].front, self.tiles[height].has_front) = ([0; 4], 0);
+        // The sky is part of the first front only.
+        self.layers[tile_count * TILE_EDGE].front = EMPTY_LAYER;
+        self.tiles[tile_count].layers_with_front = 0;
     }
 
-    /// Ends the flood, and calls `put` with the light of each tile that it reached.
+    /// Ends the flood, and calls `put` with the index and the light of each tile that it reached.
     #[inline(always)]
     pub fn finish(&mut self, mut put: impl FnMut(usize, LightTile)) {
-        for (index, tile) in self.tiles.iter().enumerate().filter(|(_, tile)| tile.has_light != 0) {
-            let (mut rows, layers): (LightRows, _) = ([0; 256], &mut self.layers[index * 16..][..16]);
-            for y in set_bits(tile.has_light.into()) {
-                layers[y & 15].front = [0; 4];
-                layers[y & 15].interleave();
+        for (tile_index, tile) in self.tiles.iter().enumerate() {
+            if tile.layers_with_light == 0 {
+                continue;
+            }
+            let mut rows: LightRows = [0; TILE_ROWS];
+            let layers = &mut self.layers[tile_index * TILE_EDGE..][..TILE_EDGE];
+            for y in layers_in(tile.layers_with_light) {
+                layers[y].front = EMPTY_LAYER;
+                layers[y].interleave();
             }
             // A loop of its own, or the compiler would give up the vectors above.
-            for y in set_bits(tile.has_light.into()).map(|y| y & 15) {
-                (0..16).for_each(|z| rows[y * 16 + z] = layers[y].planes[z % 4][z / 4]);
+            for y in layers_in(tile.layers_with_light) {
+                (0..TILE_EDGE).for_each(|z| rows[y * TILE_EDGE + z] = layers[y].interleaved_row(z));
             }
-            put(index, LightTile::from_rows(&rows));
+            put(tile_index, LightTile::from_rows(&rows));
         }
     }
 }

@@ -3,50 +3,93 @@
 //! Joining only ever brightens, and never past the true value. So joins of overlapping areas can
 //! run in parallel, and be merged in any order by keeping the brighter level.
 
-use super::field::{Field, Relit, Slot};
+use super::{
+    relit::Relit,
+    volume::{KeptLight, LightVolume, Slot},
+};
 use crate::{
     block::Tables,
-    coords::ColumnPos,
+    coords::{ColumnPos, LAST_IN_TILE, TILE_EDGE, cell_at},
     storage::{Channel, Column, LightTile},
 };
+
+/// A side of a column. The other two sides are these of its neighbours.
+#[derive(Clone, Copy)]
+enum Border {
+    East,
+    South,
+}
+
+impl Border {
+    /// The pairs of cells that touch across one side of a tile.
+    const PAIRS: usize = TILE_EDGE * TILE_EDGE;
+
+    fn column_across(self, pos: ColumnPos) -> ColumnPos {
+        match self {
+            Self::East => pos.offset(1, 0),
+            Self::South => pos.offset(0, 1),
+        }
+    }
+
+    /// One pair of touching cells: that of the near tile, then that of the far tile.
+    #[inline(always)]
+    fn cells(self, pair: usize) -> [usize; 2] {
+        let y = pair / TILE_EDGE;
+        let along = pair % TILE_EDGE;
+        match self {
+            Self::East => [cell_at(LAST_IN_TILE, y, along), cell_at(0, y, along)],
+            Self::South => [cell_at(along, y, LAST_IN_TILE), cell_at(along, y, 0)],
+        }
+    }
+}
 
 /// The tiles that get brighter once light crosses every border between `columns`.
 pub(crate) fn join_light(columns: &[(ColumnPos, Column)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
     let mut relit = Vec::new();
     for &channel in Channel::of_world(has_sky) {
-        let mut field = Field::new(columns, tables, channel, true);
-        for (near, (pos, column)) in columns.iter().enumerate() {
-            for (along_x, far) in [(true, pos.offset(1, 0)), (false, pos.offset(0, 1))] {
-                let Some(far) =
-                    field.column_index(far).filter(|&far| !(column.keeps_light && columns[far].1.keeps_light))
-                else {
+        let mut volume = LightVolume::new(columns, tables, channel, KeptLight::Protected);
+        for (near, (pos, near_column)) in columns.iter().enumerate() {
+            for border in [Border::East, Border::South] {
+                let Some(far) = volume.column_index(border.column_across(*pos)) else { continue };
+                let (_, far_column) = &columns[far];
+                if near_column.keeps_light && far_column.keeps_light {
                     continue;
-                };
-                (0..column.tiles.len())
-                    .for_each(|level| seed_border(&mut field, [(near, level), (far, level)], along_x));
+                }
+                for tile_index in 0..near_column.tiles.len() {
+                    let slots = [near, far].map(|column| Slot { column, tile_index });
+                    seed_border(&mut volume, slots, border);
+                }
             }
         }
-        field.spread();
-        relit.extend(field.finish());
+        volume.spread();
+        relit.extend(volume.finish());
     }
     relit
 }
 
 /// Queues the cells of two touching tiles that can brighten the cell across from them.
-fn seed_border(field: &mut Field, slots: [Slot; 2], along_x: bool) {
-    let tiles = slots.map(|slot| field.tile(slot));
-    let light = tiles.map(|tile| &tile.light[field.channel as usize]);
-    if matches!(light, [LightTile::Uniform(a), LightTile::Uniform(b)] if a == b) {
+///
+/// Every pair here holds the near side, then the far side.
+fn seed_border(volume: &mut LightVolume, slots: [Slot; 2], border: Border) {
+    let tiles = slots.map(|slot| volume.tile(slot));
+    let light = tiles.map(|tile| &tile.light[volume.channel as usize]);
+    if matches!(light, [LightTile::Uniform(near), LightTile::Uniform(far)] if near == far) {
         return;
     }
-    for index in 0..256 {
-        let (far, back) = if along_x { (index << 4, 15) } else { ((index >> 4) << 8 | index & 15, 15 << 4) };
-        let cells = [far | back, far];
+    for pair in 0..Border::PAIRS {
+        let cells = border.cells(pair);
         let levels = [light[0].get(cells[0]), light[1].get(cells[1])];
-        let (gap, from) = (levels[0].abs_diff(levels[1]), usize::from(levels[1] > levels[0]));
-        if gap > 1 && gap > field.tables.traits(tiles[1 - from].blocks.get(cells[1 - from])).opacity {
-            let at = field.address(slots[from], cells[from]);
-            field.spread_from(at);
+        let gap = levels[0].abs_diff(levels[1]);
+        // Every step costs at least 1, so most pairs need no look at their blocks.
+        if gap <= 1 {
+            continue;
+        }
+        let brighter = usize::from(levels[1] > levels[0]);
+        let darker = 1 - brighter;
+        let entered = tiles[darker].blocks.get(cells[darker]);
+        if gap > volume.tables.traits(entered).opacity {
+            let at = volume.address(slots[brighter], cells[brighter]);
+            volume.spread_from(at);
         }
     }
 }

@@ -8,19 +8,21 @@
 //! A column is first lit alone (`first`), then joined to its neighbours (`join`), and from then on
 //! updated after each edit (`update`).
 
-mod field;
 mod first;
 mod flood;
 mod join;
 #[cfg(test)]
 pub(crate) mod reference;
+mod relit;
 mod systems;
+mod unpacked;
 mod update;
+mod volume;
 
 pub use systems::VoxelLightPlugin;
 
-pub(crate) use field::Relit;
 pub(crate) use first::first_light;
 pub(crate) use join::join_light;
+pub(crate) use relit::Relit;
 pub(crate) use systems::Relighting;
 pub(crate) use update::{TileChange, relight};

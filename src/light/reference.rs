@@ -3,14 +3,17 @@
 use super::{first_light, join_light, relight, update::Update};
 use crate::{
     block::{Block, BlockDefinition, BlockRegistry, BlockSet, Tables},
-    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Face},
-    storage::{Channel, Column, Tile, TileGrid},
+    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Face, TILE},
+    storage::{Channel, Column, MAX_LIGHT, Tile, TileGrid},
 };
 use bevy::{math::IVec3, platform::collections::HashMap};
 use fastrand::Rng;
 use std::{collections::VecDeque, sync::Arc};
 
-const SIZE: IVec3 = IVec3::new(64, 48, 64);
+const COLUMNS_PER_EDGE: i32 = 4;
+const TILES_PER_COLUMN: i32 = 3;
+const SIZE: IVec3 = IVec3::new(COLUMNS_PER_EDGE * TILE, TILES_PER_COLUMN * TILE, COLUMNS_PER_EDGE * TILE);
+/// What random scenes are made of. A name that is repeated is chosen more often.
 const BLOCKS: [&str; 19] = [
     "air",
     "air",
@@ -51,8 +54,8 @@ impl Scene {
     }
 
     pub fn empty(registry: &BlockRegistry, has_sky: bool) -> Self {
-        let column = Column { tiles: vec![Tile::default(); 3], keeps_light: false };
-        let columns = ColumnPos::default().square(4).map(|pos| (pos, column.clone())).collect();
+        let column = Column { tiles: vec![Tile::default(); TILES_PER_COLUMN as usize], keeps_light: false };
+        let columns = ColumnPos::default().square(COLUMNS_PER_EDGE).map(|pos| (pos, column.clone())).collect();
         let choices = BLOCKS.iter().filter_map(|name| registry.get(name).ok()).collect();
         Self { columns, tables: registry.tables(), has_sky, choices }
     }
@@ -61,11 +64,12 @@ impl Scene {
         let mut scene = Self::empty(registry, has_sky);
         let top = if rng.bool() { SIZE.y } else { 28 };
         for round in 0..400 {
-            let corner = BlockPos::new(rng.i32(-4..64), rng.i32(0..top), rng.i32(-4..64));
+            let corner = BlockPos::new(rng.i32(-4..SIZE.x), rng.i32(0..top), rng.i32(-4..SIZE.z));
+            // Broad slabs first, to make roofs and caves, and then specks.
             let longest = if round < 90 { 20 } else { 2 };
             let area =
                 BlockBox::new(corner, corner + IVec3::new(rng.i32(0..longest), rng.i32(0..4), rng.i32(0..longest)));
-            let block = scene.choices[rng.usize(..scene.choices.len())];
+            let block = scene.random_block(rng);
             for pos in area.iter().filter(|&pos| Self::bounds().contains(pos)) {
                 scene.tile_mut(pos).blocks.set(pos.cell(), block);
             }
@@ -76,12 +80,16 @@ impl Scene {
     pub fn random_edits(&self, rng: &mut Rng) -> Vec<(BlockPos, Block)> {
         let mut edits = Vec::new();
         for _ in 0..rng.usize(1..12) {
-            let corner = BlockPos::new(rng.i32(0..64), rng.i32(0..SIZE.y), rng.i32(0..64));
-            let (area, block) =
-                (BlockBox::around(corner, rng.u32(0..3)), self.choices[rng.usize(..self.choices.len())]);
+            let corner = BlockPos::new(rng.i32(0..SIZE.x), rng.i32(0..SIZE.y), rng.i32(0..SIZE.z));
+            let area = BlockBox::around(corner, rng.u32(0..3));
+            let block = self.random_block(rng);
             edits.extend(area.iter().filter(|&pos| Self::bounds().contains(pos)).map(|pos| (pos, block)));
         }
         edits
+    }
+
+    fn random_block(&self, rng: &mut Rng) -> Block {
+        self.choices[rng.usize(..self.choices.len())]
     }
 
     fn bounds() -> BlockBox {
@@ -89,11 +97,13 @@ impl Scene {
     }
 
     fn tile(&self, pos: BlockPos) -> &Tile {
-        &self.columns[(pos.z / 16 * 4 + pos.x / 16) as usize].1.tiles[pos.y as usize / 16]
+        let (_, column) = &self.columns[column_index(pos.column())];
+        &column.tiles[(pos.y / TILE) as usize]
     }
 
     pub fn tile_mut(&mut self, pos: BlockPos) -> &mut Tile {
-        &mut self.columns[(pos.z / 16 * 4 + pos.x / 16) as usize].1.tiles[pos.y as usize / 16]
+        let (_, column) = &mut self.columns[column_index(pos.column())];
+        &mut column.tiles[(pos.y / TILE) as usize]
     }
 
     pub fn grid(&self) -> TileGrid {
@@ -105,16 +115,17 @@ impl Scene {
 
     /// Lights chunks `span` columns wide one by one, then joins them.
     pub fn light_in_chunks(&mut self, span: i32) {
-        for corner in ColumnPos::default().square(4 / span) {
-            let indices =
-                ColumnPos::new(corner.x * span, corner.z * span).square(span).map(|pos| (pos.z * 4 + pos.x) as usize);
-            let mut chunk: Vec<_> = indices.clone().map(|index| self.columns[index].clone()).collect();
-            first_light(&mut chunk, &self.tables, self.has_sky);
-            indices.zip(chunk).for_each(|(index, column)| self.columns[index] = column);
+        for chunk in ColumnPos::default().square(COLUMNS_PER_EDGE / span) {
+            let indices = ColumnPos::new(chunk.x * span, chunk.z * span).square(span).map(column_index);
+            let mut columns: Vec<_> = indices.clone().map(|index| self.columns[index].clone()).collect();
+            first_light(&mut columns, &self.tables, self.has_sky);
+            for (index, column) in indices.zip(columns) {
+                self.columns[index] = column;
+            }
         }
-        join_light(&self.columns, &self.tables, self.has_sky)
-            .into_iter()
-            .for_each(|relit| relit.apply(&mut self.columns));
+        for relit in join_light(&self.columns, &self.tables, self.has_sky) {
+            relit.apply(&mut self.columns);
+        }
     }
 
     pub fn edit(&mut self, edits: impl IntoIterator<Item = (BlockPos, Block)>, with_sky: bool) -> Update {
@@ -123,51 +134,100 @@ impl Scene {
             before.entry(pos.tile()).or_insert_with(|| self.tile(pos).blocks.clone());
             self.tile_mut(pos).blocks.set(pos.cell(), block);
         }
-        let mut update = relight(&self.columns, &before, &self.tables, ChunkLayout::new(16, 48, 0), with_sky);
-        update.relit.drain(..).for_each(|relit| relit.apply(&mut self.columns));
+        let layout = ChunkLayout::new(TILE as u32, SIZE.y as u32, 0);
+        let mut update = relight(&self.columns, &before, &self.tables, layout, with_sky);
+        for relit in update.relit.drain(..) {
+            relit.apply(&mut self.columns);
+        }
         update
     }
 
     pub fn assert_light_is_right(&self, context: &str) {
-        let index = |pos: BlockPos| ((pos.y * SIZE.z + pos.z) * SIZE.x + pos.x) as usize;
-        // One layer of air lies above the world, and only shines straight down.
-        let mut blocks: Vec<Block> = Self::bounds().iter().map(|pos| self.tile(pos).blocks.get(pos.cell())).collect();
-        blocks.extend(vec![Block::AIR; (SIZE.x * SIZE.z) as usize]);
-        let traits = |pos| self.tables.traits(blocks[index(pos)]);
-        let closed =
-            |pos: BlockPos, face| self.tables.closes_light(blocks[index(pos)], face, blocks[index(pos.neighbor(face))]);
+        let naive = NaiveLighting::of(self);
         for channel in [Channel::Sky, Channel::Block] {
-            let mut light = vec![0_u8; blocks.len()];
-            let mut queue = VecDeque::new();
-            if channel == Channel::Block {
-                queue.extend(Self::bounds().iter().map(|pos| (pos, traits(pos).emission)));
-            } else if self.has_sky {
-                for mut pos in BlockBox::new((0, SIZE.y, 0), (63, SIZE.y, 63)).iter() {
-                    queue.push_back((pos, 15));
-                    while pos.y > 0 && traits(pos.neighbor(Face::NegY)).opacity == 0 && !closed(pos, Face::NegY) {
-                        pos.y -= 1;
-                        queue.push_back((pos, 15));
-                    }
-                }
-            }
-            while let Some((pos, level)) = queue.pop_front() {
-                if level > light[index(pos)] {
-                    light[index(pos)] = level;
-                    for face in Face::ALL
-                        .into_iter()
-                        .filter(|&face| Self::bounds().contains(pos.neighbor(face)) && !closed(pos, face))
-                    {
-                        queue.push_back((
-                            pos.neighbor(face),
-                            level.saturating_sub(traits(pos.neighbor(face)).opacity.max(1)),
-                        ));
-                    }
-                }
-            }
+            let sources = match channel {
+                Channel::Sky if self.has_sky => naive.sunlit_cells(),
+                Channel::Sky => VecDeque::new(),
+                Channel::Block => naive.emitters(),
+            };
+            let levels = naive.flood(sources);
             for pos in Self::bounds().iter() {
                 let found = self.tile(pos).light[channel as usize].get(pos.cell());
-                assert_eq!(found, light[index(pos)], "{channel:?} light at {pos} after {context}");
+                assert_eq!(found, levels[block_index(pos)], "{channel:?} light at {pos} after {context}");
             }
         }
+    }
+}
+
+fn column_index(pos: ColumnPos) -> usize {
+    (pos.z * COLUMNS_PER_EDGE + pos.x) as usize
+}
+
+fn block_index(pos: BlockPos) -> usize {
+    ((pos.y * SIZE.z + pos.z) * SIZE.x + pos.x) as usize
+}
+
+/// Cells, each with a level that it is offered.
+type Offers = VecDeque<(BlockPos, u8)>;
+
+/// The rules of light, followed one cell at a time.
+struct NaiveLighting<'a> {
+    /// By [`block_index`]. One layer of air lies above the world, and only shines straight down.
+    blocks: Vec<Block>,
+    tables: &'a Tables,
+}
+
+impl<'a> NaiveLighting<'a> {
+    fn of(scene: &'a Scene) -> Self {
+        let mut blocks: Vec<Block> = Scene::bounds().iter().map(|pos| scene.tile(pos).blocks.get(pos.cell())).collect();
+        blocks.extend(vec![Block::AIR; (SIZE.x * SIZE.z) as usize]);
+        Self { blocks, tables: &scene.tables }
+    }
+
+    fn block(&self, pos: BlockPos) -> Block {
+        self.blocks[block_index(pos)]
+    }
+
+    fn opacity(&self, pos: BlockPos) -> u8 {
+        self.tables.traits(self.block(pos)).opacity
+    }
+
+    fn is_closed(&self, pos: BlockPos, face: Face) -> bool {
+        self.tables.closes_light(self.block(pos), face, self.block(pos.neighbor(face)))
+    }
+
+    fn emitters(&self) -> Offers {
+        Scene::bounds().iter().map(|pos| (pos, self.tables.traits(self.block(pos)).emission)).collect()
+    }
+
+    fn sunlit_cells(&self) -> Offers {
+        let mut offers = Offers::new();
+        for mut pos in BlockBox::new((0, SIZE.y, 0), (SIZE.x - 1, SIZE.y, SIZE.z - 1)).iter() {
+            offers.push_back((pos, MAX_LIGHT));
+            while pos.y > 0 && self.opacity(pos.neighbor(Face::NegY)) == 0 && !self.is_closed(pos, Face::NegY) {
+                pos.y -= 1;
+                offers.push_back((pos, MAX_LIGHT));
+            }
+        }
+        offers
+    }
+
+    /// The level of every cell, by [`block_index`].
+    fn flood(&self, mut offers: Offers) -> Vec<u8> {
+        let mut levels = vec![0_u8; self.blocks.len()];
+        while let Some((pos, level)) = offers.pop_front() {
+            if level <= levels[block_index(pos)] {
+                continue;
+            }
+            levels[block_index(pos)] = level;
+            for face in Face::ALL {
+                let neighbor = pos.neighbor(face);
+                if Scene::bounds().contains(neighbor) && !self.is_closed(pos, face) {
+                    let cost = self.opacity(neighbor).max(1);
+                    offers.push_back((neighbor, level.saturating_sub(cost)));
+                }
+            }
+        }
+        levels
     }
 }

@@ -133,7 +133,7 @@ fn apply(
 ) {
     trace!("relighting wrote {} cells", update.writes);
     for relit in update.relit {
-        let tile = columns[relit.column].tile(layout.tile_range().start + relit.level as i32);
+        let tile = columns[relit.column].tile(layout.tile_range().start + relit.tile_index as i32);
         if let Some(light) = terrain.light_mut(world, tile) {
             light[relit.channel as usize] = relit.light;
         }

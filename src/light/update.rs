@@ -1,12 +1,19 @@
 //! Brings light up to date after blocks have changed: first removal, then spreading.
 
-use super::field::{Address, Field, Relit};
+use super::{
+    relit::Relit,
+    volume::{Address, KeptLight, LightVolume, Slot},
+};
 use crate::{
-    block::{Block, Tables},
-    coords::{ChunkLayout, ColumnPos, Face, TilePos},
-    storage::{BlockTile, CellMask, Channel, Column},
+    block::{Block, Tables, Traits},
+    coords::{ChunkLayout, ColumnPos, Face, LAYER_CELLS, TILE_EDGE, TilePos, cell_in_shaft, shaft_of},
+    storage::{BlockTile, CellMask, Channel, Column, MAX_LIGHT},
 };
 use bevy::platform::collections::HashMap;
+use bitvec::BitArr;
+
+/// A bit for each shaft of a column.
+type ShaftSet = BitArr!(for LAYER_CELLS);
 
 /// The cells of a tile whose block or light has changed.
 pub(crate) struct TileChange {
@@ -21,6 +28,34 @@ pub(crate) struct Update {
     pub writes: usize,
 }
 
+/// What the change of one block can do to one channel of light.
+enum Effect {
+    Nothing,
+    /// No light is lost, so spreading is enough.
+    MayBrighten,
+    /// Whatever light came through the cell must be removed first.
+    MayDarken,
+}
+
+impl Effect {
+    #[inline(always)]
+    fn of(old: &Traits, new: &Traits, channel: Channel) -> Self {
+        let emission = |traits: &Traits| if channel == Channel::Block { traits.emission } else { 0 };
+        let cost = |traits: &Traits| traits.opacity.max(1);
+        if old.shaped || new.shaped {
+            // The traits do not say which sides a shape closes.
+            return Self::MayDarken;
+        }
+        if old.opacity == new.opacity && emission(old) == emission(new) {
+            Self::Nothing
+        } else if cost(new) > cost(old) || emission(new) < emission(old) {
+            Self::MayDarken
+        } else {
+            Self::MayBrighten
+        }
+    }
+}
+
 /// `columns` hold the new blocks and the old light, and include all neighbours of every edit.
 /// `edits` are the edited tiles as they were before.
 pub(crate) fn relight(
@@ -30,77 +65,99 @@ pub(crate) fn relight(
     layout: ChunkLayout,
     has_sky: bool,
 ) -> Update {
-    let floor = layout.tile_range().start;
-    let (mut changed, mut relit, mut writes) = (HashMap::<TilePos, CellMask>::new(), Vec::new(), 0);
+    let lowest_tile = layout.tile_range().start;
+    let mut changed = HashMap::<TilePos, CellMask>::new();
+    let mut relit = Vec::new();
+    let mut writes = 0;
     for &channel in Channel::of_world(has_sky) {
-        let mut field = Field::new(columns, tables, channel, false);
-        let mut edited_shafts = HashMap::<usize, CellMask>::new();
-        let mut eased = Vec::new();
-        for (pos, before) in edits {
-            let Some(column) = field.column_index(pos.column()) else { continue };
-            let slot = (column, (pos.0.y - floor) as usize);
-            let after = &field.tile(slot).blocks;
-            for cell in changed.entry(*pos).or_insert_with(|| before.difference(after)).cells() {
-                let (old, new) = (tables.traits(before.get(cell)), tables.traits(after.get(cell)));
-                let emission = [old, new].map(|traits| if channel == Channel::Block { traits.emission } else { 0 });
-                let shaped = old.shaped || new.shaped;
-                if !shaped && old.opacity == new.opacity && emission[0] == emission[1] {
-                    continue;
-                }
-                let at = field.address(slot, cell);
-                if shaped || new.opacity.max(1) > old.opacity.max(1) || emission[1] < emission[0] {
-                    field.clear(at);
-                } else {
-                    eased.push(at);
-                }
-                if channel == Channel::Sky {
-                    edited_shafts.entry(column).or_insert(CellMask::EMPTY).set(cell & 255, true);
-                }
-            }
-        }
-        let mut sunlit = Vec::new();
-        for (&column, shafts) in &edited_shafts {
-            shafts.cells().for_each(|xz| update_shaft(&mut field, column, xz, &mut sunlit));
-        }
-        field.darken();
-        sunlit.into_iter().for_each(|at| field.raise(at, 15));
-        for at in eased {
-            field.raise(at, field.own_light(at));
-            field.spread_into(at);
-        }
-        field.spread();
-        writes += field.writes;
-        relit.extend(field.finish());
+        let mut volume = LightVolume::new(columns, tables, channel, KeptLight::Overwritten);
+        relight_channel(&mut volume, edits, lowest_tile, &mut changed);
+        writes += volume.writes;
+        relit.extend(volume.finish());
     }
-    for Relit { column, level, channel, light } in &relit {
-        let (pos, old) = &columns[*column];
-        let cells = changed.entry(pos.tile(floor + *level as i32)).or_insert(CellMask::EMPTY);
-        *cells = *cells | light.difference(&old.tiles[*level].light[*channel as usize]);
+    for Relit { column, tile_index, channel, light } in &relit {
+        let (pos, old_column) = &columns[*column];
+        let old_light = &old_column.tiles[*tile_index].light[*channel as usize];
+        let cells = changed.entry(pos.tile(lowest_tile + *tile_index as i32)).or_insert(CellMask::EMPTY);
+        *cells = *cells | light.difference(old_light);
     }
     let changes =
         changed.into_iter().filter(|(_, cells)| !cells.is_empty()).map(|(tile, cells)| TileChange { tile, cells });
     Update { relit, changes: changes.collect(), writes }
 }
 
-/// Walks down one x and z: clears the cells that lost the open sky, and lists those that need it back.
-fn update_shaft(field: &mut Field, column: usize, xz: usize, sunlit: &mut Vec<Address>) {
-    let (tables, mut above, mut open) = (field.tables, Block::AIR, true);
-    for level in (0..field.height()).rev() {
-        let tile = field.tile((column, level));
-        for cell in (0..16).rev().map(|y| y << 8 | xz) {
+/// The first call fills `edited_cells` with the cells whose block has changed, and the next reuses them.
+fn relight_channel(
+    volume: &mut LightVolume,
+    edits: &HashMap<TilePos, BlockTile>,
+    lowest_tile: i32,
+    edited_cells: &mut HashMap<TilePos, CellMask>,
+) {
+    let tables = volume.tables;
+    let channel = volume.channel;
+    let mut shafts_by_column = HashMap::<usize, ShaftSet>::new();
+    let mut may_brighten = Vec::new();
+    for (pos, before) in edits {
+        let Some(column) = volume.column_index(pos.column()) else { continue };
+        let slot = Slot { column, tile_index: (pos.0.y - lowest_tile) as usize };
+        let after = &volume.tile(slot).blocks;
+        let edited = edited_cells.entry(*pos).or_insert_with(|| before.difference(after));
+        for cell in edited.cells() {
+            match Effect::of(tables.traits(before.get(cell)), tables.traits(after.get(cell)), channel) {
+                Effect::Nothing => continue,
+                Effect::MayBrighten => may_brighten.push(volume.address(slot, cell)),
+                Effect::MayDarken => {
+                    let at = volume.address(slot, cell);
+                    volume.clear(at);
+                }
+            }
+            if channel == Channel::Sky {
+                shafts_by_column.entry(column).or_default().set(shaft_of(cell), true);
+            }
+        }
+    }
+    let mut sunlit = Vec::new();
+    for (&column, shafts) in &shafts_by_column {
+        for shaft in shafts.iter_ones() {
+            update_shaft(volume, column, shaft, &mut sunlit);
+        }
+    }
+    // All removal comes before any new light, or it would take that light away again.
+    volume.darken();
+    for at in sunlit {
+        volume.raise(at, MAX_LIGHT);
+    }
+    for at in may_brighten {
+        volume.raise(at, volume.own_light(at));
+        volume.spread_into(at);
+    }
+    volume.spread();
+}
+
+/// Walks down one shaft: clears the cells that lost the open sky, and lists those that need it back.
+fn update_shaft(volume: &mut LightVolume, column: usize, shaft: usize, sunlit: &mut Vec<Address>) {
+    let tables = volume.tables;
+    let mut above = Block::AIR;
+    let mut is_open = true;
+    for tile_index in (0..volume.tiles_per_column()).rev() {
+        let slot = Slot { column, tile_index };
+        let tile = volume.tile(slot);
+        for y in (0..TILE_EDGE).rev() {
+            let cell = cell_in_shaft(shaft, y);
             let block = tile.blocks.get(cell);
-            open = open && tables.traits(block).opacity == 0 && !tables.closes_light(above, Face::NegY, block);
+            is_open = is_open && tables.traits(block).opacity == 0 && !tables.closes_light(above, Face::NegY, block);
             above = block;
-            let was_open = tile.light[Channel::Sky as usize].get(cell) == 15;
-            match (was_open, open) {
+            let was_open = tile.light[Channel::Sky as usize].get(cell) == MAX_LIGHT;
+            match (was_open, is_open) {
                 (false, false) => return,
                 (true, false) => {
-                    let at = field.address((column, level), cell);
-                    field.clear(at);
+                    let at = volume.address(slot, cell);
+                    volume.clear(at);
                 }
-                // A shaped cell that was edited has been cleared, though it is still under the sky.
-                (true, true) if !field.is_unpacked((column, level)) => {}
-                (_, true) => sunlit.push(field.address((column, level), cell)),
+                // Nothing in this tile has been cleared, so the cell still has its light.
+                (true, true) if !volume.is_unpacked(slot) => {}
+                // A shaped cell that was edited has been cleared, even if it stays under the sky.
+                (_, true) => sunlit.push(volume.address(slot, cell)),
             }
         }
     }

@@ -84,10 +84,10 @@ pub(super) fn finish(
                 joined = prepare(view, pos, &registry)?();
             }
             let (floor, chunk) = (view.layout.tile_range().start, view.map.chunks[&pos]);
-            for Relit { column, level, channel, light } in joined.relit {
+            for Relit { column, tile_index, channel, light } in joined.relit {
                 let (column, before) = &joined.columns[column];
-                let current = &mut terrain.light_mut(world, column.tile(floor + level as i32))?[channel as usize];
-                *current = if *current == before.tiles[level].light[channel as usize] {
+                let current = &mut terrain.light_mut(world, column.tile(floor + tile_index as i32))?[channel as usize];
+                *current = if *current == before.tiles[tile_index].light[channel as usize] {
                     light
                 } else {
                     current.brightest(&light)
