@@ -2,10 +2,11 @@
 
 /// Mixes a seed with a position.
 pub(crate) fn hash(seed: u64, x: i32, z: i32) -> u64 {
-    mix(mix(seed) ^ (u64::from(x as u32) << 32 | u64::from(z as u32)))
+    let position = (u64::from(x as u32) << u32::BITS) | u64::from(z as u32);
+    mix(mix(seed) ^ position)
 }
 
-/// The `SplitMix64` step.
+/// The `SplitMix64` step, with its published constants.
 fn mix(state: u64) -> u64 {
     let mut bits = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -13,16 +14,23 @@ fn mix(state: u64) -> u64 {
     bits ^ bits >> 31
 }
 
+/// A sequence of numbers, made from its first state.
 pub(crate) struct Random(pub u64);
 
 impl Random {
+    /// A number in `range`, or its start if it is empty.
     pub fn range(&mut self, range: core::ops::Range<i32>) -> i32 {
         self.0 = mix(self.0);
         let span = (i64::from(range.end) - i64::from(range.start)).max(0) as u64;
-        range.start.wrapping_add((((self.0 >> 32) * span) >> 32) as i32)
+        // The state's high half is read as a fraction of one, which scales the span without a division.
+        let fraction = self.0 >> u32::BITS;
+        let offset = (fraction * span) >> u32::BITS;
+        range.start.wrapping_add(offset as i32)
     }
 
     pub fn chance(&mut self, probability: f32) -> bool {
-        (self.range(0..1 << 24) as f32) < probability * (1 << 24) as f32
+        /// An `f32` holds every whole number up to this exactly.
+        const OUTCOMES: i32 = 1 << f32::MANTISSA_DIGITS;
+        (self.range(0..OUTCOMES) as f32) < probability * OUTCOMES as f32
     }
 }

@@ -36,6 +36,7 @@ impl Surface {
 /// A request for a square grid of coarse samples.
 pub struct Survey {
     pub(crate) context: SourceContext,
+    /// The lowest x and z, in blocks.
     pub(crate) corner: IVec2,
     pub(crate) cell_size: u32,
     /// x runs fastest. Empty until it is answered.
@@ -59,11 +60,14 @@ impl Survey {
     /// Answers the request. `surface_at(x, z)` is called for the middle of each cell, and
     /// returns `None` where there is nothing.
     pub fn answer(&mut self, mut surface_at: impl FnMut(i32, i32) -> Option<Surface>) {
-        self.cells = (0..Self::SIDE.pow(2)).map(|index| self.middle(index)).map(|at| surface_at(at.x, at.y)).collect();
+        let middles = (0..Self::SIDE.pow(2)).map(|index| self.middle(index));
+        self.cells = middles.map(|at| surface_at(at.x, at.y)).collect();
     }
 
+    /// The x and z of the middle of a cell, in blocks.
     pub(crate) fn middle(&self, index: i32) -> IVec2 {
         let size = self.cell_size as i32;
-        self.corner + IVec2::new(index % Self::SIDE, index / Self::SIDE) * size + size / 2
+        let cell = IVec2::new(index % Self::SIDE, index / Self::SIDE);
+        self.corner + cell * size + size / 2
     }
 }

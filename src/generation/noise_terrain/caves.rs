@@ -1,20 +1,37 @@
-//! Tunnels, caverns, lava and ores.
+//! Tunnels, caverns and lava.
 
-use super::{SEA_LEVEL, land::Site, materials::Materials};
+use super::{
+    land::{SEA_LEVEL, Sites},
+    lattice::{Lattice, SQUARES_PER_EDGE, STEP, blend},
+    materials::Materials,
+};
 use crate::{
     block::Block,
-    generation::{
-        ColumnBuilder,
-        random::{Random, hash},
-    },
+    coords::cell_at,
+    generation::{ColumnBuilder, random::hash},
 };
 use bevy::math::{DVec3, IVec3, Vec3A};
 use noise::{NoiseFn, Perlin};
 
+/// Both are in units of noise, not in blocks.
 const TUNNEL_RADIUS: f32 = 0.075;
 const CAVERN_THRESHOLD: f32 = 0.5;
+const TUNNEL_WAVELENGTHS: DVec3 = DVec3::new(71.0, 43.0, 71.0);
+const CAVERN_WAVELENGTHS: DVec3 = DVec3::new(59.0, 27.0, 59.0);
+/// Where each field starts in the one noise. They are far apart, so that the fields are unrelated.
+const FIRST_TUNNEL_OFFSET: f64 = 17.31;
+const SECOND_TUNNEL_OFFSET: f64 = 113.77;
+const CAVERN_OFFSET: f64 = 61.53;
+/// Above this height, caverns get rarer with every block.
+const CAVERNS_FADE_FROM: i32 = 34;
+const CAVERN_FADE_PER_BLOCK: f32 = 0.02;
 /// Rock left under the sea and its shores, so that no water hangs over a cave.
 const ROOF: i32 = 6;
+/// Only above this height may a cave break through the roof.
+const HIGHEST_SHORE: i32 = SEA_LEVEL + 2;
+/// Lava fills caves for this many blocks above the floor, but only below [`LAVA_CEILING`].
+const LAVA_DEPTH: i32 = 10;
+const LAVA_CEILING: i32 = 10;
 
 pub(super) struct CaveNoise(Perlin);
 
@@ -23,87 +40,93 @@ impl CaveNoise {
         Self(Perlin::new(hash(seed, 1, 0) as u32))
     }
 
-    /// Two fields whose shared zeros are tunnels, and one whose peaks are caverns.
+    /// In x and y, two fields whose shared zeros are tunnels. In z, one whose peaks are caverns.
     pub fn at(&self, pos: IVec3) -> Vec3A {
-        let field = |size: DVec3, offset: f64| self.0.get((pos.as_dvec3() / size + offset).to_array()) as f32;
-        let (tunnels, caverns) = (DVec3::new(71.0, 43.0, 71.0), DVec3::new(59.0, 27.0, 59.0));
-        let too_shallow = (pos.y - 34).max(0) as f32 * 0.02;
-        Vec3A::new(field(tunnels, 17.31), field(tunnels, 113.77), field(caverns, 61.53) - too_shallow)
+        let field = |wavelengths: DVec3, offset: f64| {
+            let point = pos.as_dvec3() / wavelengths + offset;
+            self.0.get(point.to_array()) as f32
+        };
+        let too_shallow = (pos.y - CAVERNS_FADE_FROM).max(0) as f32 * CAVERN_FADE_PER_BLOCK;
+        Vec3A::new(
+            field(TUNNEL_WAVELENGTHS, FIRST_TUNNEL_OFFSET),
+            field(TUNNEL_WAVELENGTHS, SECOND_TUNNEL_OFFSET),
+            field(CAVERN_WAVELENGTHS, CAVERN_OFFSET) - too_shallow,
+        )
     }
 }
 
 #[inline]
 pub(super) fn is_hollow(fields: Vec3A) -> bool {
-    fields.x * fields.x + fields.y * fields.y < TUNNEL_RADIUS * TUNNEL_RADIUS || fields.z > CAVERN_THRESHOLD
+    let is_tunnel = fields.x * fields.x + fields.y * fields.y < TUNNEL_RADIUS * TUNNEL_RADIUS;
+    is_tunnel || fields.z > CAVERN_THRESHOLD
+}
+
+/// The samples at the corners of a cube of the lattice: the lower four, then the upper four.
+type Cube = [[Vec3A; 4]; 2];
+
+/// Whether any blend of the cube's corners can be hollow.
+#[inline(always)]
+fn may_be_hollow(cube: &Cube) -> bool {
+    let corners = cube.as_flattened();
+    let low = corners.iter().copied().fold(corners[0], Vec3A::min);
+    let high = corners.iter().copied().fold(corners[0], Vec3A::max);
+    // The best case has the tunnel fields nearest to zero, and the cavern field at its highest.
+    let nearest_to_zero = Vec3A::ZERO.max(low).min(high);
+    is_hollow(nearest_to_zero.with_z(high.z))
+}
+
+/// The fields at `(x, z)` blocks from the first of a square's corners.
+#[inline(always)]
+fn blend_square([north_west, north_east, south_west, south_east]: [Vec3A; 4], x: usize, z: usize) -> Vec3A {
+    let north = blend(north_west, north_east, x);
+    let south = blend(south_west, south_east, x);
+    blend(north, south, z)
+}
+
+/// `ground` is the first height above the land.
+#[inline(always)]
+fn may_carve(y: i32, ground: i32) -> bool {
+    y < ground - ROOF || (y > HIGHEST_SHORE && y < ground)
+}
+
+/// The `(x, z)` pairs of a square, x running fastest.
+#[inline(always)]
+fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..side * side).map(move |index| (index % side, index / side))
 }
 
 /// Samples the noise at every fourth block, and interpolates only where a cave is possible.
-pub(super) fn carve(column: &mut ColumnBuilder, sites: &[Site; 256], materials: &Materials) {
+pub(super) fn carve(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials) {
     let noise = CaveNoise::new(column.context().seed());
-    let (floor, corner) = (column.context().y_range().start, column.pos().corner(0).as_ivec3());
-    let lava_level = (floor + 10).min(10);
-    let layer = |y: i32| -> [Vec3A; 25] {
-        core::array::from_fn(|at| noise.at(corner + IVec3::new(at as i32 % 5 * 4, y, at as i32 / 5 * 4)))
-    };
-    let mut below = layer(floor);
-    for bottom in (floor..sites.iter().map(|site| site.height).max().unwrap_or(floor)).step_by(4) {
-        let above = layer(bottom + 4);
-        for (x, z) in (0..16).map(|patch| (patch % 4, patch / 4)) {
-            let corners = [&below, &above].map(|layer| [0, 1, 5, 6].map(|step| layer[z * 5 + x + step]));
-            let bound =
-                |pick: fn(Vec3A, Vec3A) -> Vec3A| corners.as_flattened().iter().copied().fold(corners[0][0], pick);
-            let (low, high) = (bound(Vec3A::min), bound(Vec3A::max));
-            if !is_hollow(Vec3A::ZERO.max(low).min(high).with_z(high.z)) {
+    let floor = column.context().y_range().start;
+    let corner = column.pos().corner(0).as_ivec3();
+    let lava_surface = (floor + LAVA_DEPTH).min(LAVA_CEILING);
+    let highest_ground = sites.iter().map(|site| site.height).max().unwrap_or(floor);
+    let sample_at = |y: i32| Lattice::sample(|x, z| noise.at(corner + IVec3::new(x, y, z)));
+
+    let mut below = sample_at(floor);
+    for bottom in (floor..highest_ground).step_by(STEP) {
+        let above = sample_at(bottom + STEP as i32);
+        for (square_x, square_z) in square(SQUARES_PER_EDGE) {
+            let cube: Cube = [below.corners(square_x, square_z), above.corners(square_x, square_z)];
+            if !may_be_hollow(&cube) {
                 continue;
             }
-            for (dx, dz) in (0..16).map(|shaft| (shaft % 4, shaft / 4)) {
-                let (along_x, along_z) = (dx as f32 / 4.0, dz as f32 / 4.0);
-                let [start, end] =
-                    corners.map(|[a, b, c, d]| blend(blend(a, b, along_x), blend(c, d, along_x), along_z));
-                let (x, z) = (x * 4 + dx, z * 4 + dz);
-                let height = sites[z * 16 + x].height;
-                for y in (bottom..bottom + 4).filter(|&y| y < height - ROOF || (y > SEA_LEVEL + 2 && y < height)) {
-                    if is_hollow(blend(start, end, (y - bottom) as f32 / 4.0)) {
-                        column.set(
-                            corner + IVec3::new(x as i32, y, z as i32),
-                            if y < lava_level { materials.lava } else { Block::AIR },
-                        );
+            for (dx, dz) in square(STEP) {
+                let at_bottom = blend_square(cube[0], dx, dz);
+                let at_top = blend_square(cube[1], dx, dz);
+                let x = square_x * STEP + dx;
+                let z = square_z * STEP + dz;
+                let ground = sites[cell_at(x, 0, z)].height;
+                for dy in 0..STEP {
+                    let y = bottom + dy as i32;
+                    if may_carve(y, ground) && is_hollow(blend(at_bottom, at_top, dy)) {
+                        let filling = if y < lava_surface { materials.lava } else { Block::AIR };
+                        column.set(corner + IVec3::new(x as i32, y, z as i32), filling);
                     }
                 }
             }
         }
         below = above;
-    }
-}
-
-#[inline]
-fn blend(from: Vec3A, to: Vec3A, share: f32) -> Vec3A {
-    from + (to - from) * share
-}
-
-pub(super) fn add_ores(column: &mut ColumnBuilder, materials: &Materials) {
-    let (pos, seed, heights) = (column.pos(), column.context().seed(), column.context().y_range());
-    // The ore, the height it stays under, the chance of a vein in each tile, and its length.
-    let kinds = [
-        (materials.coal_ore, 176, 0.9, 12),
-        (materials.copper_ore, 80, 0.6, 9),
-        (materials.iron_ore, 64, 0.9, 7),
-        (materials.gold_ore, 32, 0.6, 6),
-        (materials.diamond_ore, 16, 0.5, 4),
-    ];
-    for bottom in (heights.start..heights.end.min(176)).step_by(16) {
-        let mut random = Random(hash(seed ^ hash(0, bottom, 2), pos.x, pos.z));
-        for (ore, _, chance, length) in kinds.into_iter().filter(|kind| bottom < kind.1) {
-            if !random.chance(chance) {
-                continue;
-            }
-            let mut at = pos.corner(bottom) + IVec3::new(random.range(1..15), random.range(1..15), random.range(1..15));
-            for _ in 0..length {
-                if column.get(at) == materials.stone {
-                    column.set(at, ore);
-                }
-                at = at.neighbor(crate::coords::Face::ALL[random.range(0..6) as usize]);
-            }
-        }
     }
 }

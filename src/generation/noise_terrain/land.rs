@@ -1,15 +1,19 @@
 //! The height and climate of the land.
 
-use super::SEA_LEVEL;
+use super::lattice::{Lattice, STEP, blend};
 use crate::{
-    coords::ColumnPos,
+    coords::{ColumnPos, LAYER_CELLS, cell_x, cell_z},
     generation::{SourceContext, random::hash},
 };
-use bevy::math::{DVec2, Vec4};
+use bevy::math::{DVec2, Vec2, Vec4};
 use noise::{NoiseFn, Perlin};
 
-const HIGHEST_PEAK: i32 = 189;
+pub(super) const SEA_LEVEL: i32 = 64;
+pub(super) const HIGHEST_PEAK: i32 = 189;
+/// The least room between a peak and the world's ceiling.
 const HEADROOM: i32 = 12;
+/// Land at this altitude or lower has no cliffs, so its slope does not matter.
+const LOWEST_CLIFF_ALTITUDE: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Region {
@@ -22,6 +26,7 @@ pub(super) enum Region {
     SnowyPeaks,
 }
 
+/// The land at one x and z.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Site {
     /// The first height above the ground.
@@ -31,13 +36,72 @@ pub(super) struct Site {
     pub is_cliff: bool,
 }
 
+/// The sites of a column, x running fastest.
+pub(super) type Sites = [Site; LAYER_CELLS];
+
+/// The smooth quantities that decide a [`Site`]. They share a vector, so that they are blended together.
+#[derive(Clone, Copy)]
+pub(super) struct Sample(Vec4);
+
+impl Sample {
+    /// The height of the ground, in blocks.
+    pub fn height(self) -> f32 {
+        self.0.x
+    }
+
+    /// How far up a mountain it is, from 0 to 1.
+    fn altitude(self) -> f32 {
+        self.0.y
+    }
+
+    fn dryness(self) -> f32 {
+        self.0.z
+    }
+
+    fn woodedness(self) -> f32 {
+        self.0.w
+    }
+
+    #[inline(always)]
+    fn blend(self, to: Self, blocks: usize) -> Self {
+        Self(blend(self.0, to.0, blocks))
+    }
+}
+
+/// One use of the noise: a sum of octaves.
+struct NoiseField {
+    /// Decides where in the noise it starts, so that fields are unrelated.
+    number: u32,
+    /// Of the first octave, in blocks. Each further octave has half.
+    wavelength: f64,
+    octaves: usize,
+}
+
+const CONTINENTS: NoiseField = NoiseField { number: 0, wavelength: 1100.0, octaves: 4 };
+const HILLS: NoiseField = NoiseField { number: 1, wavelength: 110.0, octaves: 3 };
+const MOUNTAIN_RANGES: NoiseField = NoiseField { number: 2, wavelength: 750.0, octaves: 2 };
+const RIDGES: NoiseField = NoiseField { number: 3, wavelength: 330.0, octaves: 5 };
+const RIVERS: NoiseField = NoiseField { number: 4, wavelength: 620.0, octaves: 3 };
+const DRYNESS: NoiseField = NoiseField { number: 5, wavelength: 800.0, octaves: 2 };
+const WOODS: NoiseField = NoiseField { number: 6, wavelength: 260.0, octaves: 2 };
+
+/// The distance in the noise between the starts of two fields.
+const FIELD_SPACING: f64 = 37.37;
+/// Takes a point from one octave to the next: a turn, and a scale of 2.
+const OCTAVE_TURN: DVec2 = DVec2::new(1.6, 1.2);
+const OCTAVE_SHIFT: f64 = 11.1;
+const FRACTAL_WEIGHTS: [f64; 4] = [0.6, 0.3, 0.15, 0.08];
+const RIDGE_WEIGHTS: [f64; 5] = [0.54, 0.26, 0.13, 0.05, 0.02];
+
 pub(super) struct Land {
     noise: Perlin,
     seed: u64,
+    /// Where the world's origin lies in the noise.
     offset: DVec2,
     highest: i32,
 }
 
+/// Rises smoothly from 0 at `from` to 1 at `to`.
 fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
@@ -45,93 +109,144 @@ fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
 
 impl Land {
     pub fn new(context: &SourceContext) -> Self {
-        let (seed, bits) = (context.seed(), hash(context.seed(), 0, 0));
-        let offset = DVec2::new(f64::from(bits as u16), f64::from((bits >> 16) as u16)) / 256.0;
-        let highest = HIGHEST_PEAK.min(context.y_range().end - HEADROOM);
-        Self { noise: Perlin::new((bits >> 32) as u32), seed, offset, highest }
+        /// Scales 16 random bits to the 256 units after which the noise repeats.
+        const OFFSET_STEPS_PER_UNIT: f64 = 256.0;
+
+        let seed = context.seed();
+        let bits = hash(seed, 0, 0);
+        let offset_x = bits as u16;
+        let offset_z = (bits >> u16::BITS) as u16;
+        let noise_seed = (bits >> u32::BITS) as u32;
+        Self {
+            noise: Perlin::new(noise_seed),
+            seed,
+            offset: DVec2::new(offset_x.into(), offset_z.into()) / OFFSET_STEPS_PER_UNIT,
+            highest: HIGHEST_PEAK.min(context.y_range().end - HEADROOM),
+        }
     }
 
-    /// Successive octaves of one field. Each is turned, to hide the lattice.
-    fn octaves(&self, at: DVec2, field: u32, wavelength: f64) -> impl Iterator<Item = f64> {
-        let first = at / wavelength + self.offset + f64::from(field) * 37.37;
-        let next = |point: &DVec2| Some(DVec2::new(1.6, 1.2).rotate(*point) + 11.1);
+    /// Successive octaves of one field, without end. Each is turned, to hide the grid of the noise.
+    fn octaves(&self, at: DVec2, number: u32, wavelength: f64) -> impl Iterator<Item = f64> {
+        let first = at / wavelength + self.offset + f64::from(number) * FIELD_SPACING;
+        let next = |point: &DVec2| Some(OCTAVE_TURN.rotate(*point) + OCTAVE_SHIFT);
         core::iter::successors(Some(first), next).map(|point| self.noise.get(point.to_array()))
     }
 
-    fn fractal(&self, at: DVec2, field: u32, wavelength: f64, octaves: usize) -> f64 {
-        self.octaves(at, field, wavelength)
-            .zip([0.6, 0.3, 0.15, 0.08])
-            .take(octaves)
-            .map(|(value, weight)| value * weight)
-            .sum()
+    /// Rolling noise around zero.
+    fn fractal(&self, at: DVec2, field: NoiseField) -> f64 {
+        let octaves = self.octaves(at, field.number, field.wavelength).zip(FRACTAL_WEIGHTS).take(field.octaves);
+        octaves.map(|(value, weight)| value * weight).sum()
     }
 
-    /// Height, how far up a mountain it is from 0 to 1, dryness, and woodedness.
-    pub fn fields(&self, x: i32, z: i32) -> Vec4 {
+    /// Noise from 0 to 1, with a sharp crest wherever an octave crosses zero.
+    fn ridged(&self, at: DVec2, field: NoiseField) -> f64 {
+        let octaves = self.octaves(at, field.number, field.wavelength).zip(RIDGE_WEIGHTS).take(field.octaves);
+        octaves.map(|(value, weight)| (1.0 - value.abs()).powi(2) * weight).sum()
+    }
+
+    /// Until the last step, heights here count from the sea's surface.
+    pub fn sample(&self, x: i32, z: i32) -> Sample {
+        const LAND_BIAS: f64 = 0.12;
+        const CONTINENT_AT_ORIGIN: f64 = 0.13;
+        const OCEAN_DEPTH: f64 = 70.0;
+        const LOWLAND_HEIGHT: f64 = 20.0;
+        const RIVER_BED: f64 = -4.0;
+
         let at = DVec2::new(x.into(), z.into());
+        // It is 0 near the origin, which keeps the land there low, green and above the sea.
         let away = smoothstep(40.0, 300.0, at.length());
-        let continent = (self.fractal(at, 0, 1100.0, 4) + 0.12) * away + 0.13 * (1.0 - away);
+
+        // The coast is where this crosses zero.
+        let continent = (self.fractal(at, CONTINENTS) + LAND_BIAS) * away + CONTINENT_AT_ORIGIN * (1.0 - away);
         let inland = smoothstep(0.0, 0.12, continent);
-        let hills = self.fractal(at, 1, 110.0, 3);
-        let lowland =
-            continent * if continent < 0.0 { 70.0 } else { 20.0 } + hills * (3.0 + 8.0 * inland) + 3.0 * inland;
-        let range = smoothstep(-0.02, 0.34, self.fractal(at, 2, 750.0, 2)) * smoothstep(-0.02, 0.16, continent) * away;
-        let altitude = if range > 0.0 {
-            let ridges = self.octaves(at, 3, 330.0).zip([0.54, 0.26, 0.13, 0.05, 0.02]);
-            range * ridges.map(|(value, weight)| (1.0 - value.abs()).powi(2) * weight).sum::<f64>()
-        } else {
-            0.0
-        };
-        let mut height = lowland + altitude * f64::from(self.highest - SEA_LEVEL - 6).max(0.0) * 1.05;
-        let valley = (1.0 - smoothstep(0.004, 0.07, self.fractal(at, 4, 620.0, 3).abs()))
-            * (1.0 - smoothstep(0.02, 0.3, altitude));
-        height += (height.min(-4.0) - height) * valley * smoothstep(16.0, 70.0, at.length());
-        let dryness = self.fractal(at, 5, 800.0, 2) * away;
-        Vec4::new(
-            (height + f64::from(SEA_LEVEL)) as f32,
-            altitude as f32,
-            dryness as f32,
-            self.fractal(at, 6, 260.0, 2) as f32,
-        )
+        let base = continent * if continent < 0.0 { OCEAN_DEPTH } else { LOWLAND_HEIGHT };
+        let hills = self.fractal(at, HILLS) * (3.0 + 8.0 * inland);
+        let lowland = base + hills + 3.0 * inland;
+
+        let in_range = smoothstep(-0.02, 0.34, self.fractal(at, MOUNTAIN_RANGES));
+        let on_land = smoothstep(-0.02, 0.16, continent);
+        let mountainous = in_range * on_land * away;
+        // The test only spares the five octaves.
+        let altitude = if mountainous > 0.0 { mountainous * self.ridged(at, RIDGES) } else { 0.0 };
+        let room_for_peaks = f64::from(self.highest - SEA_LEVEL - 6).max(0.0);
+        let mut height = lowland + altitude * room_for_peaks * 1.05;
+
+        // Rivers follow the zeros of their field, and stay out of mountains and away from the origin.
+        let near_river = 1.0 - smoothstep(0.004, 0.07, self.fractal(at, RIVERS).abs());
+        let below_mountains = 1.0 - smoothstep(0.02, 0.3, altitude);
+        let valley = near_river * below_mountains;
+        let clear_of_origin = smoothstep(16.0, 70.0, at.length());
+        height += (height.min(RIVER_BED) - height) * valley * clear_of_origin;
+
+        let dryness = self.fractal(at, DRYNESS) * away;
+        let woodedness = self.fractal(at, WOODS);
+        Sample(Vec4::new((height + f64::from(SEA_LEVEL)) as f32, altitude as f32, dryness as f32, woodedness as f32))
     }
 
-    fn classify(&self, x: i32, z: i32, fields: Vec4, slope: f32) -> Site {
-        let [height, altitude, dryness, woods] = fields.to_array();
-        // Frays the borders between regions.
-        let jitter = (hash(self.seed, x, z) & 255) as f32 / 255.0 - 0.5;
-        let region = match height {
-            _ if height < SEA_LEVEL as f32 - 2.0 => Region::Ocean,
-            _ if altitude + jitter * 0.03 + woods * 0.15 > 0.52 => Region::SnowyPeaks,
-            _ if altitude + jitter * 0.02 > 0.17 => Region::Mountains,
-            _ if dryness + jitter * 0.008 - altitude > 0.22 => Region::Desert,
-            _ if height + woods * 2.0 < SEA_LEVEL as f32 + 1.4 => Region::Beach,
-            _ if woods - dryness * 0.5 > 0.02 => Region::Forest,
-            _ => Region::Plains,
+    /// `slope` is in blocks up for each block across.
+    fn classify(&self, x: i32, z: i32, sample: Sample, slope: f32) -> Site {
+        const OCEAN_BELOW: f32 = SEA_LEVEL as f32 - 2.0;
+        const BEACH_BELOW: f32 = SEA_LEVEL as f32 + 1.4;
+        const SNOW_ALTITUDE: f32 = 0.52;
+        const MOUNTAIN_ALTITUDE: f32 = 0.17;
+        const DESERT_DRYNESS: f32 = 0.22;
+        const FOREST_WOODEDNESS: f32 = 0.02;
+
+        let height = sample.height();
+        let altitude = sample.altitude();
+        let dryness = sample.dryness();
+        let woodedness = sample.woodedness();
+        // From -0.5 to 0.5. It frays the borders between regions.
+        let jitter = f32::from(hash(self.seed, x, z) as u8) / f32::from(u8::MAX) - 0.5;
+        // Woodedness also serves as a slow noise that makes the snow line and the beaches wander.
+        let region = if height < OCEAN_BELOW {
+            Region::Ocean
+        } else if altitude + jitter * 0.03 + woodedness * 0.15 > SNOW_ALTITUDE {
+            Region::SnowyPeaks
+        } else if altitude + jitter * 0.02 > MOUNTAIN_ALTITUDE {
+            Region::Mountains
+        } else if dryness + jitter * 0.008 - altitude > DESERT_DRYNESS {
+            Region::Desert
+        } else if height + woodedness * 2.0 < BEACH_BELOW {
+            Region::Beach
+        } else if woodedness - dryness * 0.5 > FOREST_WOODEDNESS {
+            Region::Forest
+        } else {
+            Region::Plains
         };
-        let steepest = if region == Region::SnowyPeaks { 1.3 } else { 1.35 - altitude * 1.7 };
-        let is_cliff = altitude > 0.1 && slope + jitter * 0.2 > steepest;
+        // Soil holds to ever gentler slopes on the way up, until snow takes its place.
+        let steepest_covered = if region == Region::SnowyPeaks { 1.3 } else { 1.35 - altitude * 1.7 };
+        let is_cliff = altitude > LOWEST_CLIFF_ALTITUDE && slope + jitter * 0.2 > steepest_covered;
         Site { height: (height.floor() as i32).min(self.highest), region, is_cliff }
     }
 
     /// One place on its own.
     pub fn site(&self, x: i32, z: i32) -> Site {
-        let fields = self.fields(x, z);
-        let rise = |dx, dz| (self.fields(x + dx, z + dz).x - fields.x) / 4.0;
-        let slope = if fields.y > 0.1 { bevy::math::Vec2::new(rise(4, 0), rise(0, 4)).length() } else { 0.0 };
-        self.classify(x, z, fields, slope)
+        let here = self.sample(x, z);
+        let slope = if here.altitude() > LOWEST_CLIFF_ALTITUDE {
+            let rise_to = |other: Sample| (other.height() - here.height()) / STEP as f32;
+            let east = self.sample(x + STEP as i32, z);
+            let south = self.sample(x, z + STEP as i32);
+            Vec2::new(rise_to(east), rise_to(south)).length()
+        } else {
+            0.0
+        };
+        self.classify(x, z, here, slope)
     }
 
-    /// A whole column, x running fastest, interpolated from every fourth block.
-    pub fn column(&self, pos: ColumnPos) -> [Site; 256] {
+    /// A whole column, interpolated from every fourth block.
+    pub fn column(&self, pos: ColumnPos) -> Sites {
         let corner = pos.corner(0);
-        let grid: [Vec4; 25] =
-            core::array::from_fn(|index| self.fields(corner.x + index as i32 % 5 * 4, corner.z + index as i32 / 5 * 4));
-        core::array::from_fn(|index| {
-            let (x, z) = (index % 16, index / 16);
-            let (first, along_x, along_z) = (z / 4 * 5 + x / 4, (x % 4) as f32 / 4.0, (z % 4) as f32 / 4.0);
-            let [north, south] = [first, first + 5].map(|at| grid[at] + (grid[at + 1] - grid[at]) * along_x);
-            let slope = bevy::math::Vec2::new(grid[first + 1].x - grid[first].x, south.x - north.x).length() / 4.0;
-            self.classify(corner.x + x as i32, corner.z + z as i32, north + (south - north) * along_z, slope)
+        let lattice = Lattice::sample(|x, z| self.sample(corner.x + x, corner.z + z));
+        core::array::from_fn(|shaft| {
+            let x = cell_x(shaft);
+            let z = cell_z(shaft);
+            let [north_west, north_east, south_west, south_east] = lattice.corners(x / STEP, z / STEP);
+            let north = north_west.blend(north_east, x % STEP);
+            let south = south_west.blend(south_east, x % STEP);
+            let rise = Vec2::new(north_east.height() - north_west.height(), south.height() - north.height());
+            let slope = rise.length() / STEP as f32;
+            self.classify(corner.x + x as i32, corner.z + z as i32, north.blend(south, z % STEP), slope)
         })
     }
 }

@@ -1,8 +1,9 @@
 //! The blocks and biomes that the built-in terrain uses.
 
-use super::land::{Region, Site};
+use super::land::{Region, SEA_LEVEL, Site};
 use crate::block::{Biome, Block, BlockError, BlockRegistry};
 
+/// Declares `Materials`, with a field for each block that has the block's name.
 macro_rules! materials {
     ($($block:ident)*) => {
         pub(super) struct Materials {
@@ -20,7 +21,10 @@ macro_rules! materials {
     };
 }
 
+/// In the order of [`Region`].
 const BIOMES: [&str; 7] = ["ocean", "beach", "plains", "forest", "desert", "mountains", "snowy_peaks"];
+/// The sea bed is gravel below this height, and sand above it.
+const GRAVEL_BELOW: i32 = SEA_LEVEL - 14;
 
 materials! {
     stone bedrock dirt grass sand sandstone gravel snow water lava
@@ -38,15 +42,15 @@ impl Materials {
         self.biomes[region as usize] == biome
     }
 
-    /// The top block, and the three beneath it.
+    /// The top block, and the soil beneath it.
     pub fn ground(&self, site: &Site) -> (Block, Block) {
         match site.region {
             _ if site.is_cliff => (self.stone, self.stone),
-            Region::Ocean if site.height < super::SEA_LEVEL - 14 => (self.gravel, self.gravel),
+            Region::Ocean if site.height < GRAVEL_BELOW => (self.gravel, self.gravel),
             Region::Ocean | Region::Beach => (self.sand, self.sand),
             Region::Desert => (self.sand, self.sandstone),
             Region::SnowyPeaks => (self.snow, self.snow),
-            _ if site.height < super::SEA_LEVEL => (self.sand, self.sand),
+            _ if site.height < SEA_LEVEL => (self.sand, self.sand),
             Region::Plains | Region::Forest | Region::Mountains => (self.grass, self.dirt),
         }
     }

@@ -1,15 +1,25 @@
 //! The built-in terrain.
+//!
+//! Saves hold only the edited columns, so the land around them must never change by one block. Every constant here,
+//! the order of the floating-point operations and the order of the random draws are therefore fixed.
 
 mod caves;
 mod land;
+mod lattice;
 mod materials;
+mod ores;
 mod plants;
 
 use super::{ColumnBuilder, FeatureArea, Generator, Surface, Survey};
-use crate::storage::BiomeTile;
+use crate::{coords::BlockPos, storage::BiomeTile};
 use bevy::prelude::*;
-use land::{Land, Site};
+use land::{Land, SEA_LEVEL, Sites};
 use materials::Materials;
+
+/// The blocks of soil under the top block.
+const SOIL_DEPTH: i32 = 3;
+/// Only a floor below this height is made of bedrock.
+const BEDROCK_BELOW: i32 = SEA_LEVEL - 40;
 
 /// Oceans, beaches, rivers, plains, forests, deserts and snowy mountains, over caves, ores and lava.
 ///
@@ -21,32 +31,21 @@ pub struct NoiseTerrain;
 
 impl NoiseTerrain {
     /// The height of the sea's surface: the top of its highest block of water.
-    pub const SEA_LEVEL: i32 = 64;
+    pub const SEA_LEVEL: i32 = SEA_LEVEL;
 }
-
-const SEA_LEVEL: i32 = NoiseTerrain::SEA_LEVEL;
 
 impl Generator for NoiseTerrain {
     fn fill(&self, column: &mut ColumnBuilder) -> Result {
         let materials = Materials::new(column.context().registry())?;
         let sites = Land::new(column.context()).column(column.pos());
-        let (floor, corner) = (column.context().y_range().start, column.pos().corner(0));
-        let site = |x: i32, z: i32| &sites[((z - corner.z) * 16 + x - corner.x) as usize];
-        column.fill_to_heights(materials.stone, |x, z| site(x, z).height);
-        for (x, z) in column.footprint() {
-            let Site { height, .. } = *site(x, z);
-            let (top, soil) = materials.ground(site(x, z));
-            column.fill_run(x, z, height - 4..height - 1, soil);
-            column.set((x, height - 1, z), top);
-            column.fill_run(x, z, height..SEA_LEVEL, materials.water);
-        }
-        caves::add_ores(column, &materials);
+        fill_land_and_sea(column, &sites, &materials);
+        ores::add_ores(column, &materials);
         caves::carve(column, &sites, &materials);
-        column.fill_layers(floor..floor + i32::from(floor < SEA_LEVEL - 40), materials.bedrock);
-        // Biomes are the same at every height, so all tiles share one array.
-        let patch = |patch: usize| materials.biome(&sites[BiomeTile::middle_of(patch)]);
-        let biomes = BiomeTile::from_patches(core::array::from_fn(patch));
-        column.column.tiles.iter_mut().for_each(|tile| tile.biomes = biomes.clone());
+        let floor = column.context().y_range().start;
+        if floor < BEDROCK_BELOW {
+            column.fill_layers(floor..floor + 1, materials.bedrock);
+        }
+        fill_biomes(column, &sites, &materials);
         Ok(())
     }
 
@@ -56,29 +55,59 @@ impl Generator for NoiseTerrain {
     }
 
     fn survey(&self, survey: &mut Survey) -> Result {
-        let (materials, land) = (Materials::new(survey.context().registry())?, Land::new(survey.context()));
-        let (seed, heights, cell_size) = (survey.context().seed(), survey.context().y_range(), survey.cell_size());
+        let materials = Materials::new(survey.context().registry())?;
+        let land = Land::new(survey.context());
+        let seed = survey.context().seed();
+        let heights = survey.context().y_range();
+        let cell_size = survey.cell_size();
         survey.answer(|x, z| {
             let site = land.site(x, z);
-            let ground = Surface::new(site.height - 1, materials.ground(&site).0).in_biome(materials.biome(&site));
-            let surface = if site.height < SEA_LEVEL {
+            if site.height <= heights.start {
+                return None;
+            }
+            let (top, _) = materials.ground(&site);
+            let ground = Surface::new(site.height - 1, top).in_biome(materials.biome(&site));
+            Some(if site.height < SEA_LEVEL {
                 ground.under_fluid(SEA_LEVEL.min(heights.end) - 1, materials.water)
             } else {
                 plants::canopy(ground, &materials, seed, IVec2::new(x, z), cell_size)
-            };
-            (site.height > heights.start).then_some(surface)
+            })
         });
         Ok(())
+    }
+}
+
+fn fill_land_and_sea(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials) {
+    let site_at = |x: i32, z: i32| &sites[BlockPos::new(x, 0, z).cell()];
+    column.fill_to_heights(materials.stone, |x, z| site_at(x, z).height);
+    for (x, z) in column.footprint() {
+        let site = site_at(x, z);
+        let (top, soil) = materials.ground(site);
+        let top_y = site.height - 1;
+        column.fill_run(x, z, top_y - SOIL_DEPTH..top_y, soil);
+        column.set((x, top_y, z), top);
+        column.fill_run(x, z, site.height..SEA_LEVEL, materials.water);
+    }
+}
+
+/// Biomes are the same at every height, so all tiles share one array.
+fn fill_biomes(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials) {
+    let biome_of = |patch: usize| materials.biome(&sites[BiomeTile::middle_of(patch)]);
+    let biomes = BiomeTile::from_patches(core::array::from_fn(biome_of));
+    for tile in &mut column.column.tiles {
+        tile.biomes = biomes.clone();
     }
 }
 
 /// The same noise without the coarse grid, for the benchmarks: returns how many cells it carves.
 #[cfg(feature = "internals")]
 pub(crate) fn sample_densely(column: &ColumnBuilder) -> usize {
-    let (land, caves) = (Land::new(column.context()), caves::CaveNoise::new(column.context().seed()));
+    let land = Land::new(column.context());
+    let caves = caves::CaveNoise::new(column.context().seed());
     let floor = column.context().y_range().start;
-    let shaft = |(x, z)| {
-        (floor..land.fields(x, z).x as i32).filter(|&y| caves::is_hollow(caves.at(IVec3::new(x, y, z)))).count()
+    let hollow_in_shaft = |(x, z): (i32, i32)| {
+        let ground = land.sample(x, z).height() as i32;
+        (floor..ground).filter(|&y| caves::is_hollow(caves.at(IVec3::new(x, y, z)))).count()
     };
-    column.footprint().map(shaft).sum()
+    column.footprint().map(hollow_in_shaft).sum()
 }

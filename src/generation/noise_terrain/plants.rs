@@ -1,97 +1,190 @@
 //! Trees, cacti, grass and flowers.
 
-use super::{land::Region, materials::Materials};
+use super::{
+    land::{HIGHEST_PEAK, Region},
+    materials::Materials,
+};
 use crate::{
     block::{Biome, Block},
-    coords::{BlockBox, BlockPos},
+    coords::{BlockBox, BlockPos, TILE},
     generation::{FeatureArea, Surface, random::hash},
 };
 use bevy::math::{IVec2, IVec3, Vec3};
 
-/// The chance of a tree in each 8×8 patch of grass.
+/// A column is cut into *plots* of this width, each with at most one tree or cactus.
+const PLOT_EDGE: i32 = 8;
+const PLOTS_PER_EDGE: i32 = TILE / PLOT_EDGE;
+/// Trees stand at least this far under the world's ceiling and the highest peaks.
+const TREE_HEADROOM: i32 = 24;
+/// The places in each column at which a small plant may grow.
+const SMALL_PLANT_TRIES: u32 = 36;
+
+const BIRCH_CHANCE: f32 = 0.22;
+const CACTUS_CHANCE: f32 = 0.12;
+const DEAD_BUSH_CHANCE: f32 = 0.03;
+const MUSHROOM_CHANCE: f32 = 0.02;
+const FERN_CHANCE: f32 = 0.3;
+/// The chance that a column is a meadow, and then the chances of a flower in one and elsewhere.
+const MEADOW_CHANCE: f32 = 0.35;
+const MEADOW_FLOWER_CHANCE: f32 = 0.3;
+const STRAY_FLOWER_CHANCE: f32 = 0.02;
+
+/// The chance of a tree in each plot of grass.
 fn tree_chance(biome: Biome, materials: &Materials) -> f32 {
-    let chances = [(Region::Forest, 0.85), (Region::Mountains, 0.45), (Region::Plains, 0.035)];
-    chances.into_iter().find(|&(region, _)| materials.is_region(biome, region)).map_or(0.0, |(_, chance)| chance)
+    if materials.is_region(biome, Region::Forest) {
+        0.85
+    } else if materials.is_region(biome, Region::Mountains) {
+        0.45
+    } else if materials.is_region(biome, Region::Plains) {
+        0.035
+    } else {
+        0.0
+    }
+}
+
+fn is_desert_sand(block: Block, biome: Biome, materials: &Materials) -> bool {
+    block == materials.sand && materials.is_region(biome, Region::Desert)
 }
 
 pub(super) fn decorate(area: &mut FeatureArea, materials: &Materials) {
+    add_trees_and_cacti(area, materials);
+    add_small_plants(area, materials);
+}
+
+fn add_trees_and_cacti(area: &mut FeatureArea, materials: &Materials) {
     let corner = area.pos().corner(0);
-    let headroom = area.context().y_range().end.min(190) - 24;
-    for patch in 0..4 {
-        let (x, z) = (corner.x + patch % 2 * 8 + area.random(0..7), corner.z + patch / 2 * 8 + area.random(0..7));
-        let Some(ground) = area.surface(x, z).filter(|ground| ground.y < headroom) else { continue };
-        let (block, biome, root) = (area.block(ground), area.biome(ground), ground + IVec3::Y);
+    let tree_line = area.context().y_range().end.min(HIGHEST_PEAK + 1) - TREE_HEADROOM;
+    for plot in 0..PLOTS_PER_EDGE * PLOTS_PER_EDGE {
+        // The last row of each plot stays free, so that no two trunks touch.
+        let x = corner.x + plot % PLOTS_PER_EDGE * PLOT_EDGE + area.random(0..PLOT_EDGE - 1);
+        let z = corner.z + plot / PLOTS_PER_EDGE * PLOT_EDGE + area.random(0..PLOT_EDGE - 1);
+        let Some(ground) = area.surface(x, z) else { continue };
+        if ground.y >= tree_line {
+            continue;
+        }
+        let block = area.block(ground);
+        let biome = area.biome(ground);
+        let root = ground + IVec3::Y;
         if block == materials.grass && area.chance(tree_chance(biome, materials)) {
             area.set(ground, materials.dirt);
             if materials.is_region(biome, Region::Mountains) {
                 pine(area, root, materials);
             } else {
-                let log = if area.chance(0.22) { materials.birch_log } else { materials.log };
+                let log = if area.chance(BIRCH_CHANCE) { materials.birch_log } else { materials.log };
                 broadleaf(area, root, log, materials.leaves);
             }
-        } else if block == materials.sand && materials.is_region(biome, Region::Desert) && area.chance(0.12) {
-            (0..area.random(2..5)).for_each(|up| area.set(root + IVec3::Y * up, materials.cactus));
+        } else if is_desert_sand(block, biome, materials) && area.chance(CACTUS_CHANCE) {
+            let height = area.random(2..5);
+            pillar(area, root, height, materials.cactus);
         }
     }
-    let flower = [materials.red_flower, materials.yellow_flower, materials.blue_flower][area.random(0..3) as usize];
-    let flower_chance = if area.chance(0.35) { 0.3 } else { 0.02 };
-    for _ in 0..36 {
-        let (x, z) = (corner.x + area.random(0..16), corner.z + area.random(0..16));
+}
+
+fn add_small_plants(area: &mut FeatureArea, materials: &Materials) {
+    let corner = area.pos().corner(0);
+    let flowers = [materials.red_flower, materials.yellow_flower, materials.blue_flower];
+    let flower = flowers[area.random(0..flowers.len() as i32) as usize];
+    let flower_chance = if area.chance(MEADOW_CHANCE) { MEADOW_FLOWER_CHANCE } else { STRAY_FLOWER_CHANCE };
+    for _ in 0..SMALL_PLANT_TRIES {
+        let x = corner.x + area.random(0..TILE);
+        let z = corner.z + area.random(0..TILE);
         let Some(ground) = area.surface(x, z) else { continue };
-        let (block, biome) = (area.block(ground), area.biome(ground));
-        let plant = match block {
-            _ if block == materials.sand && materials.is_region(biome, Region::Desert) && area.chance(0.03) => {
-                materials.dead_bush
-            }
-            _ if block != materials.grass => continue,
-            _ if area.chance(flower_chance) => flower,
-            _ if materials.is_region(biome, Region::Plains) => materials.tall_grass,
-            _ if area.chance(0.02) => materials.mushroom,
-            _ if area.chance(0.3) => materials.fern,
-            _ => materials.tall_grass,
+        let block = area.block(ground);
+        let biome = area.biome(ground);
+        let plant = if is_desert_sand(block, biome, materials) && area.chance(DEAD_BUSH_CHANCE) {
+            materials.dead_bush
+        } else if block != materials.grass {
+            continue;
+        } else if area.chance(flower_chance) {
+            flower
+        } else if materials.is_region(biome, Region::Plains) {
+            materials.tall_grass
+        } else if area.chance(MUSHROOM_CHANCE) {
+            materials.mushroom
+        } else if area.chance(FERN_CHANCE) {
+            materials.fern
+        } else {
+            materials.tall_grass
         };
         area.set_if_air(ground + IVec3::Y, plant);
     }
 }
 
+fn pillar(area: &mut FeatureArea, root: BlockPos, height: i32, block: Block) {
+    for up in 0..height {
+        area.set(root + IVec3::Y * up, block);
+    }
+}
+
+/// A trunk under a ball of leaves that is flatter below than above.
 fn broadleaf(area: &mut FeatureArea, root: BlockPos, log: Block, leaves: Block) {
-    let (trunk, radius) = (area.random(4..8), area.random(24..35) as f32 / 10.0);
-    let crown = root + IVec3::Y * trunk;
+    /// The chance of leaves in the shell around the crown's radius, which makes its outline ragged.
+    const FRINGE_CHANCE: f32 = 0.55;
+
+    let trunk_height = area.random(4..8);
+    let radius = area.random(24..35) as f32 / 10.0;
+    let solid_radius = radius - 0.4;
+    let fringe_radius = radius + 0.15;
+    let crown = root + IVec3::Y * trunk_height;
     for offset in BlockBox::new((-3, -2, -3), (3, 2, 3)).iter().map(BlockPos::as_ivec3) {
         let squash = Vec3::new(1.0, if offset.y < 0 { 1.5 } else { 1.2 }, 1.0);
         let distance = (offset.as_vec3() * squash).length();
-        if distance < radius - 0.4 || (distance < radius + 0.15 && area.chance(0.55)) {
+        if distance < solid_radius || (distance < fringe_radius && area.chance(FRINGE_CHANCE)) {
             area.set_if_air(crown + offset, leaves);
         }
     }
-    (0..trunk).for_each(|up| area.set(root + IVec3::Y * up, log));
+    pillar(area, root, trunk_height, log);
 }
 
+/// A trunk in a cone of round tiers.
 fn pine(area: &mut FeatureArea, root: BlockPos, materials: &Materials) {
+    const LOWEST_TIER: i32 = 2;
+    const WIDEST_TIER: i32 = 3;
+
     let height = area.random(8..12);
-    for up in 2..=height {
+    for up in LOWEST_TIER..=height {
         let from_top = height - up;
-        let radius = ((from_top + 2) / 3 - (from_top + 1) % 2).clamp(0, 3);
-        let tier = BlockBox::new((-radius, up, -radius), (radius, up, radius));
-        for offset in tier.iter().filter(|at| at.x * at.x + at.z * at.z <= radius * radius + radius / 2) {
-            area.set_if_air(root + offset.as_ivec3(), materials.pine_leaves);
+        // The cone widens by one every three tiers, and every other tier is drawn in by one.
+        let cone = (from_top + 2) / 3;
+        let drawn_in = (from_top + 1) % 2;
+        let radius = (cone - drawn_in).clamp(0, WIDEST_TIER);
+        let reach_squared = radius * radius + radius / 2;
+        for offset in BlockBox::new((-radius, up, -radius), (radius, up, radius)).iter() {
+            if offset.x * offset.x + offset.z * offset.z <= reach_squared {
+                area.set_if_air(root + offset.as_ivec3(), materials.pine_leaves);
+            }
         }
     }
-    (0..height - 2).for_each(|up| area.set(root + IVec3::Y * up, materials.log));
+    pillar(area, root, height - 2, materials.log);
 }
 
 /// `ground`, or a treetop above it, about as often as real trees cover such ground.
 pub(super) fn canopy(ground: Surface, materials: &Materials, seed: u64, at: IVec2, cell_size: u32) -> Surface {
+    /// A treetop is 4 blocks wide.
+    const CROWN_SHIFT: u32 = 2;
+    const CROWN_WIDTH: u32 = 1 << CROWN_SHIFT;
+    const LOWEST_TREETOP: i32 = 5;
+    const TREETOP_HEIGHTS: u8 = 4;
+    /// The one height of treetops in cells too wide to show a difference.
+    const FAR_TREETOP: i32 = 6;
+    const BYTE_VALUES: f32 = 256.0;
+
     let is_pine = materials.is_region(ground.biome, Region::Mountains);
-    let bits = hash(seed, at.x >> 2, at.y >> 2);
-    let mut cover = tree_chance(ground.biome, materials) * if is_pine { 0.5 } else { 0.75 };
+    let [cover_roll, height_roll, ..] = hash(seed, at.x >> CROWN_SHIFT, at.y >> CROWN_SHIFT).to_le_bytes();
+    let share_of_plot: f32 = if is_pine { 0.5 } else { 0.75 };
+    let mut cover = tree_chance(ground.biome, materials) * share_of_plot;
     // Lone trees would swell into boulders, and from far away a forest's gaps do not show.
-    if cell_size > 4 {
+    if cell_size > CROWN_WIDTH {
         cover = (cover - 0.04) * 1.4;
     }
-    if ground.block != materials.grass || (bits & 255) as f32 >= cover * 256.0 {
+    if ground.block != materials.grass || f32::from(cover_roll) >= cover * BYTE_VALUES {
         return ground;
     }
-    let height = if cell_size > 8 { 6 } else { 5 + (bits >> 8 & 3) as i32 };
-    Surface { y: ground.y + height, block: if is_pine { materials.pine_leaves } else { materials.leaves }, ..ground }
+    let height = if cell_size > 2 * CROWN_WIDTH {
+        FAR_TREETOP
+    } else {
+        LOWEST_TREETOP + i32::from(height_roll % TREETOP_HEIGHTS)
+    };
+    let leaves = if is_pine { materials.pine_leaves } else { materials.leaves };
+    Surface { y: ground.y + height, block: leaves, ..ground }
 }
