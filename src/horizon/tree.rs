@@ -1,24 +1,34 @@
 //! Which patches are wanted, and which can be shown with what is ready.
 
 use crate::{
-    coords::{BlockBox, ChunkLayout, ColumnPos},
+    coords::{BlockBox, ChunkLayout, ColumnPos, TILE},
     generation::Survey,
 };
-use bevy::{math::IVec2, platform::collections::HashSet};
+use bevy::{
+    math::{I64Vec2, IVec2},
+    platform::collections::HashSet,
+};
 
 /// Patches are fetched this many blocks before they come within the horizon.
 const MARGIN: f32 = 64.0;
+const FINEST_LEVEL: u32 = 1;
+/// Log₂ of the columns along the edge of a patch whose cells are one block wide.
+const COLUMNS_SHIFT: u32 = (Survey::SIDE / TILE).ilog2();
+/// [`Plan::detail`] follows the view distance between these, in blocks.
+const MIN_DETAIL: u32 = 96;
+const MAX_DETAIL: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct PatchPos {
     /// A cell is `1 << level` blocks wide. The finest level is 1.
     pub level: u32,
+    /// Its x and z, counted in patches of its level.
     pub index: IVec2,
 }
 
 impl PatchPos {
     pub fn containing(column: ColumnPos, level: u32) -> Self {
-        Self { level, index: IVec2::new(column.x, column.z) >> (level + 1) }
+        Self { level, index: IVec2::new(column.x, column.z) >> (level + COLUMNS_SHIFT) }
     }
 
     pub fn cell_size(self) -> i32 {
@@ -43,102 +53,131 @@ impl PatchPos {
     }
 }
 
+/// How the quadtree is divided around the viewers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Plan {
-    eyes: Vec<ColumnPos>,
+    viewers: Vec<ColumnPos>,
+    /// Patches further than this many blocks from every viewer are not wanted.
     reach: f32,
     /// Level `n` is used out to `detail << n` blocks.
     detail: f32,
-    /// The coarsest level that is wanted, and the coarsest that may be shown.
+    /// The coarsest level that is wanted.
     top_level: u32,
+    /// The coarsest level that may be shown.
     pub root_level: u32,
 }
 
 impl Plan {
-    pub fn new(eyes: Vec<ColumnPos>, view_distance: u32, horizon_distance: u32) -> Self {
-        let detail = view_distance.clamp(96, 256);
-        let top_level = horizon_distance.div_ceil(detail).next_power_of_two().ilog2().max(1);
-        Self { eyes, reach: horizon_distance as f32 + MARGIN, detail: detail as f32, top_level, root_level: top_level }
+    pub fn new(viewers: Vec<ColumnPos>, view_distance: u32, horizon_distance: u32) -> Self {
+        let detail = view_distance.clamp(MIN_DETAIL, MAX_DETAIL);
+        let doublings_to_horizon = horizon_distance.div_ceil(detail).next_power_of_two().ilog2();
+        let top_level = doublings_to_horizon.max(FINEST_LEVEL);
+        let reach = horizon_distance as f32 + MARGIN;
+        Self { viewers, reach, detail: detail as f32, top_level, root_level: top_level }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.eyes.is_empty()
+        self.viewers.is_empty()
     }
 
+    /// From the nearest viewer to the nearest point of the patch, in blocks.
     fn distance(&self, patch: PatchPos) -> f32 {
-        let to_eye = |eye: &ColumnPos| {
-            let offset = (IVec2::new(eye.x, eye.z) * 16 + 8).as_i64vec2() - patch.corner().as_i64vec2();
-            (-offset).max(offset - i64::from(patch.width())).max(bevy::math::I64Vec2::ZERO).as_vec2().length()
+        let to_viewer = |viewer: &ColumnPos| {
+            let middle = IVec2::new(viewer.x, viewer.z) * TILE + TILE / 2;
+            let from_corner = middle.as_i64vec2() - patch.corner().as_i64vec2();
+            let before_patch = -from_corner;
+            let past_patch = from_corner - i64::from(patch.width());
+            before_patch.max(past_patch).max(I64Vec2::ZERO).as_vec2().length()
         };
-        self.eyes.iter().map(to_eye).fold(f32::INFINITY, f32::min)
+        self.viewers.iter().map(to_viewer).fold(f32::INFINITY, f32::min)
     }
 
+    /// Whether the patch's children are wanted in its place.
     fn splits(&self, patch: PatchPos, distance: f32) -> bool {
-        patch.level > self.top_level || (patch.level > 1 && distance < self.detail * (patch.cell_size() / 2) as f32)
+        let reach_of_children = self.detail * (patch.cell_size() / 2) as f32;
+        patch.level > self.top_level || (patch.level > FINEST_LEVEL && distance < reach_of_children)
     }
 
+    /// The patches of the root level that may be within reach.
     fn roots(&self) -> HashSet<PatchPos> {
         let far = ChunkLayout::MAX_COORDINATE;
-        let around = |eye: &ColumnPos| {
-            BlockBox::around(eye.corner(0), self.reach as u32 + 16)
-                .intersection(BlockBox::new((-far, 0, -far), (far, 0, far)))
-        };
-        let patches = |area: BlockBox| {
-            let [min, max] =
-                [area.min(), area.max()].map(|pos| PatchPos::containing(pos.column(), self.root_level).index);
-            (min.y..=max.y).flat_map(move |z| {
-                (min.x..=max.x).map(move |x| PatchPos { level: self.root_level, index: IVec2::new(x, z) })
-            })
-        };
-        self.eyes.iter().filter_map(around).flat_map(patches).collect()
+        let world = BlockBox::new((-far, 0, -far), (far, 0, far));
+        // A column more, because this counts from the corner of a viewer's column and `distance` from its middle.
+        let reach = self.reach as u32 + TILE as u32;
+        let level = self.root_level;
+        let mut roots = HashSet::new();
+        for viewer in &self.viewers {
+            let Some(area) = BlockBox::around(viewer.corner(0), reach).intersection(world) else { continue };
+            let min = PatchPos::containing(area.min().column(), level).index;
+            let max = PatchPos::containing(area.max().column(), level).index;
+            for z in min.y..=max.y {
+                roots.extend((min.x..=max.x).map(|x| PatchPos { level, index: IVec2::new(x, z) }));
+            }
+        }
+        roots
     }
 
     /// The patches of the finished horizon, nearest first.
     pub fn wanted(&self) -> Vec<PatchPos> {
-        let (mut open, mut leaves) = (Vec::from_iter(self.roots()), Vec::new());
-        while let Some(patch) = open.pop() {
-            match self.distance(patch) {
-                distance if distance > self.reach => {}
-                distance if self.splits(patch, distance) => open.extend(patch.children()),
-                distance => leaves.push((distance as u32, patch)),
+        let mut to_visit = Vec::from_iter(self.roots());
+        let mut leaves = Vec::new();
+        while let Some(patch) = to_visit.pop() {
+            let distance = self.distance(patch);
+            if distance > self.reach {
+                continue;
+            }
+            if self.splits(patch, distance) {
+                to_visit.extend(patch.children());
+            } else {
+                leaves.push((distance as u32, patch));
             }
         }
-        leaves.sort_unstable_by_key(|leaf| leaf.0);
-        leaves.into_iter().map(|leaf| leaf.1).collect()
+        leaves.sort_unstable_by_key(|&(distance, _)| distance);
+        leaves.into_iter().map(|(_, patch)| patch).collect()
     }
 
     /// The best set of ready patches that do not overlap. It covers all that `shown` did, within reach.
     pub fn select(&self, shown: impl Iterator<Item = PatchPos>, is_ready: &dyn Fn(PatchPos) -> bool) -> Vec<PatchPos> {
-        let (mut ancestors, mut selected) = (HashSet::new(), Vec::new());
+        let mut ancestors_of_shown = HashSet::new();
         for mut patch in shown {
-            while patch.level < self.root_level && ancestors.insert(patch.parent()) {
+            // Once a parent is listed, so are all of its ancestors.
+            while patch.level < self.root_level && ancestors_of_shown.insert(patch.parent()) {
                 patch = patch.parent();
             }
         }
+        let mut selected = Vec::new();
         for root in self.roots() {
-            self.cover(root, &ancestors, is_ready, &mut selected);
+            self.cover(root, &ancestors_of_shown, is_ready, &mut selected);
         }
         selected
     }
 
-    /// Returns whether the patch's area is covered whole.
+    /// Adds the best ready patches within `patch` to `selected`. Returns whether they cover its area whole.
     fn cover(
         &self,
         patch: PatchPos,
-        shown_below: &HashSet<PatchPos>,
+        ancestors_of_shown: &HashSet<PatchPos>,
         is_ready: &dyn Fn(PatchPos) -> bool,
         selected: &mut Vec<PatchPos>,
     ) -> bool {
-        let (distance, start, ready) = (self.distance(patch), selected.len(), is_ready(patch));
+        let distance = self.distance(patch);
         if distance > self.reach {
             return true;
         }
-        let descends = self.splits(patch, distance) || (!ready && shown_below.contains(&patch));
-        if descends && patch.children().map(|child| self.cover(child, shown_below, is_ready, selected)) == [true; 4] {
-            return true;
+        let ready = is_ready(patch);
+        let selected_before = selected.len();
+        // Finer patches that are on show stay until the one that replaces them is ready.
+        let keeps_finer = !ready && ancestors_of_shown.contains(&patch);
+        if self.splits(patch, distance) || keeps_finer {
+            // Every child is visited, even after one fails, since part of the area is better than none.
+            let covered = patch.children().map(|child| self.cover(child, ancestors_of_shown, is_ready, selected));
+            if covered == [true; 4] {
+                return true;
+            }
         }
         if ready {
-            selected.truncate(start);
+            // The children leave a hole, so this patch takes the place of all of them.
+            selected.truncate(selected_before);
             selected.push(patch);
         }
         ready
