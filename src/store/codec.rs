@@ -7,9 +7,16 @@ use super::{
 use bevy::platform::collections::HashMap;
 use core::hash::Hash;
 
-const MAX_UNPACKED_BYTES: usize = 32 << 20;
+/// The version and the kind.
+const HEADER_BYTES: usize = 2;
+const SIZE_BYTES: usize = size_of::<u32>();
+const CHECKSUM_BYTES: usize = size_of::<u32>();
+
+const MEBIBYTE: usize = 1024 * 1024;
+const MAX_UNPACKED_BYTES: usize = 32 * MEBIBYTE;
 const TOO_LARGE: StoreError = StoreError::TooLarge("a record may unpack to at most 32 MiB");
 
+/// Encodes a payload and puts it in its envelope.
 pub(crate) fn seal<T: Payload>(payload: &T) -> Result<Vec<u8>, StoreError> {
     let plain = postcard::to_stdvec(payload).map_err(StoreError::damaged)?;
     if plain.len() > MAX_UNPACKED_BYTES {
@@ -18,6 +25,7 @@ pub(crate) fn seal<T: Payload>(payload: &T) -> Result<Vec<u8>, StoreError> {
     Ok(wrap(T::KIND, &plain))
 }
 
+/// A byte of version, a byte of kind, the unpacked size, the LZ4 block, and a checksum of all that.
 fn wrap(kind: u8, plain: &[u8]) -> Vec<u8> {
     let mut bytes = vec![VERSION, kind];
     bytes.extend(lz4_flex::compress_prepend_size(plain));
@@ -25,24 +33,26 @@ fn wrap(kind: u8, plain: &[u8]) -> Vec<u8> {
     bytes
 }
 
+/// The inverse of [`seal`]. The bytes may come from anywhere.
 pub(crate) fn unseal<T: Payload>(bytes: &[u8]) -> Result<T, StoreError> {
-    let Some((body @ [version, kind, a, b, c, d, packed @ ..], checksum)) = bytes.split_last_chunk() else {
-        return Err(StoreError::damaged("it is cut short"));
-    };
+    let cut_short = || StoreError::damaged("it is cut short");
+    let (body, checksum) = bytes.split_last_chunk::<CHECKSUM_BYTES>().ok_or_else(cut_short)?;
+    let (&[version, kind], sized_block) = body.split_first_chunk::<HEADER_BYTES>().ok_or_else(cut_short)?;
+    let (size, block) = sized_block.split_first_chunk::<SIZE_BYTES>().ok_or_else(cut_short)?;
     if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
         return Err(StoreError::damaged("its checksum does not match"));
     }
-    if *version > VERSION {
-        return Err(StoreError::NewerFormat((*version).into()));
+    if version > VERSION {
+        return Err(StoreError::NewerFormat(version.into()));
     }
-    if *kind != T::KIND {
+    if kind != T::KIND {
         return Err(StoreError::damaged("it is another kind of record"));
     }
-    let size = u32::from_le_bytes([*a, *b, *c, *d]) as usize;
+    let size = u32::from_le_bytes(*size) as usize;
     if size > MAX_UNPACKED_BYTES {
         return Err(TOO_LARGE);
     }
-    let plain = lz4_flex::decompress(packed, size).map_err(StoreError::damaged)?;
+    let plain = lz4_flex::decompress(block, size).map_err(StoreError::damaged)?;
     postcard::from_bytes(&plain).map_err(StoreError::damaged)
 }
 
@@ -70,11 +80,17 @@ impl<K: Hash + Eq> Names<K> {
 /// A record with a few bytes of its payload changed and a fresh checksum, so that it reaches the parser.
 #[cfg(test)]
 pub(crate) fn mutated(record: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
-    let mut plain = lz4_flex::decompress_size_prepended(&record[2..record.len() - 4]).unwrap();
+    let kind = record[1];
+    let sized_block = &record[HEADER_BYTES..record.len() - CHECKSUM_BYTES];
+    let mut plain = lz4_flex::decompress_size_prepended(sized_block).unwrap();
     for _ in 0..rng.usize(1..4) {
         // Most of the structure lies near the ends.
-        let (near, length) = (rng.usize(..100.min(plain.len())), plain.len());
-        plain[[near, length - 1 - near, rng.usize(..length)][rng.usize(..3)]] = rng.u8(..);
+        let near_start = rng.usize(..100.min(plain.len()));
+        let near_end = plain.len() - 1 - near_start;
+        let byte = rng.u8(..);
+        let anywhere = rng.usize(..plain.len());
+        let place = [near_start, near_end, anywhere][rng.usize(..3)];
+        plain[place] = byte;
     }
-    wrap(record[1], &plain)
+    wrap(kind, &plain)
 }

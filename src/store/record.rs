@@ -6,16 +6,20 @@ use super::{
     seal, unseal,
 };
 use crate::{
-    block::{BlockRegistry, Tables},
+    block::{Biome, Block, BlockRegistry, Tables},
     coords::{BlockPos, ColumnPos, TILE_CELLS},
-    storage::{BiomeTile, BlockTile, Tile},
+    storage::{BiomeTile, BlockTile, TILE_PATCHES, Tile},
     world::{SavedEntity, WorldView},
 };
 use bevy::math::IVec3;
+use bitvec::{order::Lsb0, vec::BitVec};
 use std::collections::BTreeMap;
 
 /// The tile heights that any settings can reach.
 const TILE_HEIGHTS: core::ops::Range<i32> = -256..512;
+/// The widest palette index that the format allows.
+const MAX_INDEX_BITS: usize = 13;
+const BYTE_BITS: usize = u8::BITS as usize;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ColumnRecord {
@@ -29,7 +33,8 @@ impl ColumnRecord {
     /// The blocks and biomes of a loaded column.
     pub fn of(view: WorldView, pos: ColumnPos) -> Option<Self> {
         let unlit = |tile: Tile| Tile { light: Default::default(), ..tile };
-        let tiles = view.layout.tile_range().zip(view.column(pos)?.tiles.into_iter().map(unlit)).collect();
+        let column = view.column(pos)?;
+        let tiles = view.layout.tile_range().zip(column.tiles.into_iter().map(unlit)).collect();
         Some(Self { pos, tiles, entities: Vec::new() })
     }
 
@@ -43,97 +48,138 @@ impl ColumnRecord {
     }
 
     pub fn to_bytes(&self, tables: &Tables) -> Result<Vec<u8>, StoreError> {
-        let (mut blocks, mut biomes) = (Names::default(), Names::default());
-        let tile = |(&y, tile): (&i32, &Tile)| {
-            // A free palette entry is never pointed at, so any name in use can stand in for it.
-            let in_use = |(block, count)| if count > 0 { block } else { tile.blocks.get(0) };
-            let palette =
-                tile.blocks.palette().map(in_use).map(|block| blocks.number(block, tables.info(block).state()));
-            let blocks =
-                PalettedV1 { palette: palette.collect(), planes: bytemuck::cast_slice(tile.blocks.planes()).to_vec() };
-            let patches = tile.biomes.patches().map(|biome| biomes.number(biome, &tables.biomes[biome.index()].name));
-            TileV1 { y, blocks, biomes: PalettedV1::pack(&patches) }
-        };
-        let tiles = self.tiles.iter().map(tile).collect();
-        let entity = |entity: &SavedEntity| EntityV1 {
+        let mut block_names = Names::default();
+        let mut biome_names = Names::default();
+        let mut tiles = Vec::with_capacity(self.tiles.len());
+        for (&y, tile) in &self.tiles {
+            let blocks = PalettedV1::of_blocks(&tile.blocks, tables, &mut block_names);
+            let biomes = PalettedV1::of_biomes(&tile.biomes, tables, &mut biome_names);
+            tiles.push(TileV1 { y, blocks, biomes });
+        }
+        let encode_entity = |entity: &SavedEntity| EntityV1 {
             pos: entity.pos.as_ivec3().into(),
             components: entity.components.clone(),
         };
-        let entities = self.entities.iter().map(entity).collect();
         seal(&ColumnV1 {
             x: self.pos.x,
             z: self.pos.z,
-            block_names: blocks.list,
-            biome_names: biomes.list,
+            block_names: block_names.list,
+            biome_names: biome_names.list,
             tiles,
-            entities,
+            entities: self.entities.iter().map(encode_entity).collect(),
         })
     }
 
     pub fn from_bytes(bytes: &[u8], registry: &BlockRegistry) -> Result<Self, StoreError> {
         let column: ColumnV1 = unseal(bytes)?;
-        let pos = ColumnPos::new(column.x, column.z);
-        if !column.tiles.is_sorted_by(|a, b| a.y < b.y)
-            || column.tiles.iter().any(|tile| !TILE_HEIGHTS.contains(&tile.y))
-        {
-            return Err(StoreError::damaged("its tiles are out of order or out of range"));
-        }
-        let entity = |entity: EntityV1| SavedEntity {
-            pos: BlockPos::from(IVec3::from(entity.pos)),
-            components: entity.components,
-        };
-        let entities: Vec<_> = column.entities.into_iter().map(entity).collect();
-        if entities.iter().any(|entity| entity.pos.column() != pos) {
-            return Err(StoreError::damaged("a block entity lies outside its column"));
-        }
-        if column.biome_names.len() > column.tiles.len() * 64 {
-            return Err(StoreError::damaged("it names more biomes than it has room for"));
-        }
+        // Before the names are looked up, because that adds unknown ones to the registry for good.
+        column.check()?;
         let blocks = registry.get_or_keep_all(&column.block_names)?;
         let biomes = column.biome_names.iter().map(|name| registry.biome(name)).collect::<Result<Vec<_>, _>>()?;
-        let tile = |tile: &TileV1| {
-            let unpacked = tile.blocks.unpack::<_, TILE_CELLS>(&blocks).zip(tile.biomes.unpack(&biomes));
-            let (blocks, biomes) = unpacked.ok_or_else(|| StoreError::damaged("a palette does not fit its indices"))?;
-            Ok((
-                tile.y,
-                Tile {
-                    blocks: BlockTile::from_dense(&blocks),
-                    biomes: BiomeTile::from_patches(biomes),
-                    ..Tile::default()
-                },
-            ))
-        };
-        Ok(Self { pos, tiles: column.tiles.iter().map(tile).collect::<Result<_, StoreError>>()?, entities })
+        let mut tiles = BTreeMap::new();
+        for tile in &column.tiles {
+            tiles.insert(tile.y, tile.decode(&blocks, &biomes)?);
+        }
+        let pos = column.pos();
+        let decode_entity = |entity: EntityV1| SavedEntity { pos: entity.block_pos(), components: entity.components };
+        Ok(Self { pos, tiles, entities: column.entities.into_iter().map(decode_entity).collect() })
     }
 }
 
-impl PalettedV1 {
-    fn pack(cells: &[u32]) -> Self {
-        let mut palette = cells.to_vec();
-        palette.sort_unstable();
-        palette.dedup();
-        let index = |name: u32| palette.partition_point(|&listed| listed < name);
-        let byte = |bit: u32, cells: &[u32]| {
-            cells.iter().rev().fold(0, |byte, &name| byte << 1 | (index(name) >> bit & 1) as u8)
-        };
-        let bits = 0..palette.len().next_power_of_two().ilog2();
-        let planes = bits.flat_map(|bit| cells.chunks(8).map(move |cells| byte(bit, cells))).collect();
-        Self { palette, planes }
+impl ColumnV1 {
+    fn pos(&self) -> ColumnPos {
+        ColumnPos::new(self.x, self.z)
     }
 
-    fn unpack<T: Copy + Default, const CELLS: usize>(&self, named: &[T]) -> Option<[T; CELLS]> {
+    /// Refuses what no writer produces.
+    fn check(&self) -> Result<(), StoreError> {
+        let are_in_order = self.tiles.is_sorted_by(|a, b| a.y < b.y);
+        let are_in_range = self.tiles.iter().all(|tile| TILE_HEIGHTS.contains(&tile.y));
+        if !are_in_order || !are_in_range {
+            return Err(StoreError::damaged("its tiles are out of order or out of range"));
+        }
+        if self.entities.iter().any(|entity| entity.block_pos().column() != self.pos()) {
+            return Err(StoreError::damaged("a block entity lies outside its column"));
+        }
+        if self.biome_names.len() > self.tiles.len() * TILE_PATCHES {
+            return Err(StoreError::damaged("it names more biomes than it has room for"));
+        }
+        Ok(())
+    }
+}
+
+impl EntityV1 {
+    fn block_pos(&self) -> BlockPos {
+        IVec3::from(self.pos).into()
+    }
+}
+
+impl TileV1 {
+    /// `blocks` and `biomes` are what the record's names stand for.
+    fn decode(&self, blocks: &[Block], biomes: &[Biome]) -> Result<Tile, StoreError> {
+        let misfit = || StoreError::damaged("a palette does not fit its indices");
+        let blocks = self.blocks.unpack::<_, TILE_CELLS>(blocks).ok_or_else(misfit)?;
+        let biomes = self.biomes.unpack::<_, TILE_PATCHES>(biomes).ok_or_else(misfit)?;
+        Ok(Tile { blocks: BlockTile::from_dense(&blocks), biomes: BiomeTile::from_patches(biomes), ..Tile::default() })
+    }
+}
+
+/// The bits of an index into a palette of this length.
+fn index_bits(palette_length: usize) -> usize {
+    palette_length.next_power_of_two().ilog2() as usize
+}
+
+impl PalettedV1 {
+    /// A tile's planes are stored just as they lie in memory.
+    fn of_blocks(tile: &BlockTile, tables: &Tables, names: &mut Names<Block>) -> Self {
+        let name_of_entry = |(block, count): (Block, usize)| {
+            // A free palette entry is never pointed at, so any name in use can stand in for it.
+            let block = if count > 0 { block } else { tile.get(0) };
+            names.number(block, tables.info(block).state())
+        };
+        let palette = tile.palette().map(name_of_entry).collect();
+        Self { palette, planes: bytemuck::cast_slice(tile.planes()).to_vec() }
+    }
+
+    fn of_biomes(tile: &BiomeTile, tables: &Tables, names: &mut Names<Biome>) -> Self {
+        let patches = tile.patches().map(|biome| names.number(biome, &tables.biomes[biome.index()].name));
+        let mut palette = patches.to_vec();
+        palette.sort_unstable();
+        palette.dedup();
+        let mut planes = BitVec::<u8, Lsb0>::new();
+        for bit in 0..index_bits(palette.len()) {
+            for name in patches {
+                let index = palette.partition_point(|&listed| listed < name);
+                planes.push((index >> bit) & 1 == 1);
+            }
+        }
+        Self { palette, planes: planes.into_vec() }
+    }
+
+    /// The value of each cell, where `named` is what the record's names stand for. None if the parts do not fit.
+    fn unpack<T: Copy, const CELLS: usize>(&self, named: &[T]) -> Option<[T; CELLS]> {
         let palette: Vec<T> =
             self.palette.iter().map(|&name| named.get(name as usize).copied()).collect::<Option<_>>()?;
-        let bits = palette.len().next_power_of_two().ilog2() as usize;
-        if self.planes.len() != bits * CELLS / 8 || bits > 13 {
+        let bits = index_bits(palette.len());
+        if bits > MAX_INDEX_BITS || self.planes.len() != bits * CELLS / BYTE_BITS {
             return None;
         }
         let mut cells = [*palette.first()?; CELLS];
-        for (cell, out) in cells.iter_mut().enumerate().filter(|_| bits > 0) {
-            let bit = |plane: usize| usize::from(self.planes[(plane * CELLS + cell) / 8] >> (cell % 8) & 1) << plane;
-            *out = *palette.get((0..bits).map(bit).sum::<usize>())?;
+        if bits == 0 {
+            return Some(cells);
+        }
+        for (cell, value) in cells.iter_mut().enumerate() {
+            let index: usize = (0..bits).map(|bit| self.plane_bit::<CELLS>(bit, cell) << bit).sum();
+            *value = *palette.get(index)?;
         }
         Some(cells)
+    }
+
+    /// A cell's 0 or 1 in one plane. `CELLS` is a multiple of 8, so every plane starts on a byte.
+    #[inline(always)]
+    fn plane_bit<const CELLS: usize>(&self, plane: usize, cell: usize) -> usize {
+        let byte = self.planes[(plane * CELLS + cell) / BYTE_BITS];
+        usize::from((byte >> (cell % BYTE_BITS)) & 1)
     }
 }
 
