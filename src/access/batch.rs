@@ -1,13 +1,16 @@
 use super::Snapshot;
 use crate::{
-    block::{Block, BlockError, BlockRegistry},
-    coords::{BlockPos, ChunkLayout, ColumnPos, TILE_CELLS, TilePos},
+    block::{Block, BlockError, BlockRegistry, Tables},
+    coords::{BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, TilePos},
     storage::{BlockTile, CellMask},
     store::{EditsV1, Names, PatchV1, RunV1, StoreError, seal, unseal},
 };
-use bevy::{math::IVec3, platform::collections::HashMap};
-use std::collections::BTreeSet;
+use bevy::math::IVec3;
+use core::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
 
+/// The furthest that a tile can lie from the origin along any axis.
+const MAX_TILE_COORDINATE: u32 = (ChunkLayout::MAX_COORDINATE / TILE) as u32;
 const MAX_TILES: usize = 16_384;
 const TOO_MANY_TILES: StoreError =
     StoreError::TooLarge("a batch may touch at most 16,384 cubes of 16³ blocks; split it");
@@ -16,19 +19,49 @@ const TOO_MANY_TILES: StoreError =
 /// See [`EditVoxels::apply`](super::EditVoxels::apply).
 #[derive(Clone, Debug, Default)]
 pub struct EditBatch {
-    pub(super) patches: HashMap<TilePos, Patch>,
+    /// Sorted, so that the order in which tiles are encoded and applied depends only on their positions.
+    pub(super) patches: BTreeMap<TilePos, TileEdit>,
 }
 
+/// What a batch writes to one tile.
 #[derive(Clone, Debug)]
-pub(super) struct Patch {
+pub(super) struct TileEdit {
     written: CellMask,
+    /// Only the cells of `written` mean anything.
     pub blocks: BlockTile,
 }
 
-impl Patch {
+impl TileEdit {
+    /// The cells that it writes, lowest first, with their blocks.
     pub fn cells(&self) -> impl Iterator<Item = (usize, Block)> {
         self.written.cells().map(|cell| (cell, self.blocks.get(cell)))
     }
+
+    /// The same as runs of consecutive cells that get one block.
+    fn runs(&self, tables: &Tables, names: &mut Names<Block>) -> Vec<RunV1> {
+        let mut runs: Vec<RunV1> = Vec::new();
+        for (cell, block) in self.cells() {
+            let name = names.number(block, tables.info(block).state());
+            match runs.last_mut() {
+                Some(run) if run.name == name && cells_of(run).end == cell => run.cells += 1,
+                _ => runs.push(RunV1 { first_cell: cell as u16, cells: 1, name }),
+            }
+        }
+        runs
+    }
+}
+
+fn cells_of(run: &RunV1) -> Range<usize> {
+    let first = usize::from(run.first_cell);
+    first..first + usize::from(run.cells)
+}
+
+/// Whether a decoded patch stays within the world, its tile and a list of `name_count` names.
+fn is_sound(patch: &PatchV1, name_count: usize) -> bool {
+    let is_in_world = patch.tile.iter().all(|coordinate| coordinate.unsigned_abs() <= MAX_TILE_COORDINATE);
+    let runs_are_in_order = patch.runs.is_sorted_by(|a, b| cells_of(a).end <= cells_of(b).start);
+    let run_fits = |run: &RunV1| run.cells > 0 && cells_of(run).end <= TILE_CELLS && (run.name as usize) < name_count;
+    is_in_world && runs_are_in_order && patch.runs.iter().all(run_fits)
 }
 
 impl EditBatch {
@@ -42,24 +75,27 @@ impl EditBatch {
         self.patches.keys().map(|tile| tile.column()).collect::<BTreeSet<_>>().into_iter()
     }
 
-    fn patch(&mut self, tile: TilePos, cells: &CellMask) -> &mut BlockTile {
-        let patch =
-            self.patches.entry(tile).or_insert(Patch { written: CellMask::EMPTY, blocks: BlockTile::default() });
-        patch.written = patch.written | *cells;
-        &mut patch.blocks
+    /// Marks `cells` as written, and returns the blocks of their tile, for the caller to fill them in.
+    fn mark_written(&mut self, tile: TilePos, cells: &CellMask) -> &mut BlockTile {
+        let empty = || TileEdit { written: CellMask::EMPTY, blocks: BlockTile::default() };
+        let edit = self.patches.entry(tile).or_insert_with(empty);
+        edit.written = edit.written | *cells;
+        &mut edit.blocks
     }
 
     /// Adds one block. A later edit of a position replaces an earlier one.
     pub fn set(&mut self, pos: impl Into<BlockPos>, block: Block) {
         let pos = pos.into();
-        self.patch(pos.tile(), &CellMask::of_box(pos.tile(), pos.into())).set(pos.cell(), block);
+        let cell = CellMask::of_box(pos.tile(), pos.into());
+        self.mark_written(pos.tile(), &cell).set(pos.cell(), block);
     }
 
     /// Adds every block of a snapshot, at its own position.
     pub fn set_area(&mut self, snapshot: &Snapshot) {
         for tile in snapshot.area.tiles() {
-            let (cells, blocks) = (CellMask::of_box(tile, snapshot.area), snapshot.grid.tile(tile).blocks.to_dense());
-            self.patch(tile, &cells).overwrite(cells.cells().map(|cell| (cell, blocks[cell])));
+            let cells = CellMask::of_box(tile, snapshot.area);
+            let blocks = snapshot.grid.tile(tile).blocks.to_dense();
+            self.mark_written(tile, &cells).overwrite(cells.cells().map(|cell| (cell, blocks[cell])));
         }
     }
 
@@ -68,22 +104,15 @@ impl EditBatch {
         if self.patches.len() > MAX_TILES {
             return Err(TOO_MANY_TILES);
         }
-        let (tables, mut names) = (registry.tables(), Names::default());
-        if !self.patches.values().flat_map(|patch| patch.blocks.blocks()).all(|block| tables.contains(block)) {
+        let tables = registry.tables();
+        if !self.patches.values().flat_map(|edit| edit.blocks.blocks()).all(|block| tables.contains(block)) {
             return Err(BlockError::Foreign.into());
         }
-        let patch = |(tile, patch): (&TilePos, &Patch)| {
-            let mut runs: Vec<RunV1> = Vec::new();
-            for (cell, block) in patch.cells() {
-                let name = names.number(block, tables.info(block).state());
-                match runs.last_mut() {
-                    Some(run) if run.name == name && usize::from(run.first_cell + run.cells) == cell => run.cells += 1,
-                    _ => runs.push(RunV1 { first_cell: cell as u16, cells: 1, name }),
-                }
-            }
-            PatchV1 { tile: tile.0.into(), runs }
-        };
-        let patches = self.patches.iter().map(patch).collect();
+        let mut names = Names::default();
+        let mut patches = Vec::with_capacity(self.patches.len());
+        for (tile, edit) in &self.patches {
+            patches.push(PatchV1 { tile: tile.0.into(), runs: edit.runs(&tables, &mut names) });
+        }
         seal(&EditsV1 { block_names: names.list, patches })
     }
 
@@ -93,30 +122,19 @@ impl EditBatch {
         if edits.patches.len() > MAX_TILES {
             return Err(TOO_MANY_TILES);
         }
-        let end = |run: &RunV1| usize::from(run.first_cell) + usize::from(run.cells);
-        let is_sound = |patch: &PatchV1| {
-            patch.tile.iter().all(|at| at.unsigned_abs() <= ChunkLayout::MAX_COORDINATE as u32 / 16)
-                && patch.runs.is_sorted_by(|a, b| end(a) <= b.first_cell.into())
-                && patch
-                    .runs
-                    .iter()
-                    .all(|run| run.cells > 0 && end(run) <= TILE_CELLS && (run.name as usize) < edits.block_names.len())
-        };
-        if !edits.patches.iter().all(is_sound) {
+        if !edits.patches.iter().all(|patch| is_sound(patch, edits.block_names.len())) {
             return Err(StoreError::damaged("an edit is out of range"));
         }
         let blocks = registry.get_or_keep_all(&edits.block_names)?;
         let mut batch = Self::default();
         for patch in &edits.patches {
-            let writes = || {
-                patch
-                    .runs
-                    .iter()
-                    .flat_map(|run| (run.first_cell.into()..end(run)).map(|cell| (cell, blocks[run.name as usize])))
-            };
+            let writes = patch.runs.iter().flat_map(|run| {
+                let block = blocks[run.name as usize];
+                cells_of(run).map(move |cell| (cell, block))
+            });
             let mut cells = CellMask::EMPTY;
-            writes().for_each(|(cell, _)| cells.set(cell, true));
-            batch.patch(TilePos(IVec3::from(patch.tile)), &cells).overwrite(writes());
+            patch.runs.iter().flat_map(cells_of).for_each(|cell| cells.set(cell, true));
+            batch.mark_written(TilePos(IVec3::from(patch.tile)), &cells).overwrite(writes);
         }
         Ok(batch)
     }
@@ -133,6 +151,24 @@ mod tests {
         batch.set((1, 2, 3), foreign);
         assert!(matches!(batch.to_bytes(&registry), Err(StoreError::Block(BlockError::Foreign))));
         assert!(matches!(registry.with_property(foreign, "axis", "x"), Err(BlockError::Foreign)));
+    }
+
+    #[test]
+    fn tiles_are_encoded_by_column_whatever_the_order_of_the_edits() {
+        let registry = BlockRegistry::default();
+        let stone = registry.get("stone").unwrap();
+        let sorted = [[-1, 3, 2], [0, 5, -1], [0, -2, 0], [0, 1, 0], [0, 0, 1], [1, -4, -3]];
+        let encode = |order: [usize; 6]| {
+            let mut batch = EditBatch::default();
+            for index in order {
+                batch.set(IVec3::from_array(sorted[index]) * TILE, stone);
+            }
+            batch.to_bytes(&registry).unwrap()
+        };
+        let bytes = encode([3, 5, 0, 4, 2, 1]);
+        assert_eq!(bytes, encode([5, 4, 3, 2, 1, 0]));
+        let edits: EditsV1 = unseal(&bytes).unwrap();
+        assert!(edits.patches.iter().map(|patch| patch.tile).eq(sorted));
     }
 
     #[test]
