@@ -8,12 +8,22 @@ pub(crate) mod text;
 pub use asset::{SettingsFile, VoxelSettingsPlugin, VoxelSettingsSystems};
 pub use error::SettingsError;
 
-use crate::coords::ChunkLayout;
+use crate::coords::{ChunkLayout, TILE};
 use bevy::prelude::*;
+use core::ops::RangeInclusive;
+use serde::{Deserialize, Serialize};
+
+const CHUNK_WIDTHS: [u32; 3] = [16, 32, 64];
+const MAX_HEIGHT: u32 = 4096;
+const MIN_Y_RANGE: RangeInclusive<i32> = -4096..=4096;
+const MAX_HORIZON_DISTANCE: u32 = 65_536;
 
 /// The settings of a world. Every field is optional in RON, and distances are in blocks.
 ///
 /// As a resource it drives the default world. A change takes effect at once and keeps every edit.
+///
+/// It works with any serde format. Deserializing gives missing fields their defaults and refuses unknown ones, but
+/// does not check the values: [`Self::layout`] does.
 ///
 /// ```
 /// # use bevy_strata::prelude::*;
@@ -22,8 +32,9 @@ use bevy::prelude::*;
 /// assert_eq!(from_text, from_code);
 /// # Ok::<(), bevy::prelude::BevyError>(())
 /// ```
-#[derive(Resource, Asset, Reflect, Clone, Debug, PartialEq)]
+#[derive(Resource, Asset, Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Resource, Default, Clone, Debug, PartialEq)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VoxelSettings {
     /// x and z are equal, and 16, 32 or 64. y is a multiple of that, up to 4096.
@@ -102,16 +113,18 @@ impl VoxelSettings {
     /// Checks every field, and returns how the world is cut into chunks.
     pub fn layout(&self) -> Result<ChunkLayout, SettingsError> {
         let UVec3 { x, y, z } = self.chunk_size;
-        if ![16, 32, 64].contains(&x) || x != z || y == 0 || y % x != 0 || y > 4096 {
+        let is_width_valid = CHUNK_WIDTHS.contains(&x) && x == z;
+        let is_height_valid = (1..=MAX_HEIGHT).contains(&y) && y.is_multiple_of(x);
+        if !is_width_valid || !is_height_valid {
             return Err(SettingsError::value("chunk_size", format!("({x}, {y}, {z})")));
         }
-        if self.min_y % 16 != 0 || !(-4096..=4096).contains(&self.min_y) {
+        if self.min_y % TILE != 0 || !MIN_Y_RANGE.contains(&self.min_y) {
             return Err(SettingsError::value("min_y", self.min_y));
         }
         if !(1..=Self::MAX_VIEW_DISTANCE).contains(&self.view_distance) {
             return Err(SettingsError::value("view_distance", self.view_distance));
         }
-        if self.horizon_distance > 65_536 {
+        if self.horizon_distance > MAX_HORIZON_DISTANCE {
             return Err(SettingsError::value("horizon_distance", self.horizon_distance));
         }
         Ok(ChunkLayout::new(x, y, self.min_y))
@@ -130,3 +143,44 @@ const FIELDS: [(&str, &str); 9] = [
     ("ambient_occlusion", "true or false"),
     ("smooth_lighting", "true or false"),
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No field has its default.
+    fn unusual() -> VoxelSettings {
+        VoxelSettings {
+            chunk_size: UVec3::new(32, 96, 32),
+            min_y: -64,
+            seed: u64::MAX,
+            has_sky: false,
+            view_distance: 96,
+            horizon_distance: 4096,
+            grouping_distance: 0,
+            ambient_occlusion: false,
+            smooth_lighting: false,
+        }
+    }
+
+    #[test]
+    fn settings_round_trip_through_ron_json_and_postcard() {
+        for settings in [VoxelSettings::default(), unusual()] {
+            let text = ron::to_string(&settings).unwrap();
+            assert_eq!(ron::from_str::<VoxelSettings>(&text).unwrap(), settings);
+            assert_eq!(VoxelSettings::from_ron(&text).unwrap(), settings);
+            let json = serde_json::to_string(&settings).unwrap();
+            assert_eq!(serde_json::from_str::<VoxelSettings>(&json).unwrap(), settings);
+            let bytes = postcard::to_stdvec(&settings).unwrap();
+            assert_eq!(postcard::from_bytes::<VoxelSettings>(&bytes).unwrap(), settings);
+        }
+    }
+
+    #[test]
+    fn missing_fields_take_their_defaults_and_unknown_ones_are_refused() {
+        let expected = VoxelSettings::default().with_seed(42);
+        assert_eq!(ron::from_str::<VoxelSettings>("(seed: 42)").unwrap(), expected);
+        assert_eq!(serde_json::from_str::<VoxelSettings>(r#"{"seed": 42}"#).unwrap(), expected);
+        assert!(serde_json::from_str::<VoxelSettings>(r#"{"sead": 42}"#).is_err());
+    }
+}

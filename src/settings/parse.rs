@@ -5,20 +5,22 @@ use ron::Value;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use std::path::Path;
 
+/// An error quotes at most this many characters of a wrong value.
+const MAX_QUOTED_CHARS: usize = 60;
+
 impl VoxelSettings {
     /// Parses and checks settings written in RON.
     pub fn from_ron(ron: &str) -> Result<Self, SettingsError> {
         let Fields(fields) = text::parse(ron).map_err(SettingsError::Syntax)?;
         let mut settings = Self::default();
         for (index, (name, value)) in fields.iter().enumerate() {
-            if settings.assign(name, value).is_none() {
-                return Err(SettingsError::value(name, describe(value)));
-            }
+            settings.assign(name, value)?;
             if fields[..index].iter().any(|(earlier, _)| earlier == name) {
                 return Err(SettingsError::DuplicateField(name.clone()));
             }
         }
-        settings.layout().map(|_| settings)
+        settings.layout()?;
+        Ok(settings)
     }
 
     /// Reads and checks a RON file now, without the asset server.
@@ -31,34 +33,46 @@ impl VoxelSettings {
             .map_err(|cause| SettingsError::InFile { path: path.to_owned(), cause: Box::new(cause) })
     }
 
-    fn assign(&mut self, name: &str, value: &Value) -> Option<()> {
-        match (name, value) {
-            ("chunk_size", Value::Seq(sides)) => {
-                let sides: Vec<u32> = sides.iter().map(text::whole_number).collect::<Option<_>>()?;
-                self.chunk_size = UVec3::from_array(sides.try_into().ok()?);
-            }
-            ("min_y", _) => self.min_y = text::whole_number(value)?,
-            ("seed", _) => self.seed = text::whole_number(value)?,
-            ("view_distance", _) => self.view_distance = text::whole_number(value)?,
-            ("horizon_distance", _) => self.horizon_distance = text::whole_number(value)?,
-            ("grouping_distance", _) => self.grouping_distance = text::whole_number(value)?,
-            ("has_sky", &Value::Bool(on)) => self.has_sky = on,
-            ("ambient_occlusion", &Value::Bool(on)) => self.ambient_occlusion = on,
-            ("smooth_lighting", &Value::Bool(on)) => self.smooth_lighting = on,
-            _ => return None,
+    fn assign(&mut self, name: &str, value: &Value) -> Result<(), SettingsError> {
+        let refused = || SettingsError::value(name, describe(value));
+        match name {
+            "chunk_size" => self.chunk_size = three_sides(value).ok_or_else(refused)?,
+            "min_y" => self.min_y = text::whole_number(value).ok_or_else(refused)?,
+            "seed" => self.seed = text::whole_number(value).ok_or_else(refused)?,
+            "has_sky" => self.has_sky = boolean(value).ok_or_else(refused)?,
+            "view_distance" => self.view_distance = text::whole_number(value).ok_or_else(refused)?,
+            "horizon_distance" => self.horizon_distance = text::whole_number(value).ok_or_else(refused)?,
+            "grouping_distance" => self.grouping_distance = text::whole_number(value).ok_or_else(refused)?,
+            "ambient_occlusion" => self.ambient_occlusion = boolean(value).ok_or_else(refused)?,
+            "smooth_lighting" => self.smooth_lighting = boolean(value).ok_or_else(refused)?,
+            _ => return Err(SettingsError::UnknownField(name.to_owned())),
         }
-        Some(())
+        Ok(())
     }
 }
 
+fn three_sides(value: &Value) -> Option<UVec3> {
+    let Value::Seq(sides) = value else { return None };
+    let [x, y, z] = sides.as_slice() else { return None };
+    Some(UVec3::new(text::whole_number(x)?, text::whole_number(y)?, text::whole_number(z)?))
+}
+
+fn boolean(value: &Value) -> Option<bool> {
+    match value {
+        Value::Bool(on) => Some(*on),
+        _ => None,
+    }
+}
+
+/// A value as an error quotes it.
 fn describe(value: &Value) -> String {
     match value {
         Value::Unit => "a bare word".to_owned(),
-        _ => ron::to_string(value).unwrap_or_default().chars().take(60).collect(),
+        _ => ron::to_string(value).unwrap_or_default().chars().take(MAX_QUOTED_CHARS).collect(),
     }
 }
 
-/// The fields as written. Deriving `Deserialize` would lose the field's name on a type error.
+/// The fields as written. The derived `Deserialize` of the settings loses the field's name on a type error.
 struct Fields(Vec<(String, Value)>);
 
 impl<'de> Deserialize<'de> for Fields {
