@@ -53,7 +53,7 @@ pub trait ReadVoxels: Sealed {
     fn surface_height(&self, x: i32, z: i32) -> Result<Option<i32>, AccessError> {
         let pos = BlockPos::new(x, self.layout().map_or(0, |layout| layout.y_range().start), z);
         let column = self.view().checked(pos.into())?.column_state(pos.column()).ok_or(AccessError::Unloaded(pos))?;
-        Ok(column.heights.0[pos.cell() & 255].checked_sub(1).map(|up| pos.y + i32::from(up)))
+        Ok(column.heights.top(pos).map(|up| pos.y + i32::from(up)))
     }
 
     /// The entity that the block at `pos` owns.

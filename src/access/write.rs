@@ -20,11 +20,14 @@ impl VoxelViewMut<'_> {
                 tile.set(pos.cell(), new);
                 true
             });
-            let height = (pos.y + 1 - self.layout().map_or(0, |layout| layout.y_range().start)) as u16;
-            match self.note_change(pos.column()).map(|column| &mut column.heights.0[pos.cell() & 255]) {
-                Some(top) if !tables.traits(new).air => *top = height.max(*top),
-                Some(top) if *top == height => _ = self.measure(pos.column(), &tables),
-                _ => {}
+            let floor = self.layout().map_or(0, |layout| layout.y_range().start);
+            if let Some(column) = self.note_change(pos.column()) {
+                if !tables.traits(new).air {
+                    column.heights.raise_to(pos, floor);
+                } else if column.heights.is_top(pos, floor) {
+                    // The top block is gone, and only a scan finds the next one down.
+                    self.measure(pos.column(), &tables);
+                }
             }
             self.block_changes.write(BlockChanged { world: self.world, pos, old, new });
         }

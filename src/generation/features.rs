@@ -90,7 +90,7 @@ impl<'a> FeatureArea<'a> {
     /// The highest undecorated block at `(x, z)` that is not air.
     pub fn surface(&self, x: i32, z: i32) -> Option<BlockPos> {
         let pos = BlockPos::new(x, 0, z);
-        let height = self.land(pos.column())?.heights.0[pos.cell()].checked_sub(1)?;
+        let height = self.land(pos.column())?.heights.top(pos)?;
         Some(BlockPos::new(x, self.context.y_range().start + i32::from(height), z))
     }
 
