@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     coords::ColumnPos,
-    storage::{BiomeTile, LightTile},
+    storage::{BiomeTile, LightTile, TileLight},
 };
 use fastnbt::Value;
 use std::collections::BTreeMap;
@@ -124,7 +124,7 @@ impl AnvilChunk {
     }
 
     /// The sky and block light of the section at `y`, with what the file leaves out filled in.
-    pub fn light(&self, y: i32) -> [LightTile; 2] {
+    pub fn light(&self, y: i32) -> TileLight {
         let stored = |y: i32, channel: usize| self.section(y)?.light[channel].as_deref();
         let sky = match (y..=i8::MAX.into()).find_map(|above| Some((above, stored(above, 0)?))) {
             None => LightTile::Uniform(15),
@@ -139,7 +139,7 @@ impl AnvilChunk {
             // In a gap of air, each column repeats the bottom layer of the section above.
             Some((_, rows)) => LightTile::from_rows(&core::array::from_fn(|row| rows[row % 16])),
         };
-        [sky, stored(y, 1).map_or_else(LightTile::default, LightTile::from_rows)]
+        TileLight::new(sky, stored(y, 1).map_or_else(LightTile::default, LightTile::from_rows))
     }
 }
 

@@ -119,12 +119,12 @@ impl AnvilSection {
 
     /// Two cells to a byte, the even one in the low half.
     pub fn sky_light(&self) -> Option<&[u8; 2048]> {
-        self.light[0].as_deref().map(bytemuck::cast_ref)
+        self.light[Channel::Sky].as_deref().map(bytemuck::cast_ref)
     }
 
     /// Two cells to a byte, the even one in the low half.
     pub fn block_light(&self) -> Option<&[u8; 2048]> {
-        self.light[1].as_deref().map(bytemuck::cast_ref)
+        self.light[Channel::Block].as_deref().map(bytemuck::cast_ref)
     }
 
     /// The state at `local`.
@@ -244,7 +244,7 @@ pub(super) fn write_light(light: &StoredLight, section: &mut Compound) {
 
 pub(super) fn light_of(tile: &Tile, has_sky: bool) -> StoredLight {
     let rows = |light: &LightTile| -> Box<LightRows> { Box::new(core::array::from_fn(|row| light.row(row))) };
-    [has_sky.then(|| rows(&tile.light[0])), Some(rows(&tile.light[1]))]
+    [has_sky.then(|| rows(&tile.light[Channel::Sky])), Some(rows(&tile.light[Channel::Block]))]
 }
 
 fn is_air(name: &str) -> bool {

@@ -1,7 +1,7 @@
 use crate::{
     block::{Biome, Block, BlockRegistry},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, cell_offset},
-    storage::{BiomeTile, BlockTile, Channel, Column, DenseBlocks, Light, LightTile, Tile},
+    storage::{BiomeTile, BlockTile, Channel, Column, DenseBlocks, Light, LightTile, Tile, TileLight},
 };
 use core::ops::Range;
 
@@ -176,7 +176,8 @@ impl ColumnBuilder {
                 rows[Channel::Sky as usize][cell >> 4] |= u64::from(light.sky()) << (cell % 16 * 4);
                 rows[Channel::Block as usize][cell >> 4] |= u64::from(light.block()) << (cell % 16 * 4);
             }
-            tile.light = rows.map(|rows| LightTile::from_rows(&rows));
+            let [sky, block] = rows.map(|rows| LightTile::from_rows(&rows));
+            tile.light = TileLight::new(sky, block);
         }
     }
 

@@ -173,7 +173,7 @@ fn flood_from_emitters(flood: &mut Flood, tiles: &mut [Tile], summaries: &[Summa
             }
         }
     }
-    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Block as usize] = light);
+    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Block] = light);
 }
 
 /// Shaped cells under the open sky go to `shaped_in_sun`, since the flood cannot tell where their light goes.
@@ -188,7 +188,7 @@ fn flood_from_sky(
     // The tiles above the highest one that dims are in full sun throughout.
     let flooded_tiles = summaries.iter().rposition(|summary| summary.dims).map_or(0, |highest| highest + 1);
     for tile in &mut tiles[flooded_tiles..] {
-        tile.light[Channel::Sky as usize] = LightTile::Uniform(MAX_LIGHT);
+        tile.light[Channel::Sky] = LightTile::Uniform(MAX_LIGHT);
     }
     flood.start(flooded_tiles, true);
     let mut open_shafts = FULL_LAYER;
@@ -214,7 +214,7 @@ fn flood_from_sky(
     for level in (1..MAX_LIGHT).rev() {
         flood.step(level, tiles, tables);
     }
-    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Sky as usize] = light);
+    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Sky] = light);
 }
 
 /// Keeps those of the `clear` cells that the shafts `open` reach from above. Returns the shafts that go on.

@@ -72,7 +72,7 @@ pub(crate) fn join_light(columns: &[(ColumnPos, Column)], tables: &Tables, has_s
 /// Every pair here holds the near side, then the far side.
 fn seed_border(volume: &mut LightVolume, slots: [Slot; 2], border: Border) {
     let tiles = slots.map(|slot| volume.tile(slot));
-    let light = tiles.map(|tile| &tile.light[volume.channel as usize]);
+    let light = tiles.map(|tile| &tile.light[volume.channel]);
     if matches!(light, [LightTile::Uniform(near), LightTile::Uniform(far)] if near == far) {
         return;
     }

@@ -152,7 +152,7 @@ impl Scene {
             };
             let levels = naive.flood(sources);
             for pos in Self::bounds().iter() {
-                let found = self.tile(pos).light[channel as usize].get(pos.cell());
+                let found = self.tile(pos).light[channel].get(pos.cell());
                 assert_eq!(found, levels[block_index(pos)], "{channel:?} light at {pos} after {context}");
             }
         }

@@ -135,7 +135,7 @@ fn apply(
     for relit in update.relit {
         let tile = columns[relit.column].tile(layout.tile_range().start + relit.tile_index as i32);
         if let Some(light) = terrain.light_mut(world, tile) {
-            light[relit.channel as usize] = relit.light;
+            light[relit.channel] = relit.light;
         }
     }
     state.changes.extend(update.changes.into_iter().chain(state.overwritten.drain(..)));

@@ -77,7 +77,7 @@ pub(crate) fn relight(
     }
     for Relit { column, tile_index, channel, light } in &relit {
         let (pos, old_column) = &columns[*column];
-        let old_light = &old_column.tiles[*tile_index].light[*channel as usize];
+        let old_light = &old_column.tiles[*tile_index].light[*channel];
         let cells = changed.entry(pos.tile(lowest_tile + *tile_index as i32)).or_insert(CellMask::EMPTY);
         *cells = *cells | light.difference(old_light);
     }
@@ -147,7 +147,7 @@ fn update_shaft(volume: &mut LightVolume, column: usize, shaft: usize, sunlit: &
             let block = tile.blocks.get(cell);
             is_open = is_open && tables.traits(block).opacity == 0 && !tables.closes_light(above, Face::NegY, block);
             above = block;
-            let was_open = tile.light[Channel::Sky as usize].get(cell) == MAX_LIGHT;
+            let was_open = tile.light[Channel::Sky].get(cell) == MAX_LIGHT;
             match (was_open, is_open) {
                 (false, false) => return,
                 (true, false) => {

@@ -146,7 +146,7 @@ impl<'a> LightVolume<'a> {
         } else {
             self.cells.extend(tile.blocks.indices().iter().map(|&index| by_palette_index[usize::from(index)]));
         }
-        let light = &tile.light[self.channel as usize];
+        let light = &tile.light[self.channel];
         if *light != LightTile::Uniform(0) {
             unpack_levels(light, &mut self.cells[start..]);
         }
@@ -326,7 +326,7 @@ impl<'a> LightVolume<'a> {
         let mut relit = Vec::new();
         for (page, cells) in self.pages.iter().zip(self.cells.chunks_exact(TILE_CELLS)) {
             let rows = pack_levels(cells);
-            let old = &self.tile(page.slot).light[self.channel as usize];
+            let old = &self.tile(page.slot).light[self.channel];
             if rows.iter().enumerate().any(|(index, &row)| row != old.row(index)) {
                 let Slot { column, tile_index } = page.slot;
                 relit.push(Relit { column, tile_index, channel: self.channel, light: LightTile::from_rows(&rows) });

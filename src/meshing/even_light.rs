@@ -9,7 +9,7 @@ use super::{
 use crate::{
     coords::{Face, TILE_CELLS},
     simd::Simd,
-    storage::{CellMask, EAST_EDGE, LightTile, Tile, WEST_EDGE},
+    storage::{CellMask, Channel, EAST_EDGE, LightTile, Tile, WEST_EDGE},
 };
 
 /// Bytes before and after the tile's, which reading the neighbours of a whole word of cells may reach into.
@@ -56,8 +56,8 @@ impl EvenLight {
         // Moved by one cell, so that a cell's index finds the light in front of it.
         let first_front = if face.is_positive() { MARGIN + step } else { MARGIN - step };
         let inside = &bytemuck::cast_slice::<_, u8>(&self.pairs[..])[first_front..];
-        let sky = beyond.light[0].nibbles();
-        let block = beyond.light[1].nibbles();
+        let sky = beyond.light[Channel::Sky].nibbles();
+        let block = beyond.light[Channel::Block].nibbles();
         let outside = move |cell: usize| {
             // Setting the bits, instead of flipping them, lets the compiler drop the shift for faces along x.
             let front = (cell & !depth_bits | (depth_bits ^ border_depth)) % TILE_CELLS;
@@ -90,8 +90,8 @@ impl EvenLight {
             pairs[..TILE_CELLS / 2].fill(u16::from_le_bytes([light_byte; 2]));
             return;
         }
-        let sky = tile.light[0].nibbles();
-        let block = tile.light[1].nibbles();
+        let sky = tile.light[Channel::Sky].nibbles();
+        let block = tile.light[Channel::Block].nibbles();
         for (pair, (&sky, &block)) in pairs.iter_mut().zip(sky.iter().zip(block)) {
             let even_cell = sky & LEVEL_MASK | block << LEVEL_BITS;
             let odd_cell = sky >> LEVEL_BITS | block & !LEVEL_MASK;

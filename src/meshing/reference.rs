@@ -5,7 +5,7 @@ use crate::{
     block::{BlockRegistry, FaceDef, Form, Inner, Tables},
     coords::{BlockBox, BlockPos, Face},
     light::reference::Scene,
-    storage::TileGrid,
+    storage::{Channel, TileGrid},
 };
 use bevy::math::IVec3;
 use std::collections::BTreeSet;
@@ -26,10 +26,11 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
             cells.extend(Some(front + u * s + v * t).filter(|&pos| cells.len() > 1 && is_open(pos)));
             let occlusion = if quality.ambient_occlusion { 4 - cells.len() as u8 } else { 0 };
             cells.truncate(if quality.smooth_lighting { 4 } else { 1 });
-            let sum = |channel: usize| {
+            let sum = |channel: Channel| {
                 cells.iter().map(|pos| f32::from(grid.tile(pos.tile()).light[channel].get(pos.cell()))).sum::<f32>()
             };
-            let [sky, block] = [0, 1].map(|channel| (sum(channel) * 2.0 / cells.len() as f32).round() as u8);
+            let [sky, block] =
+                [Channel::Sky, Channel::Block].map(|channel| (sum(channel) * 2.0 / cells.len() as f32).round() as u8);
             [sky, block, occlusion]
         })
     };

@@ -148,8 +148,8 @@ impl Samples {
             word as u16
         });
         let open_cells = !opaque_cells;
-        let sky = tile.light[0].row(row);
-        let block = tile.light[1].row(row);
+        let sky = tile.light[Channel::Sky].row(row);
+        let block = tile.light[Channel::Block].row(row);
         let mut quartets = [0_u64; 4];
         for (index, quartet) in quartets.iter_mut().enumerate() {
             let shift = index * u16::BITS as usize;

@@ -1,6 +1,6 @@
 //! The components of a subchunk. Each is a cube of tiles, in y-z-x order.
 
-use super::{BiomeTile, BlockTile, Light, LightTile};
+use super::{BiomeTile, BlockTile, Light, TileLight};
 use crate::{
     block::{Biome, Block},
     coords::{ChunkLayout, TILE, TILE_SHIFT, cell_index, cell_offset},
@@ -22,7 +22,7 @@ pub struct BlockStorage(pub(crate) Tiles<BlockTile>);
 /// The light of a subchunk: 4 bits of sky and 4 of block light. A uniform tile allocates nothing.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component, Debug)]
-pub struct LightStorage(pub(crate) Tiles<[LightTile; 2]>);
+pub struct LightStorage(pub(crate) Tiles<TileLight>);
 
 /// The biomes of a subchunk: palettes on a grid of 4×4×4 blocks. A uniform tile allocates nothing.
 #[derive(Component, Clone, Debug, Reflect)]

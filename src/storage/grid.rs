@@ -1,6 +1,6 @@
 //! Tiles in bulk: what tasks are given, and what they give back.
 
-use super::{BiomeTile, BlockTile, Light, LightTile, MAX_LIGHT};
+use super::{BiomeTile, BlockTile, Light, LightTile, MAX_LIGHT, TileLight};
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos, TilePos},
@@ -11,8 +11,7 @@ use bevy::math::IVec3;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tile {
     pub blocks: BlockTile,
-    /// Indexed by [`Channel`](super::Channel).
-    pub light: [LightTile; 2],
+    pub light: TileLight,
     pub biomes: BiomeTile,
 }
 
@@ -20,7 +19,7 @@ impl Tile {
     /// What lies above and below a world.
     pub fn outside(has_sky: bool) -> Self {
         let sky = LightTile::Uniform(if has_sky { MAX_LIGHT } else { 0 });
-        Self { light: [sky, LightTile::default()], ..Self::default() }
+        Self { light: TileLight::new(sky, LightTile::default()), ..Self::default() }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 use super::{ARC_HEADER, CellMask};
 use crate::coords::{TILE_CELLS, TILE_EDGE, TILE_ROWS, cell_x, row_of};
 use bevy::prelude::*;
+use core::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 /// The brightest light level. The darkest is 0.
@@ -27,8 +28,8 @@ impl Light {
 
     /// From the two channels of a tile.
     #[inline]
-    pub(crate) fn of_cell([sky, block]: &[LightTile; 2], cell: usize) -> Self {
-        Self { sky: sky.get(cell), block: block.get(cell) }
+    pub(crate) fn of_cell(light: &TileLight, cell: usize) -> Self {
+        Self { sky: light[Channel::Sky].get(cell), block: light[Channel::Block].get(cell) }
     }
 
     /// How much of the sky reaches the cell, from 0 to 15, whatever the time of day.
@@ -53,6 +54,42 @@ impl Channel {
     /// The channels that a world has.
     pub fn of_world(has_sky: bool) -> &'static [Self] {
         if has_sky { &[Self::Sky, Self::Block] } else { &[Self::Block] }
+    }
+}
+
+/// Every channel of light for a tile.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct TileLight([LightTile; 2]);
+
+impl TileLight {
+    pub fn new(sky: LightTile, block: LightTile) -> Self {
+        Self([sky, block])
+    }
+
+    /// Whether every cell has the same light.
+    #[inline(always)]
+    pub fn is_uniform(&self) -> bool {
+        self.0.iter().all(|channel| matches!(channel, LightTile::Uniform(_)))
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.0.iter().map(LightTile::heap_bytes).sum()
+    }
+}
+
+impl Index<Channel> for TileLight {
+    type Output = LightTile;
+
+    #[inline(always)]
+    fn index(&self, channel: Channel) -> &LightTile {
+        &self.0[channel as usize]
+    }
+}
+
+impl IndexMut<Channel> for TileLight {
+    #[inline(always)]
+    fn index_mut(&mut self, channel: Channel) -> &mut LightTile {
+        &mut self.0[channel as usize]
     }
 }
 

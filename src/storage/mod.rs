@@ -18,7 +18,7 @@ pub(crate) use biomes::{BiomeTile, TILE_PATCHES};
 pub(crate) use blocks::{BlockTile, DenseBlocks};
 pub(crate) use grid::{Column, Tile, TileGrid};
 pub(crate) use heightmap::Heightmap;
-pub(crate) use light::{Channel, LEVEL_BITS, LIGHT_LEVELS, LightRows, LightTile, MAX_LIGHT};
+pub(crate) use light::{Channel, LEVEL_BITS, LIGHT_LEVELS, LightRows, LightTile, MAX_LIGHT, TileLight};
 pub(crate) use mask::{
     CellMask, EAST_EDGE, EMPTY_LAYER, FULL_LAYER, LayerMask, WEST_EDGE, WORD_CELLS, broadcast, layers_of, set_bits,
 };

@@ -86,12 +86,9 @@ pub(super) fn finish(
             let (floor, chunk) = (view.layout.tile_range().start, view.map.chunks[&pos]);
             for Relit { column, tile_index, channel, light } in joined.relit {
                 let (column, before) = &joined.columns[column];
-                let current = &mut terrain.light_mut(world, column.tile(floor + tile_index as i32))?[channel as usize];
-                *current = if *current == before.tiles[tile_index].light[channel as usize] {
-                    light
-                } else {
-                    current.brightest(&light)
-                };
+                let current = &mut terrain.light_mut(world, column.tile(floor + tile_index as i32))?[channel];
+                *current =
+                    if *current == before.tiles[tile_index].light[channel] { light } else { current.brightest(&light) };
             }
             terrain.chunk_mut(world, pos)?.ready = true;
             meshes.offer(pos);

@@ -6,7 +6,7 @@ use crate::{
     generation::ColumnBuilder,
     light::first_light,
     schedule::{Demand, FrameClock},
-    storage::{BiomeStorage, BlockStorage, Column, Heightmap, LightStorage},
+    storage::{BiomeStorage, BlockStorage, Channel, Column, Heightmap, LightStorage},
     world::{Chunk, ChunkMap, ColumnState, Origin, SavedEntity, Subchunk},
 };
 use bevy::prelude::*;
@@ -51,8 +51,11 @@ impl Applied {
             column.keeps_light = column.keeps_light
                 && !pos.around().any(|near| unsaved_nearby.contains(&near) || self.archive.contains(near));
             for tile in &mut column.tiles {
-                let dark = [!column.keeps_light || !self.context.has_sky, !column.keeps_light];
-                tile.light.iter_mut().zip(dark).filter(|(_, dark)| *dark).for_each(|(light, _)| *light = default());
+                if !column.keeps_light {
+                    tile.light = default();
+                } else if !self.context.has_sky {
+                    tile.light[Channel::Sky] = default();
+                }
             }
             self.archive.note_entities(pos, &saved);
             columns.push((pos, column));

@@ -5,7 +5,7 @@ use crate::{
     meshing::{MeshQueue, TerrainMesh},
     schedule::{Demand, Level},
     settings::VoxelSettings,
-    storage::{LightTile, Tile},
+    storage::Tile,
     world::{Origin, Terrain, WorldView},
 };
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -189,7 +189,7 @@ impl StatusView<'_> {
                 .filter(|(_, column)| column.origin != Origin::Absent);
             let tiles = present.flat_map(|(column, _)| view.layout.tile_range().map(move |y| column.tile(y)));
             for ((blocks, light, biomes), slot) in tiles.filter_map(|tile| view.storage(tile)) {
-                let light: usize = light.0[slot].iter().map(LightTile::heap_bytes).sum();
+                let light = light.0[slot].heap_bytes();
                 stats.blocks += TILE_CELLS as u64;
                 stats.storage_bytes +=
                     size_of::<Tile>() + blocks.0[slot].heap_bytes() + light + biomes.0[slot].heap_bytes();

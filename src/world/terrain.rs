@@ -4,7 +4,7 @@ use super::{Chunk, ChunkMap, ColumnState, DefaultWorld, InWorld, Setup};
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos, ChunkLayout, ChunkPos, ColumnPos, TilePos},
-    storage::{BiomeStorage, BlockStorage, BlockTile, Column, LightStorage, LightTile, Tile, TileGrid},
+    storage::{BiomeStorage, BlockStorage, BlockTile, Column, LightStorage, Tile, TileGrid, TileLight},
 };
 use bevy::{ecs::system::SystemParam, prelude::*};
 
@@ -75,7 +75,7 @@ impl<'s> TerrainMut<'_, 's> {
         self.chunks.get_mut(entity).ok().map(Mut::into_inner)
     }
 
-    pub fn light_mut(&mut self, world: Entity, tile: TilePos) -> Option<&mut [LightTile; 2]> {
+    pub fn light_mut(&mut self, world: Entity, tile: TilePos) -> Option<&mut TileLight> {
         let (subchunk, slot) = self.read().view(world)?.locate(tile)?;
         Some(&mut self.subchunks.get_mut(subchunk).ok()?.1.into_inner().0[slot])
     }
