@@ -11,7 +11,7 @@ use crate::{
     block::{BlockError, BlockRegistry, Tables},
     coords::{BlockBox, BlockPos, TILE_CELLS, cell_index, cell_offset},
     generation::ColumnBuilder,
-    storage::{BiomeTile, BlockTile, LightRows, LightTile, Tile},
+    storage::{BiomeTile, BlockTile, Channel, LightRows, LightTile, Tile},
 };
 use bevy::math::UVec3;
 use fastnbt::{ByteArray, Value};
@@ -119,12 +119,12 @@ impl AnvilSection {
 
     /// Two cells to a byte, the even one in the low half.
     pub fn sky_light(&self) -> Option<&[u8; 2048]> {
-        self.light[Channel::Sky].as_deref().map(bytemuck::cast_ref)
+        self.light[Channel::Sky as usize].as_deref().map(bytemuck::cast_ref)
     }
 
     /// Two cells to a byte, the even one in the low half.
     pub fn block_light(&self) -> Option<&[u8; 2048]> {
-        self.light[Channel::Block].as_deref().map(bytemuck::cast_ref)
+        self.light[Channel::Block as usize].as_deref().map(bytemuck::cast_ref)
     }
 
     /// The state at `local`.

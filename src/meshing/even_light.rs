@@ -85,7 +85,9 @@ impl EvenLight {
     #[inline(always)]
     fn unpack(&mut self, tile: &Tile) {
         let pairs = &mut self.pairs[MARGIN / 2..];
-        if let [LightTile::Uniform(sky), LightTile::Uniform(block)] = tile.light {
+        if let (&LightTile::Uniform(sky), &LightTile::Uniform(block)) =
+            (&tile.light[Channel::Sky], &tile.light[Channel::Block])
+        {
             let light_byte = sky | block << LEVEL_BITS;
             pairs[..TILE_CELLS / 2].fill(u16::from_le_bytes([light_byte; 2]));
             return;
@@ -102,7 +104,7 @@ impl EvenLight {
 
 #[inline(always)]
 fn light_varies(tile: &Tile) -> bool {
-    tile.light.iter().any(|channel| matches!(channel, LightTile::Varied(_)))
+    !tile.light.is_uniform()
 }
 
 /// For each face, the cells whose neighbour on it is in the same tile, and the others.

@@ -77,7 +77,8 @@ fn edit(scene: &mut Scene, edits: Vec<(BlockPos, Block)>, rng: &mut Rng) -> Vec<
     let mut dirty = HashSet::<TilePos>::default();
     for pos in cube(0, 64).tiles() {
         let [old, new] = [before.tile(pos), after.tile(pos)];
-        let relit = old.light[Channel::Sky].difference(&new.light[Channel::Sky]) | old.light[Channel::Block].difference(&new.light[Channel::Block]);
+        let relit = old.light[Channel::Sky].difference(&new.light[Channel::Sky])
+            | old.light[Channel::Block].difference(&new.light[Channel::Block]);
         let changed = old.blocks.difference(&new.blocks) | relit;
         for offset in BlockBox::around((0, 0, 0), 1).iter().map(BlockPos::as_ivec3) {
             if !(changed & CellMask::bordering(offset)).is_empty() {

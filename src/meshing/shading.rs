@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     coords::{Face, TILE, cell_index},
-    storage::{CellMask, set_bits},
+    storage::{CellMask, Channel, set_bits},
 };
 use bevy::math::IVec3;
 

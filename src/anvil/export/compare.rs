@@ -17,6 +17,7 @@ use crate::{
     },
     block::Block,
     coords::{BlockBox, BlockPos, ColumnPos, TilePos},
+    storage::Channel,
 };
 use bevy::{math::IVec3, platform::collections::HashMap};
 use fastnbt::Value;
@@ -177,9 +178,9 @@ impl Comparison<'_> {
         if !self.base.chunk.has_light {
             return false;
         }
-        let [stored_sky, stored_block] = self.base.chunk.light(pos.0.y);
-        let [sky, block] = &self.snapshot.grid.tile(pos).light;
+        let stored = self.base.chunk.light(pos.0.y);
+        let live = &self.snapshot.grid.tile(pos).light;
         let compares_sky = self.snapshot.has_sky && self.base.chunk.stores_sky_light();
-        stored_block != *block || (compares_sky && stored_sky != *sky)
+        stored[Channel::Block] != live[Channel::Block] || (compares_sky && stored[Channel::Sky] != live[Channel::Sky])
     }
 }
