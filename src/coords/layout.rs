@@ -71,6 +71,10 @@ impl ChunkLayout {
         1 << self.shift
     }
 
+    pub(crate) fn tiles_per_subchunk(self) -> usize {
+        self.span().pow(3) as usize
+    }
+
     /// The tile heights at which blocks exist.
     pub(crate) fn tile_range(self) -> Range<i32> {
         let Range { start, end } = self.y_range();

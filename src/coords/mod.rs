@@ -7,11 +7,13 @@ mod block_box;
 mod cell;
 mod face;
 mod layout;
+mod placement;
 mod position;
 
 pub use block_box::BlockBox;
 pub use face::Face;
 pub use layout::ChunkLayout;
+pub use placement::Placement;
 pub use position::{BlockPos, ChunkPos, ColumnPos, SubchunkPos};
 
 pub(crate) use cell::{

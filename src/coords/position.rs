@@ -1,8 +1,7 @@
 use super::{Face, TILE, TILE_SHIFT, cell_index, cell_offset};
 use bevy::{
-    math::{IVec3, Vec3},
+    math::{DVec3, IVec3, Vec3},
     reflect::prelude::*,
-    transform::components::GlobalTransform,
 };
 use core::{cmp::Ordering, fmt, ops::Add};
 use serde::{Deserialize, Serialize};
@@ -63,14 +62,15 @@ impl BlockPos {
         Self { x, y, z }
     }
 
-    /// The block that contains `point`.
+    /// The block that contains `point`. For NaN it is out of every world's bounds.
     pub fn containing(point: Vec3) -> Self {
-        point.floor().as_ivec3().into()
+        Self::containing_exactly(point.into())
     }
 
-    /// The block of the world at `placement` that contains a point in global space.
-    pub(crate) fn containing_global(point: Vec3, placement: &GlobalTransform) -> Self {
-        Self::containing(placement.affine().inverse().transform_point3(point))
+    /// [`Self::containing`] for a point in `f64`.
+    pub fn containing_exactly(point: DVec3) -> Self {
+        let block = if point.is_nan() { IVec3::MIN } else { point.floor().as_ivec3() };
+        block.into()
     }
 
     /// The middle of the block.
