@@ -1,4 +1,7 @@
-use bevy::tasks::{AsyncComputeTaskPool, Task, block_on};
+use bevy::{
+    log::{info_span, tracing::Instrument},
+    tasks::{AsyncComputeTaskPool, Task, block_on},
+};
 use std::collections::VecDeque;
 
 /// Background tasks in the order they were started. Dropping one that has not begun cancels it.
@@ -17,7 +20,8 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
 
     /// For long work, which should yield now and then to let other tasks through.
     pub fn start_async(&mut self, key: K, work: impl Future<Output = T> + Send + 'static) {
-        self.0.push_back((key, AsyncComputeTaskPool::get().spawn(work)));
+        let span = info_span!(parent: None, "voxel_task", makes = core::any::type_name::<T>());
+        self.0.push_back((key, AsyncComputeTaskPool::get().spawn(work.instrument(span))));
     }
 
     pub fn take_finished(&mut self) -> Option<(K, T)> {
@@ -27,6 +31,10 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
     pub fn take_finished_if(&mut self, is_welcome: impl Fn(&K) -> bool) -> Option<(K, T)> {
         let index = self.0.iter().position(|(key, task)| task.is_finished() && is_welcome(key))?;
         self.0.remove(index).map(|(key, task)| (key, block_on(task)))
+    }
+
+    pub fn is_oldest_finished(&self) -> bool {
+        self.0.front().is_some_and(|(_, task)| task.is_finished())
     }
 
     pub fn cancel_unless(&mut self, keep: impl Fn(&K) -> bool) {

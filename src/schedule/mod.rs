@@ -1,18 +1,23 @@
 //! What to load, in which order, and how much of each frame that may take.
 
+mod area;
 mod budget;
 mod demand;
 mod jobs;
 mod loader;
+mod plugins;
+mod queue;
 
-pub use budget::FrameBudget;
+pub use budget::{BudgetStage, FrameBudget, FrameClock, StageReport, Step};
 pub use loader::{ChunkLoader, KeepLoaded};
 
-pub(crate) use budget::FrameClock;
-pub(crate) use demand::{Demand, Level, Spot};
+pub(crate) use area::LoadArea;
+pub(crate) use demand::{Demand, Interest, NeedChange};
 pub(crate) use jobs::Jobs;
+pub(crate) use plugins::CorePlugin;
+pub(crate) use queue::ChunkQueue;
 
-use crate::world::VoxelWorld;
+use crate::world::{RequireLate, VoxelWorld};
 use bevy::{
     app::MainScheduleOrder,
     ecs::schedule::{ScheduleLabel, SingleThreadedExecutor},
@@ -40,7 +45,7 @@ pub enum VoxelSystems {
     Horizon,
     /// Hands new meshes to the renderer.
     Render,
-    /// Loads and unloads chunks, with what is left of the frame's budget.
+    /// Loads and unloads chunks.
     Stream,
     /// Writes edits to each world's store.
     Store,
@@ -54,22 +59,25 @@ pub struct VoxelSchedulePlugin;
 impl Plugin for VoxelSchedulePlugin {
     fn build(&self, app: &mut App) {
         use VoxelSystems::*;
-        let mut schedule = Schedule::new(VoxelUpdate);
+        CorePlugin::Schedule.announce(app);
         // The steps depend on each other and are short, so threads would only add hand-over time.
-        schedule.set_executor(SingleThreadedExecutor::new());
-        schedule.configure_sets((Configure, Plan, Light, Mesh, Horizon, Render, Stream, Store).chain());
-        schedule.add_systems((
-            budget::start_clock.before(Configure),
-            loader::plan.in_set(Plan),
-            budget::stop_clock.after(Store),
-        ));
-        app.add_schedule(schedule)
+        app.edit_schedule(VoxelUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
+            .configure_sets(VoxelUpdate, (Configure, Plan, Light, Mesh, Horizon, Render, Stream, Store).chain())
+            .add_systems(First, budget::open_frame)
+            .add_systems(
+                VoxelUpdate,
+                (
+                    budget::begin_update.before(Configure),
+                    (loader::plan, loader::warn_of_no_world).chain().in_set(Plan),
+                    budget::end_update.after(Store),
+                ),
+            )
             .init_resource::<FrameBudget>()
             .init_resource::<FrameClock>()
             .register_type::<FrameBudget>()
             .register_type::<ChunkLoader>()
             .register_type::<KeepLoaded>()
-            .register_required_components::<VoxelWorld, Demand>();
+            .require_late::<VoxelWorld, Demand>();
         app.world_mut().resource_mut::<MainScheduleOrder>().insert_before(PostUpdate, VoxelUpdate);
     }
 }
