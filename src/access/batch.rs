@@ -1,4 +1,4 @@
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use crate::{
     block::{Block, BlockError, BlockRegistry, Tables},
     coords::{BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, TilePos},

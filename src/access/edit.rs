@@ -1,11 +1,15 @@
-use super::{AccessError, EditBatch, ReadVoxels, Snapshot, VoxelViewMut};
+use super::{batch::EditBatch, error::AccessError, read::ReadVoxels, snapshot::Snapshot, view::VoxelViewMut};
 use crate::{
     block::Block,
-    coords::{BlockBox, BlockPos},
-    storage::CellMask,
-    world::BlockEntity,
+    coords::{BlockBox, BlockPos, ColumnPos, TilePos},
+    journal::Cause,
+    storage::{BlockTile, CellMask},
+    world::Provenance,
 };
 use bevy::prelude::*;
+
+/// Half of what a saved record may hold.
+const MAX_COLUMN_DATA_BYTES: usize = 16 << 20;
 
 /// Changes a world. Blocks and heights read back at once; light, meshes and colliders follow.
 ///
@@ -22,14 +26,23 @@ pub trait EditVoxels: ReadVoxels {
         view
     }
 
+    /// A view whose edits the [journal](crate::journal) records with this cause.
+    fn with_cause(&mut self, cause: Cause) -> VoxelViewMut<'_> {
+        VoxelViewMut { cause, ..self.view_mut() }
+    }
+
     /// Sets one block, and returns the one that was there.
     fn set(&mut self, pos: impl Into<BlockPos>, block: Block) -> Result<Block, AccessError> {
-        self.view_mut().write_block(pos.into(), block)
+        let pos = pos.into();
+        let mut view = self.view_mut();
+        view.prepare(&[pos.into()])?;
+        let tables = view.check_own([block])?;
+        Ok(view.write_block(pos, block, &tables))
     }
 
     /// Fills a box.
     fn fill(&mut self, area: BlockBox, block: Block) -> Result<u64, AccessError> {
-        self.view_mut().write_areas(&[area], [block], |pos, tile| tile.paint(&CellMask::of_box(pos, area), block))
+        self.view_mut().edit_areas(&[area], [block], |pos, tile| tile.paint(&CellMask::of_box(pos, area), block))
     }
 
     /// Fills the blocks whose middles are within `radius` of the middle of `center`.
@@ -40,7 +53,7 @@ pub trait EditVoxels: ReadVoxels {
         let area = BlockBox::around(center, radius as u32)
             .intersection(bounds)
             .ok_or(AccessError::OutOfBounds { pos: center, bounds })?;
-        self.view_mut().write_areas(&[area], [block], |pos, tile| {
+        self.view_mut().edit_areas(&[area], [block], |pos, tile| {
             let mut inside = CellMask::EMPTY;
             for cell in CellMask::of_box(pos, area).cells() {
                 inside.set(
@@ -54,7 +67,7 @@ pub trait EditVoxels: ReadVoxels {
 
     /// Turns every `from` in a box into `to`.
     fn replace(&mut self, area: BlockBox, from: Block, to: Block) -> Result<u64, AccessError> {
-        self.view_mut().write_areas(&[area], [to], |pos, tile| {
+        self.view_mut().edit_areas(&[area], [to], |pos, tile| {
             tile.paint(&(CellMask::of_box(pos, area) & tile.select(|block| block == from)), to)
         })
     }
@@ -74,7 +87,7 @@ pub trait EditVoxels: ReadVoxels {
         let (corner, from) = (corner.into(), snapshot.area);
         let area = BlockBox::new(corner, corner + (from.size() - 1).as_ivec3());
         let blocks = from.tiles().flat_map(|tile| snapshot.grid.tile(tile).blocks.blocks());
-        self.view_mut().write_areas(&[area], blocks, |pos, tile| {
+        self.view_mut().edit_areas(&[area], blocks, |pos, tile| {
             let copied = |cell| {
                 Some(snapshot.grid.block(from.min() + (pos.block(cell).as_ivec3() - corner.as_ivec3())))
                     .filter(|&block| filter(block))
@@ -87,25 +100,96 @@ pub trait EditVoxels: ReadVoxels {
     fn apply(&mut self, batch: &EditBatch) -> Result<u64, AccessError> {
         let areas: Vec<_> = batch.patches.keys().map(|&tile| BlockBox::of_tile(tile)).collect();
         let blocks = batch.patches.values().flat_map(|patch| patch.blocks.blocks());
-        self.view_mut().write_areas(&areas, blocks, |pos, tile| tile.overwrite(batch.patches[&pos].cells()))
+        self.view_mut().edit_areas(&areas, blocks, |pos, tile| tile.overwrite(batch.patches[&pos].cells()))
+    }
+
+    /// [`Self::apply`] for a client, which must not lose an edit at the rim of its view. It also writes to the ring of
+    /// chunks that are in memory but not ready, and returns the columns that it had to leave out.
+    fn apply_where_possible(&mut self, batch: &EditBatch) -> Result<Vec<ColumnPos>, AccessError> {
+        let mut view = self.view_mut();
+        view.check_own(batch.patches.values().flat_map(|edit| edit.blocks.blocks()))?;
+        let world = match view.view().running(default()) {
+            Err(AccessError::Unloaded(_)) => return Ok(batch.columns().collect()),
+            world => world?,
+        };
+        let is_whole = |pos| world.column_state(pos).is_some_and(|state| state.provenance != Provenance::Damaged);
+        let left_out = batch.columns().filter(|&pos| !is_whole(pos)).collect();
+        let within = |tile: &TilePos| is_whole(tile.column()) && world.layout.tile_range().contains(&tile.0.y);
+        let areas: Vec<_> = batch.patches.keys().copied().filter(within).map(BlockBox::of_tile).collect();
+        view.catch_up(batch.columns());
+        let overwrite = |pos, tile: &mut BlockTile| tile.overwrite(batch.patches[&pos].cells());
+        view.write_areas(&areas, view.cause, overwrite, VoxelViewMut::mark_modified);
+        Ok(left_out)
+    }
+
+    /// Keeps bytes of the game's own with a column, under a key such as `"my_game/ticks"`. No bytes remove the key.
+    ///
+    /// They unload, save and return with the column, in the same commit as its blocks, and do not make those modified.
+    /// A column may have 16 MiB in all.
+    fn set_column_data(&mut self, column: ColumnPos, key: &str, bytes: &[u8]) -> Result<(), AccessError> {
+        let mut view = self.view_mut();
+        view.prepare(&[view.view().foot_of(column).into()])?;
+        let data = &mut view.column_state(column).data;
+        let others = data.iter().filter(|(other, _)| *other != key);
+        let other_bytes: usize = others.map(|(key, bytes)| key.len() + bytes.len()).sum();
+        if other_bytes + key.len() + bytes.len() > MAX_COLUMN_DATA_BYTES {
+            return Err(AccessError::TooMuchData(column));
+        }
+        let old = if bytes.is_empty() { data.remove(key) } else { data.insert(key.to_owned(), bytes.into()) };
+        if old.as_deref().unwrap_or_default() != bytes {
+            view.keep_for_saving(column);
+        }
+        Ok(())
     }
 
     /// Adds components to the entity that the block at `pos` owns, spawning a
-    /// [`BlockEntity`] if it has none. They arrive when commands are next applied.
+    /// [`BlockEntity`](crate::world::BlockEntity) if it has none. They arrive when commands are next applied.
     fn attach(&mut self, pos: impl Into<BlockPos>, bundle: impl Bundle) -> Result<Entity, AccessError> {
         let pos = pos.into();
-        let (existing, mut view) = (self.block_entity(pos)?, self.view_mut());
-        let entity = existing.unwrap_or_else(|| view.commands.spawn(BlockEntity::bundle(view.world, pos)).id());
+        let mut view = self.view_mut();
+        view.prepare(&[pos.into()])?;
+        let entity = view.own_entity(pos);
         view.commands.entity(entity).try_insert(bundle);
-        view.note_change(pos.column());
-        view.terrain
-            .maps
-            .get_mut(view.world)
-            .or(Err(AccessError::NoWorld))?
-            .block_entities
-            .entry(pos.column())
-            .or_default()
-            .insert(pos, entity);
         Ok(entity)
+    }
+}
+
+impl EditVoxels for VoxelViewMut<'_> {
+    fn view_mut(&mut self) -> VoxelViewMut<'_> {
+        VoxelViewMut {
+            world: self.world,
+            cause: self.cause,
+            terrain: self.terrain.reborrow(),
+            placements: self.placements,
+            journals: self.journals,
+            streams: self.streams,
+            unsaved: self.unsaved.reborrow(),
+            registry: self.registry,
+            outbox: self.outbox.reborrow(),
+            commands: self.commands.reborrow(),
+        }
+    }
+}
+
+impl VoxelViewMut<'_> {
+    /// Checks that `areas` can be edited, and brings them up to date with their source.
+    fn prepare(&mut self, areas: &[BlockBox]) -> Result<(), AccessError> {
+        for &area in areas {
+            self.view().checked(area)?;
+        }
+        self.catch_up(areas.iter().flat_map(|area| area.columns()));
+        Ok(())
+    }
+
+    /// Runs `edit` on each tile of `areas`. It writes only `blocks`, and returns the cells that it changed.
+    fn edit_areas(
+        &mut self,
+        areas: &[BlockBox],
+        blocks: impl IntoIterator<Item = Block>,
+        edit: impl Fn(TilePos, &mut BlockTile) -> CellMask,
+    ) -> Result<u64, AccessError> {
+        self.prepare(areas)?;
+        self.check_own(blocks)?;
+        Ok(self.write_areas(areas, self.cause, edit, Self::mark_modified))
     }
 }

@@ -1,6 +1,6 @@
 //! Exact traversal of the block grid.
 
-use super::{AccessError, VoxelView};
+use super::{error::AccessError, view::VoxelView};
 use crate::{
     block::{Block, BlockInfo, Tables},
     coords::{BlockPos, Face},
@@ -70,7 +70,7 @@ pub(super) fn cast(
     if !origin.is_finite() || !direction.is_finite() || direction == DVec3::ZERO || range.is_nan() || range < 0.0 {
         return RayResult::Invalid;
     }
-    let view = match voxels.running(origin.floor().as_ivec3().into()) {
+    let view = match voxels.running(BlockPos::containing_exactly(origin)) {
         Ok(view) => view,
         Err(AccessError::Unloaded(pos)) => return RayResult::Unloaded { pos, distance: 0.0 },
         Err(_) => return RayResult::Invalid,
@@ -87,12 +87,12 @@ pub(super) fn cast(
         if checked_column.replace(pos.column()) != Some(pos.column()) && voxels.checked(pos.into()).is_err() {
             return RayResult::Unloaded { pos, distance: distance as f32 };
         }
-        let (block, start) = (view.block_or_air(pos), origin - cell.as_dvec3());
+        let block = view.block_or_air(pos);
         if !tables.traits(block).air
             && filter(pos, tables.info(block))
-            && let Some((distance, face)) = hit_shape(view, &tables, pos, start, direction)
+            && let Some((distance, face)) = hit_shape(view, &tables, pos, origin, direction)
         {
-            let point = voxels.placement().transform_point((origin + direction * distance).as_vec3());
+            let point = voxels.world_placement().to_global(origin + direction * distance).as_vec3();
             return if distance <= range {
                 RayResult::Hit(RayHit { pos, block, face, point, distance: distance as f32 })
             } else {
@@ -104,7 +104,8 @@ pub(super) fn cast(
             if direction[axis] == 0.0 {
                 f64::INFINITY
             } else {
-                (f64::from(direction[axis] > 0.0) - start[axis]) / direction[axis]
+                let far_side = f64::from(cell[axis] + i32::from(direction[axis] > 0.0));
+                (far_side - origin[axis]) / direction[axis]
             }
         };
         let exits = DVec3::from([0, 1, 2].map(exit));
@@ -115,12 +116,12 @@ pub(super) fn cast(
     RayResult::Miss
 }
 
-/// The nearest hit on the block at `pos`, for a ray that starts at `start` relative to its cell.
+/// The nearest hit on the block at `pos`.
 fn hit_shape(
     view: WorldView,
     tables: &Tables,
     pos: BlockPos,
-    start: DVec3,
+    origin: DVec3,
     direction: DVec3,
 ) -> Option<(f64, Option<Face>)> {
     let neighbor = |face| &**tables.info(view.block_or_air(pos.neighbor(face)));
@@ -130,8 +131,10 @@ fn hit_shape(
         (Vec3::ZERO, Vec3::ONE.with_y(1.0 - f32::from(drop) / 8.0))
     });
     let boxes = info.shape(neighbor).map(|part| (part.min, part.max)).chain(fluid);
+    // Moving the boxes is exact. Moving the origin could round it into the next cell.
+    let corner = pos.as_ivec3().as_dvec3();
     boxes
-        .filter_map(|(min, max)| enter_box(start, direction, min.into(), max.into()))
+        .filter_map(|(min, max)| enter_box(origin, direction, corner + min.as_dvec3(), corner + max.as_dvec3()))
         .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
@@ -143,8 +146,10 @@ fn enter_box(origin: DVec3, direction: DVec3, min: DVec3, max: DVec3) -> Option<
     let (mut enter, mut leave, mut face) = (f64::NEG_INFINITY, f64::INFINITY, None);
     for axis in 0..3 {
         if direction[axis] == 0.0 {
-            (min[axis]..max[axis]).contains(&origin[axis]).then_some(())?;
-            continue;
+            if (min[axis]..max[axis]).contains(&origin[axis]) {
+                continue;
+            }
+            return None;
         }
         let [a, b] = [min, max].map(|side| (side[axis] - origin[axis]) / direction[axis]);
         if a.min(b) > enter {

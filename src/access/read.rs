@@ -1,10 +1,16 @@
-use super::{AccessError, RayResult, Snapshot, VoxelView, params::sealed::Sealed, ray};
+use super::{
+    error::AccessError,
+    ray::{self, RayResult},
+    snapshot::Snapshot,
+    view::{VoxelView, VoxelViewMut},
+};
 use crate::{
     block::{Biome, Block, BlockInfo, BlockRegistry},
-    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
+    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Placement},
+    journal::Journal,
     storage::{BiomeStorage, BlockStorage, Light, LightStorage},
     store::ColumnRecord,
-    world::Origin,
+    world::Provenance,
 };
 use bevy::{
     math::{DVec3, bounding::Aabb3d},
@@ -14,7 +20,7 @@ use bevy::{
 /// Reads a world. Positions are in the world's own coordinates, unless a method says otherwise.
 ///
 /// It is sealed. To add methods, write a trait of your own for every `T: ReadVoxels`.
-pub trait ReadVoxels: Sealed {
+pub trait ReadVoxels: sealed::Sealed {
     /// The world that the other methods read.
     fn view(&self) -> VoxelView<'_>;
 
@@ -59,14 +65,7 @@ pub trait ReadVoxels: Sealed {
     /// The entity that the block at `pos` owns.
     fn block_entity(&self, pos: impl Into<BlockPos>) -> Result<Option<Entity>, AccessError> {
         let pos = pos.into();
-        Ok(self
-            .view()
-            .checked(pos.into())?
-            .map
-            .block_entities
-            .get(&pos.column())
-            .and_then(|column| column.get(&pos))
-            .copied())
+        Ok(self.view().checked(pos.into())?.map.block_entities.get(pos))
     }
 
     /// The boxes that bodies collide with at `pos`, within the unit cell. A fence's depend on its neighbours.
@@ -82,21 +81,41 @@ pub trait ReadVoxels: Sealed {
         let grid = view.grid(area.grown(1)).ok_or(AccessError::Unloaded(area.min()))?;
         let absent = area
             .columns()
-            .filter(|&pos| view.column_state(pos).is_some_and(|column| column.origin == Origin::Absent))
+            .filter(|&pos| view.column_state(pos).is_some_and(|column| column.provenance == Provenance::Absent))
             .collect();
-        Ok(Snapshot { area, grid, tables: self.registry().tables(), absent, has_sky: view.setup.settings.has_sky })
+        Ok(Snapshot { area, grid, tables: self.registry().tables(), absent, has_sky: view.active.settings.has_sky })
     }
 
     /// A column's blocks and biomes, for a [`RemoteSource`](crate::generation::RemoteSource) in another app.
     fn column_bytes(&self, column: ColumnPos) -> Result<Vec<u8>, AccessError> {
-        let pos = column.corner(self.layout().map_or(0, |layout| layout.y_range().start));
-        let record = ColumnRecord::of(self.view().checked(pos.into())?, column).ok_or(AccessError::Unloaded(pos))?;
+        let pos = self.view().foot_of(column);
+        let view = self.view().checked(pos.into())?;
+        let record = ColumnRecord::of(column, view.column(column).ok_or(AccessError::Unloaded(pos))?, view.layout);
         record.to_bytes(&self.registry().tables()).or(Err(AccessError::TooLarge(column)))
     }
 
+    /// The bytes that [`EditVoxels::set_column_data`](super::EditVoxels::set_column_data) has put under `key`.
+    fn column_data(&self, column: ColumnPos, key: &str) -> Result<Option<&[u8]>, AccessError> {
+        let pos = self.view().foot_of(column);
+        let state = self.view().checked(pos.into())?.column_state(column).ok_or(AccessError::Unloaded(pos))?;
+        Ok(state.data.get(key).map(|bytes| &**bytes))
+    }
+
+    /// The world's record of changes, if there is such a world.
+    fn journal(&self) -> Option<&Journal> {
+        let view = self.view();
+        view.journals.get_inner(view.world).ok()
+    }
+
+    /// Converts between the world's own coordinates and global space.
+    fn placement(&self) -> Placement {
+        self.view().world_placement()
+    }
+
     /// The block that contains a point in global space, allowing for the world's transform.
+    /// For NaN it is out of bounds.
     fn block_pos_at(&self, point: Vec3) -> BlockPos {
-        BlockPos::containing_global(point, &self.view().placement())
+        self.placement().block_at(point)
     }
 
     /// Finds the first block with a shape along a ray in global space. Fluids let it through.
@@ -108,9 +127,9 @@ pub trait ReadVoxels: Sealed {
 
     /// [`Self::raycast`] for the blocks that pass `filter`, which may be fluids.
     fn raycast_where(&self, ray: Ray3d, range: f32, filter: impl FnMut(BlockPos, &BlockInfo) -> bool) -> RayResult {
-        let to_local = self.view().placement().affine().as_daffine3().inverse();
-        let (origin, direction) =
-            (to_local.transform_point3(ray.origin.into()), to_local.transform_vector3(ray.direction.as_dvec3()));
+        let placement = self.placement();
+        let origin = placement.to_local(ray.origin);
+        let direction = placement.vector_to_local(*ray.direction);
         ray::cast(self.view(), origin, direction, range.into(), filter)
     }
 
@@ -135,8 +154,22 @@ fn read_cell<T>(
     Ok(read(storage, slot, pos.cell()))
 }
 
-impl VoxelView<'_> {
-    pub(crate) fn placement(&self) -> GlobalTransform {
-        self.placements.get(self.world).copied().unwrap_or_default()
+pub(super) mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for super::VoxelView<'_> {}
+    impl Sealed for super::VoxelViewMut<'_> {}
+}
+
+impl ReadVoxels for VoxelView<'_> {
+    fn view(&self) -> VoxelView<'_> {
+        *self
+    }
+}
+
+impl ReadVoxels for VoxelViewMut<'_> {
+    fn view(&self) -> VoxelView<'_> {
+        let Self { world, placements, journals, registry, .. } = *self;
+        VoxelView { world, terrain: self.terrain.read(), placements, journals, registry }
     }
 }

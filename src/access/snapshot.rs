@@ -1,4 +1,4 @@
-use super::AccessError;
+use super::error::AccessError;
 use crate::{
     block::{Biome, Block, BlockInfo, Tables},
     coords::{BlockBox, BlockPos, ColumnPos},

@@ -1,120 +1,193 @@
 //! The two ways in which blocks are written, and the bookkeeping that follows each write.
 
-use super::{AccessError, AreaChanged, BlockChanged, ReadVoxels, VoxelViewMut};
+use super::{
+    error::AccessError,
+    messages::{AreaChanged, BlockChanged, Notice},
+    view::VoxelViewMut,
+};
 use crate::{
     block::{Block, Tables},
     coords::{BlockBox, BlockPos, ColumnPos, TilePos},
-    storage::{BlockTile, CellMask, Heightmap},
-    world::{ColumnState, Origin},
+    journal::{BlockEntityEvent, Cause, CellChange, Change, ChangedTile, TileChange},
+    storage::{BlockTile, CellMask},
+    store::{ColumnRecord, Unsaved},
+    world::{BlockEntity, ChunkMap, ColumnState, Provenance},
 };
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::prelude::*;
+use smallvec::SmallVec;
+use std::{collections::BTreeSet, sync::Arc};
+
+/// Up to this many changed cells of a tile take less of the journal one by one.
+const MOST_SINGLE_CELLS: usize = 16;
+
+/// The journal's entries for one edit.
+type Changes = SmallVec<[Change; 1]>;
 
 impl VoxelViewMut<'_> {
-    pub(super) fn write_block(&mut self, pos: BlockPos, new: Block) -> Result<Block, AccessError> {
-        let (old, tables) = (self.block(pos)?, self.registry.tables());
-        if !tables.contains(new) {
-            return Err(AccessError::ForeignBlock);
+    /// Sets a block that is loaded, and returns the one that was there.
+    pub(super) fn write_block(&mut self, pos: BlockPos, new: Block, tables: &Tables) -> Block {
+        let old = self.terrain.running(self.world).block_or_air(pos);
+        if old == new {
+            return old;
         }
-        if old != new {
-            self.write_tile(pos.tile(), &tables, |tile| {
+        let mut tile = self.terrain.blocks_mut(self.world, pos.tile()).expect("the block is loaded");
+        let mut unsaved = self.unsaved.get_mut(self.world).ok();
+        match unsaved.as_mut().and_then(|unsaved| unsaved.tile_mut(pos.tile())) {
+            Some(copy) => {
+                // While the copy shares the tile, writing would duplicate it.
+                *copy = BlockTile::default();
                 tile.set(pos.cell(), new);
-                true
-            });
-            let floor = self.layout().map_or(0, |layout| layout.y_range().start);
-            if let Some(column) = self.note_change(pos.column()) {
-                if !tables.traits(new).air {
-                    column.heights.raise_to(pos, floor);
-                } else if column.heights.is_top(pos, floor) {
-                    // The top block is gone, and only a scan finds the next one down.
-                    self.measure(pos.column(), &tables);
-                }
+                *copy = tile.clone();
             }
-            self.block_changes.write(BlockChanged { world: self.world, pos, old, new });
+            None => _ = tile.set(pos.cell(), new),
         }
-        Ok(old)
+        self.update_height(pos, tables.traits(new).air, tables);
+        self.mark_modified(pos.column());
+
+        let change = CellChange { pos, old, new };
+        let mut changes = Changes::from_buf([Change::Cell(change)]);
+        if let Some(entity) = self.map().block_entities.get(pos) {
+            changes.extend(self.break_if_replaced(entity, change, tables));
+        }
+        self.record(self.cause, changes);
+        self.outbox.post(Notice::Block(BlockChanged { world: self.world, pos, old, new }));
+        old
     }
 
-    /// Runs `edit` on each tile of `areas`. It writes only `blocks`, and returns the cells it changed.
+    /// Runs `edit` on each tile of `areas`, which must be in memory, and returns how many cells it changed.
+    ///
+    /// `edit` returns the cells that it changed. The columns of those are then passed to `settle`.
     pub(super) fn write_areas(
         &mut self,
         areas: &[BlockBox],
-        blocks: impl IntoIterator<Item = Block>,
+        cause: Cause,
         edit: impl Fn(TilePos, &mut BlockTile) -> CellMask,
-    ) -> Result<u64, AccessError> {
-        areas.iter().try_for_each(|&area| self.view().checked(area).map(drop))?;
-        let tables = self.registry.tables();
-        if !blocks.into_iter().all(|block| tables.contains(block)) {
-            return Err(AccessError::ForeignBlock);
-        }
-        Ok(self.write_in_memory(areas, edit))
-    }
-
-    /// [`Self::write_areas`] without its checks, so it also reaches chunks that are not ready.
-    pub(super) fn write_in_memory(
-        &mut self,
-        areas: &[BlockBox],
-        edit: impl Fn(TilePos, &mut BlockTile) -> CellMask,
+        settle: impl Fn(&mut Self, ColumnPos),
     ) -> u64 {
-        let (tables, mut changed, mut columns) = (self.registry.tables(), 0, HashSet::new());
+        let tables = self.registry.tables();
+        let mut changes = Changes::new();
+        let mut columns = BTreeSet::new();
+        let mut changed = 0;
         for pos in areas.iter().flat_map(|area| area.tiles()) {
-            self.write_tile(pos, &tables, |tile| {
-                let count = edit(pos, tile).count() as u64;
-                changed += count;
-                columns.extend((count > 0).then_some(pos.column()));
-                count > 0
-            });
+            if let Some(tile) = self.write_tile(pos, &edit) {
+                changed += tile.cells.count() as u64;
+                columns.insert(pos.column());
+                self.describe(tile, &tables, &mut changes);
+            }
         }
         for column in columns {
-            self.measure(column, &tables);
+            self.terrain.rescan_heights(self.world, column, &tables);
+            settle(self, column);
         }
-        let hull = |a: BlockBox, b: BlockBox| {
-            BlockBox::new(a.min().as_ivec3().min(b.min().into()), a.max().as_ivec3().max(b.max().into()))
-        };
-        if let Some(area) = areas.iter().copied().reduce(hull).filter(|_| changed > 0) {
-            self.area_changes.write(AreaChanged { world: self.world, area, changed });
+        if changed > 0 {
+            self.record(cause, changes);
+            let area = areas.iter().copied().reduce(enclose).expect("an area has changed");
+            self.outbox.post(Notice::Area(AreaChanged { world: self.world, area, changed }));
         }
         changed
     }
 
-    /// `edit` returns whether it changed anything.
-    fn write_tile(&mut self, pos: TilePos, tables: &Tables, edit: impl FnOnce(&mut BlockTile) -> bool) -> Option<()> {
-        let (subchunk, slot) = self.terrain.read().view(self.world)?.locate(pos)?;
-        let map = self.terrain.maps.get_mut(self.world).ok()?.into_inner();
-        let mut storage = self.terrain.subchunks.get_mut(subchunk).ok()?.0;
-        let tile = &mut storage.bypass_change_detection().0[slot];
-        // Holding a clone makes the write copy the tile, so only the frame's first write takes one.
-        let before = (!map.edited.contains_key(&pos)).then(|| tile.clone());
-        let owners =
-            map.block_entities.get(&pos.column()).into_iter().flatten().filter(|(owner, _)| owner.tile() == pos);
-        let owners: Vec<_> = owners.map(|(&owner, &entity)| (owner, entity, tile.get(owner.cell()))).collect();
-        edit(tile).then_some(())?;
-        map.edited.extend(before.map(|before| (pos, before)));
-        map.edit_count += 1;
-        for (owner, entity, old) in owners {
-            if tables.info(old).name() != tables.info(tile.get(owner.cell())).name() {
-                map.block_entities.get_mut(&pos.column())?.remove(&owner);
-                self.commands.entity(entity).try_despawn();
-            }
+    /// The entity of a block that is loaded. It is spawned if there is none.
+    pub(super) fn own_entity(&mut self, pos: BlockPos) -> Entity {
+        self.mark_modified(pos.column());
+        if let Some(existing) = self.map().block_entities.get(pos) {
+            return existing;
         }
-        storage.set_changed();
-        Some(())
+        let entity = self.commands.spawn(BlockEntity::bundle(self.world, pos)).id();
+        self.map().block_entities.insert(pos, entity);
+        self.record(self.cause, [Change::BlockEntity { pos, entity, event: BlockEntityEvent::Attached }]);
+        entity
     }
 
-    /// Flags a column as modified and unsaved.
-    pub(super) fn note_change(&mut self, pos: ColumnPos) -> Option<&mut ColumnState> {
-        let layout = self.layout()?;
-        self.terrain.maps.get_mut(self.world).ok()?.unsaved.insert(pos);
-        let column = &mut self.terrain.chunk_mut(self.world, layout.chunk_of(pos))?.columns[layout.column_slot(pos)];
-        column.origin = Origin::Modified;
-        Some(column)
+    /// Notes that a loaded column differs from its source, and sees to it that it will be saved.
+    pub(super) fn mark_modified(&mut self, pos: ColumnPos) {
+        self.column_state(pos).provenance = Provenance::Modified;
+        if self.unsaved().is_some_and(|unsaved| unsaved.lacks_blocks_of(pos)) {
+            self.keep_for_saving(pos);
+        }
     }
 
-    /// Notes a change to a column, and measures its heights again.
-    fn measure(&mut self, pos: ColumnPos, tables: &Tables) -> Option<()> {
-        let view = self.terrain.read().view(self.world)?;
-        let tiles: Vec<_> = view.layout.tile_range().map(|y| view.blocks(pos.tile(y))).collect::<Option<_>>()?;
-        let heights = Heightmap::of(tiles.into_iter(), tables);
-        self.note_change(pos)?.heights = heights;
-        Some(())
+    pub(super) fn keep_for_saving(&mut self, pos: ColumnPos) {
+        let view = self.terrain.running(self.world);
+        let (column, state) = view.column(pos).zip(view.column_state(pos)).expect("the column is loaded");
+        let record = ColumnRecord::to_keep(pos, column, state, view.layout);
+        if let Some(unsaved) = self.unsaved() {
+            unsaved.keep(record);
+        }
     }
+
+    pub(super) fn check_own(&self, blocks: impl IntoIterator<Item = Block>) -> Result<Arc<Tables>, AccessError> {
+        let tables = self.registry.tables();
+        if blocks.into_iter().all(|block| tables.contains(block)) { Ok(tables) } else { Err(AccessError::ForeignBlock) }
+    }
+
+    pub(super) fn column_state(&mut self, pos: ColumnPos) -> &mut ColumnState {
+        self.terrain.column_state_mut(self.world, pos).expect("the column is loaded")
+    }
+
+    pub(super) fn unsaved(&mut self) -> Option<&mut Unsaved> {
+        self.unsaved.get_mut(self.world).ok().map(Mut::into_inner)
+    }
+
+    fn map(&mut self) -> &mut ChunkMap {
+        self.terrain.maps.get_mut(self.world).expect("the world is running").into_inner()
+    }
+
+    /// None if `edit` changed nothing.
+    fn write_tile(&mut self, pos: TilePos, edit: impl Fn(TilePos, &mut BlockTile) -> CellMask) -> Option<ChangedTile> {
+        let mut tile = self.terrain.blocks_mut(self.world, pos).expect("the tile is in memory");
+        let mut after = tile.clone();
+        let cells = edit(pos, &mut after);
+        if cells.is_empty() {
+            return None;
+        }
+        let before = core::mem::replace(&mut *tile, after.clone());
+        if let Some(copy) = self.unsaved().and_then(|unsaved| unsaved.tile_mut(pos)) {
+            *copy = after.clone();
+        }
+        Some(ChangedTile { pos, cells, before, after })
+    }
+
+    /// Adds the entries for a tile that was written, and for the block entities that this has broken.
+    fn describe(&mut self, tile: ChangedTile, tables: &Tables, changes: &mut Changes) {
+        let owners: Vec<_> = self.map().block_entities.in_tile(tile.pos).collect();
+        let replaced: Vec<_> = owners.into_iter().map(|(pos, entity)| (entity, tile.change_at(pos.cell()))).collect();
+        if tile.cells.count() <= MOST_SINGLE_CELLS {
+            changes.extend(tile.cells.cells().map(|cell| Change::Cell(tile.change_at(cell))));
+        } else {
+            changes.push(Change::Tile(TileChange(Arc::new(tile))));
+        }
+        for (entity, change) in replaced {
+            changes.extend(self.break_if_replaced(entity, change, tables));
+        }
+    }
+
+    /// A block keeps its entity through a change of state, as when a chest is turned.
+    fn break_if_replaced(&mut self, entity: Entity, change: CellChange, tables: &Tables) -> Option<Change> {
+        if tables.info(change.old).name() == tables.info(change.new).name() {
+            return None;
+        }
+        self.map().block_entities.remove(change.pos);
+        self.commands.entity(entity).try_despawn();
+        Some(Change::BlockEntity { pos: change.pos, entity, event: BlockEntityEvent::Broken })
+    }
+
+    fn update_height(&mut self, pos: BlockPos, is_air: bool, tables: &Tables) {
+        let floor = self.terrain.running(self.world).layout.y_range().start;
+        let heights = &mut self.column_state(pos.column()).heights;
+        if !is_air {
+            heights.raise_to(pos, floor);
+        } else if heights.is_top(pos, floor) {
+            // The top block is gone, and only a scan finds the next one down.
+            self.terrain.rescan_heights(self.world, pos.column(), tables);
+        }
+    }
+
+    fn record(&self, cause: Cause, changes: impl IntoIterator<Item = Change>) {
+        self.journals.get(self.world).expect("every world has a journal").record(cause, changes);
+    }
+}
+
+fn enclose(a: BlockBox, b: BlockBox) -> BlockBox {
+    BlockBox::new(a.min().as_ivec3().min(b.min().into()), a.max().as_ivec3().max(b.max().into()))
 }

@@ -5,7 +5,6 @@ use super::{
     faces::{FaceKey, FaceSlots, WantedFace, key_of},
     tables::{FluidEntry, TextureEntry},
 };
-use crate::coords::Face;
 use bevy::platform::collections::HashMap;
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -63,7 +62,7 @@ impl Draft {
             renumber_faces(&mut info, &ids);
             if let Some(was) = tables.states.get(index) {
                 look_changed |= !looks_alike(was, &info);
-                light_changed |= !lights_alike(was, &info);
+                light_changed |= !was.lights_like(&info);
             }
             put(&mut tables.traits, index, info.traits);
             put(&mut tables.states, index, Arc::new(info));
@@ -121,9 +120,4 @@ pub(super) fn renumber_faces(info: &mut BlockInfo, ids: &[u32]) {
 fn looks_alike(a: &BlockInfo, b: &BlockInfo) -> bool {
     (&a.form, &a.boxes, a.traits, a.layer) == (&b.form, &b.boxes, b.traits, b.layer)
         && (a.inner, &a.joins, a.collides, a.friction) == (b.inner, &b.joins, b.collides, b.friction)
-}
-
-fn lights_alike(a: &BlockInfo, b: &BlockInfo) -> bool {
-    (a.emission(), a.opacity(), a.is_air()) == (b.emission(), b.opacity(), b.is_air())
-        && Face::ALL.into_iter().all(|face| a.light_cover(face) == b.light_cover(face))
 }

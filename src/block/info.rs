@@ -78,6 +78,12 @@ pub(crate) struct Traits {
 }
 
 impl BlockInfo {
+    /// Whether the two give and stop light alike.
+    pub(crate) fn lights_like(&self, other: &Self) -> bool {
+        (self.emission(), self.opacity(), self.is_air()) == (other.emission(), other.opacity(), other.is_air())
+            && Face::ALL.into_iter().all(|face| self.light_cover(face) == other.light_cover(face))
+    }
+
     /// The full state, such as `log[axis=x]`, with properties sorted.
     pub fn state(&self) -> &str {
         &self.state

@@ -23,7 +23,6 @@ impl Block {
         self.0.into()
     }
 
-    #[cfg(test)]
     pub(crate) fn from_index(index: u16) -> Self {
         Self(index)
     }

@@ -102,6 +102,10 @@ impl Tables {
         &self.traits[block.index()]
     }
 
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = Block> + use<> {
+        (0..self.states.len() as u16).map(Block::from_index)
+    }
+
     /// Whether this registry issued `block`.
     pub fn contains(&self, block: Block) -> bool {
         block.index() < self.states.len()

@@ -31,6 +31,14 @@ impl Default for BiomeTile {
 }
 
 impl BiomeTile {
+    /// The one of its biomes that has the highest id.
+    pub fn highest(&self) -> Biome {
+        match self {
+            Self::Uniform(biome) => *biome,
+            Self::Mixed(mixed) => *mixed.palette.last().expect("a mixed tile has biomes"),
+        }
+    }
+
     pub fn from_patches(patches: [Biome; TILE_PATCHES]) -> Self {
         if patches.iter().all(|&biome| biome == patches[0]) {
             return Self::Uniform(patches[0]);

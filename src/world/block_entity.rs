@@ -1,7 +1,10 @@
 //! Entities that belong to a block.
 
-use super::ChunkMap;
-use crate::coords::BlockPos;
+use super::map::ChunkMap;
+use crate::{
+    coords::BlockPos,
+    journal::{BlockEntityEvent, Cause, Change, Journal},
+};
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
@@ -14,8 +17,8 @@ use bevy::{
 /// components that are registered with `#[reflect(Component)]` unload, save and return with the
 /// chunk. It is despawned when a different block takes the place of its own.
 ///
-/// Store names in them, not [`Block`](crate::block::Block) or [`Biome`](crate::block::Biome): those ids differ
-/// between runs, and a component that holds one is not saved.
+/// [`Block`](crate::block::Block) and [`Biome`](crate::block::Biome) fields are saved by name. An [`Entity`] field
+/// lasts for the run, and is cleared in the next.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component, Debug)]
 #[component(on_remove = forget)]
@@ -23,7 +26,7 @@ pub struct BlockEntity {
     pos: BlockPos,
     world: Entity,
     /// Saved components that this app cannot read, kept so that saving does not lose them.
-    pub(super) unread: Vec<(String, String)>,
+    pub(crate) unread: Vec<(String, String)>,
 }
 
 impl BlockEntity {
@@ -42,13 +45,14 @@ impl BlockEntity {
     }
 }
 
-fn forget(mut ecs: DeferredWorld, context: HookContext) {
-    let Some(&BlockEntity { pos, world, .. }) = ecs.get(context.entity) else { return };
-    let Some(map) = ecs.get_mut::<ChunkMap>(world).map(Mut::into_inner) else { return };
-    if let Some(column) = map.block_entities.get_mut(&pos.column())
-        && column.get(&pos) == Some(&context.entity)
-    {
-        column.remove(&pos);
-        map.unsaved.insert(pos.column());
+/// Takes note of one that the game despawns. Edits and unloading have already taken theirs out of the index.
+fn forget(mut ecs: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let &BlockEntity { pos, world, .. } = ecs.get(entity).expect("a hook runs while its component is there");
+    let Some(mut map) = ecs.get_mut::<ChunkMap>(world) else { return };
+    if map.block_entities.get(pos) == Some(entity) {
+        map.block_entities.remove(pos);
+        if let Some(journal) = ecs.get::<Journal>(world) {
+            journal.record(Cause::Game, [Change::BlockEntity { pos, entity, event: BlockEntityEvent::Despawned }]);
+        }
     }
 }

@@ -3,8 +3,11 @@ use crate::{
     storage::Heightmap,
 };
 use bevy::prelude::*;
+use std::{collections::BTreeMap, sync::Arc};
 
 /// A full-height column of subchunks. Its [`Transform`] is at its lowest corner.
+///
+/// Despawning it, or one of its subchunks, unloads it with its edits kept. It loads again if it is still wanted.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component, Debug)]
 pub struct Chunk {
@@ -15,20 +18,24 @@ pub struct Chunk {
     pub(crate) around: [Option<Entity>; 9],
     pub(crate) columns: Vec<ColumnState>,
     pub(crate) ready: bool,
-    /// Changes with every edit that can reach this chunk's light, to expose stale results.
+    /// Changes whenever its light is brought up to date with edits.
     pub(crate) light_version: u32,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct ColumnState {
     pub heights: Heightmap,
-    pub origin: Origin,
+    pub provenance: Provenance,
     pub keeps_light: bool,
+    pub data: ColumnData,
 }
+
+/// The game's own bytes, by key.
+pub(crate) type ColumnData = BTreeMap<String, Arc<[u8]>>;
 
 /// Where a column's blocks came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum Provenance {
     Source,
     /// The source has nothing here, so it is air.
     Absent,
@@ -39,6 +46,21 @@ pub(crate) enum Origin {
 }
 
 impl Chunk {
+    /// The index in `around` of the chunk at these offsets, each from -1 to 1.
+    const fn index_around(x: i32, z: i32) -> usize {
+        ((z + 1) * 3 + x + 1) as usize
+    }
+
+    /// Makes the joins that have read its light stale.
+    pub(crate) fn note_relit(&mut self) {
+        self.light_version = self.light_version.wrapping_add(1);
+    }
+
+    /// Notes that the chunk at `pos`, which is this one or a neighbour, has come or gone.
+    pub(crate) fn link(&mut self, pos: ChunkPos, entity: Option<Entity>) {
+        self.around[Self::index_around(pos.x - self.pos.x, pos.z - self.pos.z)] = entity;
+    }
+
     /// Its position.
     pub fn pos(&self) -> ChunkPos {
         self.pos
@@ -57,7 +79,7 @@ impl Chunk {
     /// The chunk on one of its four sides, if that is in memory.
     pub fn neighbor(&self, face: Face) -> Option<Entity> {
         let step = face.normal();
-        self.around[(4 + step.x + 3 * step.z) as usize].filter(|_| step.y == 0)
+        if step.y == 0 { self.around[Self::index_around(step.x, step.z)] } else { None }
     }
 
     /// Whether it is lit and can be read and edited.
@@ -69,7 +91,7 @@ impl Chunk {
 
     /// Whether it has ever been edited, in this run or in the save it came from.
     pub fn is_modified(&self) -> bool {
-        self.columns.iter().any(|column| column.origin == Origin::Modified)
+        self.columns.iter().any(|column| column.provenance == Provenance::Modified)
     }
 }
 

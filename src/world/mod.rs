@@ -5,60 +5,26 @@
 mod block_entity;
 mod chunk;
 mod map;
-mod saved_entity;
+mod required;
+mod root;
 mod terrain;
 
 pub use block_entity::BlockEntity;
 pub use chunk::{Chunk, Subchunk};
+pub use root::{DefaultWorld, InWorld, VoxelWorld};
 
-pub(crate) use chunk::{ColumnState, Origin};
-pub(crate) use map::{ChunkMap, Setup};
-pub(crate) use saved_entity::SavedEntity;
-pub(crate) use terrain::{Terrain, TerrainMut, WorldView};
+pub(crate) use chunk::{ColumnData, ColumnState, Provenance};
+pub(crate) use map::{ActiveSettings, ChunkMap};
+pub(crate) use required::RequireLate;
+pub(crate) use terrain::{Terrain, TerrainMut, WorldView, read_column};
 
-use crate::{
-    settings::VoxelSettings,
-    storage::{BiomeStorage, BlockStorage, LightStorage},
-};
+use crate::storage::{BiomeStorage, BlockStorage, LightStorage};
 use bevy::prelude::*;
-
-/// A block world. Spawn one to have another; despawn it to remove it with all its chunks.
-///
-/// Its [`Transform`] may move, turn and scale it. Add a
-/// [`WorldSource`](crate::generation::WorldSource) to choose its terrain, and a
-/// [`WorldStore`](crate::store::WorldStore) to save it.
-#[derive(Component, Clone, Debug, Default, Reflect)]
-#[reflect(Component, Default, Debug)]
-#[require(Transform, ChunkMap)]
-#[non_exhaustive]
-pub struct VoxelWorld {
-    /// A change takes effect at once and keeps every edit. Invalid settings log an error and are
-    /// ignored. For the default world, change the [`VoxelSettings`] resource instead.
-    pub settings: VoxelSettings,
-}
-
-impl VoxelWorld {
-    /// A world with these settings.
-    pub fn new(settings: VoxelSettings) -> Self {
-        Self { settings }
-    }
-}
-
-/// Marks the world that follows the [`VoxelSettings`] resource, and is meant when none is named.
-#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
-#[reflect(Component, Default, Debug)]
-#[require(VoxelWorld)]
-pub struct DefaultWorld;
-
-/// Ties a loader, or another entity that works with a world, to a world other than the default.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
-#[reflect(Component, Debug, PartialEq)]
-pub struct InWorld(#[entities] pub Entity);
 
 /// Spawns the default world. A game that wants none can despawn it in `Startup`.
 ///
-/// It does so while it is added. Required components and `Add` observers for [`VoxelWorld`] must be registered
-/// before that, and so must every other plugin of [`VoxelPlugins`](crate::VoxelPlugins).
+/// It does so while it is added. A game's own required components and `Add` observers for [`VoxelWorld`] must be
+/// registered before that.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct VoxelWorldPlugin;
@@ -74,6 +40,10 @@ impl Plugin for VoxelWorldPlugin {
             .register_type::<BlockStorage>()
             .register_type::<LightStorage>()
             .register_type::<BiomeStorage>()
+            // Every block entity has these, and saving tells Bevy's components from the game's by their type paths.
+            .register_type::<ChildOf>()
+            .register_type::<GlobalTransform>()
+            .register_type::<TransformTreeChanged>()
             .register_type::<Transform>()
             .register_type::<Name>();
         app.world_mut().spawn((DefaultWorld, Name::new("Voxel world")));

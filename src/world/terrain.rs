@@ -1,27 +1,42 @@
 //! Finds tiles among the entities, for the crate's own systems.
 
-use super::{Chunk, ChunkMap, ColumnState, DefaultWorld, InWorld, Setup};
-use crate::{
-    block::Block,
-    coords::{BlockBox, BlockPos, ChunkLayout, ChunkPos, ColumnPos, TilePos},
-    storage::{BiomeStorage, BlockStorage, BlockTile, Column, LightStorage, Tile, TileGrid, TileLight},
+use super::{
+    chunk::{Chunk, ColumnState},
+    map::{ActiveSettings, ChunkMap},
+    root::{DefaultWorld, InWorld},
 };
-use bevy::{ecs::system::SystemParam, prelude::*};
+use crate::{
+    block::{Block, Tables},
+    coords::{BlockBox, BlockPos, ChunkLayout, ChunkPos, ColumnPos, TilePos},
+    storage::{
+        BiomeStorage, BiomeTile, BlockStorage, BlockTile, Column, Heightmap, LightStorage, Tile, TileGrid, TileLight,
+    },
+};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
+use smallvec::SmallVec;
 
+/// The components of one subchunk.
+pub(crate) type Storages<'a> = (&'a BlockStorage, &'a LightStorage, &'a BiomeStorage);
+type StoragesMut<'a> = (&'a mut BlockStorage, &'a mut LightStorage, &'a mut BiomeStorage);
+
+/// A disabled world is paused. A disabled chunk of a running one is still part of it.
 #[derive(SystemParam, Clone, Copy)]
 pub(crate) struct Terrain<'w, 's> {
     pub default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
     pub maps: Query<'w, 's, &'static ChunkMap>,
-    pub chunks: Query<'w, 's, &'static Chunk>,
-    pub subchunks: Query<'w, 's, (&'static BlockStorage, &'static LightStorage, &'static BiomeStorage)>,
+    pub chunks: Query<'w, 's, &'static Chunk, Allow<Disabled>>,
+    pub subchunks: Query<'w, 's, Storages<'static>, Allow<Disabled>>,
 }
 
 #[derive(SystemParam)]
 pub(crate) struct TerrainMut<'w, 's> {
     pub default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
     pub maps: Query<'w, 's, &'static mut ChunkMap>,
-    pub chunks: Query<'w, 's, &'static mut Chunk>,
-    pub subchunks: Query<'w, 's, (&'static mut BlockStorage, &'static mut LightStorage, &'static mut BiomeStorage)>,
+    pub chunks: Query<'w, 's, &'static mut Chunk, Allow<Disabled>>,
+    pub subchunks: Query<'w, 's, StoragesMut<'static>, Allow<Disabled>>,
 }
 
 /// One running world.
@@ -29,15 +44,15 @@ pub(crate) struct TerrainMut<'w, 's> {
 pub(crate) struct WorldView<'w, 's> {
     terrain: Terrain<'w, 's>,
     pub map: &'w ChunkMap,
-    pub setup: &'w Setup,
+    pub active: &'w ActiveSettings,
     pub layout: ChunkLayout,
 }
 
 impl<'w, 's> Terrain<'w, 's> {
     pub fn view(self, world: Entity) -> Option<WorldView<'w, 's>> {
         let map = self.maps.get_inner(world).ok()?;
-        let setup = map.setup.as_ref()?;
-        Some(WorldView { terrain: self, map, setup, layout: setup.layout })
+        let active = map.active.as_ref()?;
+        Some(WorldView { terrain: self, map, active, layout: active.layout })
     }
 
     /// The world that an entity with or without [`InWorld`] belongs to.
@@ -70,14 +85,39 @@ impl<'s> TerrainMut<'_, 's> {
         }
     }
 
+    /// For a world that is known to be running.
+    pub fn running(&self, world: Entity) -> WorldView<'_, 's> {
+        self.read().view(world).expect("the world is running")
+    }
+
     pub fn chunk_mut(&mut self, world: Entity, pos: ChunkPos) -> Option<&mut Chunk> {
         let entity = *self.maps.get(world).ok()?.chunks.get(&pos)?;
         self.chunks.get_mut(entity).ok().map(Mut::into_inner)
     }
 
-    pub fn light_mut(&mut self, world: Entity, tile: TilePos) -> Option<&mut TileLight> {
+    pub fn column_state_mut(&mut self, world: Entity, pos: ColumnPos) -> Option<&mut ColumnState> {
+        let layout = self.read().view(world)?.layout;
+        Some(&mut self.chunk_mut(world, layout.chunk_of(pos))?.columns[layout.column_slot(pos)])
+    }
+
+    /// Only writing to the result marks the subchunk as changed.
+    pub fn blocks_mut(&mut self, world: Entity, tile: TilePos) -> Option<Mut<'_, BlockTile>> {
         let (subchunk, slot) = self.read().view(world)?.locate(tile)?;
-        Some(&mut self.subchunks.get_mut(subchunk).ok()?.1.into_inner().0[slot])
+        let (blocks, ..) = self.subchunks.get_mut(subchunk).ok()?;
+        Some(blocks.map_unchanged(|blocks| &mut blocks.0[slot]))
+    }
+
+    /// Only writing to the result marks the subchunk as changed.
+    pub fn light_mut(&mut self, world: Entity, tile: TilePos) -> Option<Mut<'_, TileLight>> {
+        let (subchunk, slot) = self.read().view(world)?.locate(tile)?;
+        let (_, light, _) = self.subchunks.get_mut(subchunk).ok()?;
+        Some(light.map_unchanged(|light| &mut light.0[slot]))
+    }
+
+    /// Measures the heights of a loaded column again.
+    pub fn rescan_heights(&mut self, world: Entity, pos: ColumnPos, tables: &Tables) {
+        let heights = self.running(world).measure_heights(pos, tables).expect("the column is loaded");
+        self.column_state_mut(world, pos).expect("the column is loaded").heights = heights;
     }
 }
 
@@ -86,8 +126,8 @@ impl<'w> WorldView<'w, '_> {
         self.terrain.chunks.get_inner(*self.map.chunks.get(&pos)?).ok()
     }
 
-    pub fn chunks(self) -> impl Iterator<Item = &'w Chunk> {
-        self.map.chunks.values().filter_map(move |&entity| self.terrain.chunks.get_inner(entity).ok())
+    pub fn is_ready(&self, pos: ChunkPos) -> bool {
+        self.chunk(pos).is_some_and(|chunk| chunk.ready)
     }
 
     pub fn column_state(&self, pos: ColumnPos) -> Option<&'w ColumnState> {
@@ -101,13 +141,24 @@ impl<'w> WorldView<'w, '_> {
     }
 
     /// The storage that holds a tile, and the tile's index in it.
-    pub fn storage(&self, tile: TilePos) -> Option<((&'w BlockStorage, &'w LightStorage, &'w BiomeStorage), usize)> {
+    pub fn storage(&self, tile: TilePos) -> Option<(Storages<'w>, usize)> {
         let (subchunk, slot) = self.locate(tile)?;
         Some((self.terrain.subchunks.get_inner(subchunk).ok()?, slot))
     }
 
+    /// What [`Self::storage`] gives for each tile of a column, from the floor up.
+    pub fn column_storage(&self, pos: ColumnPos) -> Option<ColumnStorage<'w>> {
+        let chunk = self.chunk(self.layout.chunk_of(pos))?;
+        gather_storage(chunk, pos, self.layout, |subchunk| self.terrain.subchunks.get_inner(subchunk).ok())
+    }
+
     pub fn blocks(&self, tile: TilePos) -> Option<&'w BlockTile> {
         self.storage(tile).map(|((blocks, ..), slot)| &blocks.0[slot])
+    }
+
+    /// Above and below the world, those of the nearest tile in it.
+    pub fn biomes(&self, tile: TilePos) -> Option<&'w BiomeTile> {
+        self.storage(self.nearest_inside(tile)).map(|((.., biomes), slot)| &biomes.0[slot])
     }
 
     /// The block at `pos`, or air where nothing is in memory.
@@ -115,28 +166,73 @@ impl<'w> WorldView<'w, '_> {
         self.blocks(pos.tile()).map_or(Block::AIR, |tile| tile.get(pos.cell()))
     }
 
-    pub fn tile(&self, pos: TilePos) -> Option<Tile> {
-        let ((blocks, light, biomes), slot) = self.storage(pos)?;
-        Some(Tile { blocks: blocks.0[slot].clone(), light: light.0[slot].clone(), biomes: biomes.0[slot].clone() })
-    }
-
     pub fn column(&self, pos: ColumnPos) -> Option<Column> {
         let keeps_light = self.column_state(pos)?.keeps_light;
-        let tiles = self.layout.tile_range().map(|y| self.tile(pos.tile(y))).collect::<Option<_>>()?;
-        Some(Column { tiles, keeps_light })
+        Some(Column { tiles: self.column_storage(pos)?.into_iter().map(copy_tile).collect(), keeps_light })
+    }
+
+    pub fn measure_heights(&self, pos: ColumnPos, tables: &Tables) -> Option<Heightmap> {
+        let storage = self.column_storage(pos)?;
+        Some(Heightmap::of(storage.iter().map(|&((blocks, ..), slot)| &blocks.0[slot]), tables))
     }
 
     /// A snapshot of `area`, with open air above and below the world.
     pub fn grid(&self, area: BlockBox) -> Option<TileGrid> {
-        let range = self.layout.tile_range();
+        // A grid visits its columns in this order at every height.
+        let chunks = area.columns().map(|pos| self.chunk(self.layout.chunk_of(pos)));
+        let chunks: SmallVec<[_; 9]> = chunks.collect::<Option<_>>()?;
+        let mut chunks = chunks.iter().cycle();
         TileGrid::gather(area, |pos| {
-            let nearest = pos.column().tile(pos.0.y.clamp(range.start, range.end - 1));
-            let tile = self.tile(nearest)?;
+            let chunk = chunks.next().expect("an area has a column");
+            let nearest = self.nearest_inside(pos);
+            let (subchunk, slot) = self.layout.locate(nearest).expect("it is inside the world");
+            debug_assert_eq!(subchunk.chunk, chunk.pos);
+            let tile =
+                copy_tile((self.terrain.subchunks.get_inner(chunk.subchunks[subchunk.level as usize]).ok()?, slot));
             Some(if nearest == pos {
                 tile
             } else {
-                Tile { biomes: tile.biomes, ..Tile::outside(self.setup.settings.has_sky) }
+                Tile { biomes: tile.biomes, ..Tile::outside(self.active.settings.has_sky) }
             })
         })
     }
+
+    fn nearest_inside(&self, tile: TilePos) -> TilePos {
+        let heights = self.layout.tile_range();
+        tile.column().tile(tile.0.y.clamp(heights.start, heights.end - 1))
+    }
+}
+
+pub(crate) type ColumnStorage<'a> = SmallVec<[(Storages<'a>, usize); 24]>;
+
+/// A loaded column, for code that has the whole ECS world and no queries. It sees disabled worlds too.
+pub(crate) fn read_column(ecs: &World, world: Entity, pos: ColumnPos) -> Option<(Column, &ColumnState, ChunkLayout)> {
+    let map = ecs.get::<ChunkMap>(world)?;
+    let layout = map.active.as_ref()?.layout;
+    let chunk = ecs.get::<Chunk>(*map.chunks.get(&layout.chunk_of(pos))?)?;
+    let state = &chunk.columns[layout.column_slot(pos)];
+    let storages_of = |subchunk| Some((ecs.get(subchunk)?, ecs.get(subchunk)?, ecs.get(subchunk)?));
+    let tiles = gather_storage(chunk, pos, layout, storages_of)?.into_iter().map(copy_tile).collect();
+    Some((Column { tiles, keeps_light: state.keeps_light }, state, layout))
+}
+
+/// Looks each subchunk up once.
+fn gather_storage<'a>(
+    chunk: &Chunk,
+    pos: ColumnPos,
+    layout: ChunkLayout,
+    storages_of: impl Fn(Entity) -> Option<Storages<'a>>,
+) -> Option<ColumnStorage<'a>> {
+    let span = layout.span() as usize;
+    let lowest_slot = layout.column_slot(pos);
+    let mut tiles = ColumnStorage::new();
+    for &subchunk in &chunk.subchunks {
+        let storages = storages_of(subchunk)?;
+        tiles.extend((0..span).map(|up| (storages, lowest_slot + up * span * span)));
+    }
+    Some(tiles)
+}
+
+fn copy_tile(((blocks, light, biomes), slot): (Storages, usize)) -> Tile {
+    Tile { blocks: blocks.0[slot].clone(), light: light.0[slot].clone(), biomes: biomes.0[slot].clone() }
 }
