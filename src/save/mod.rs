@@ -1,53 +1,37 @@
 //! Saves in one SQLite file. See [the manual](crate::manual::saves).
 
+mod database;
+mod draft;
+mod error;
+mod lock;
+mod open_save;
+mod paths;
+
+pub use error::{SaveError, SaveErrorKind};
+
 use crate::{
-    store::{ChunkStore, StoreError, StoreKey, WorldStore},
+    store::{Backend, ChunkStore, CopyRequest, Records, StoreError, StoreKey, WorldStore},
     sync::lock,
 };
-use core::time::Duration;
-use rusqlite::{Connection, ErrorCode, OptionalExtension};
+use bevy::log::warn;
+use core::any::Any;
+use database::Database;
+use draft::Draft;
+use lock::SaveLock;
+use open_save::OpenSave;
 use std::{
     io,
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{Arc, Mutex},
 };
-
-/// "Stra", in the SQLite header.
-const APPLICATION_ID: u32 = 0x5374_7261;
-const FORMAT_VERSION: u32 = 1;
-/// Long enough for a world that was just despawned to finish its last save.
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
-
-/// Why a save file was refused. The file is left as it was.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {kind}", path.display())]
-#[non_exhaustive]
-pub struct SaveError {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong.
-    pub kind: SaveErrorKind,
-}
-
-/// The causes of a [`SaveError`].
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SaveErrorKind {
-    /// The file is something else.
-    #[error("this is not a bevy_strata save; choose another file name")]
-    NotASave,
-    /// Another process, or another world, has the file open.
-    #[error("the save is in use by another process or world; close that one first")]
-    InUse,
-    /// The file is newer, damaged or unreadable.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-}
 
 /// A [`ChunkStore`] in an SQLite file, which it locks for as long as it exists.
 pub struct SaveFile {
+    /// As the game gave it, for messages.
     path: PathBuf,
-    connection: Mutex<Connection>,
+    save: Mutex<OpenSave>,
+    /// Last, so that it is released once the file is closed.
+    lock: Option<Arc<SaveLock>>,
 }
 
 impl WorldStore {
@@ -64,87 +48,103 @@ impl WorldStore {
         Self::new(SaveFile::open(&path)?)
             .map_err(|error| SaveError { path: path.as_ref().to_owned(), kind: error.into() })
     }
+
+    /// Saves, and writes the same moment of the world to a save file at `path`, in the background.
+    /// [`WorldCopied`](crate::store::WorldCopied) or [`CopyFailed`](crate::store::CopyFailed) follows.
+    ///
+    /// It replaces a save at `path` that nobody has open, and refuses any other file. It works with every kind of
+    /// store, and also while saving fails.
+    pub fn back_up_to(&mut self, path: impl Into<PathBuf>) {
+        self.request_copy(CopyRequest { path: path.into(), create: create_backup, moves_there: false });
+    }
+
+    /// Like [`Self::back_up_to`], but the world then goes on in the new file, without reloading. The old file stays as
+    /// it was last saved. `path` may be the world's own, as after that file was deleted or replaced.
+    pub fn save_as(&mut self, path: impl Into<PathBuf>) {
+        self.request_copy(CopyRequest { path: path.into(), create: create_successor, moves_there: true });
+    }
 }
 
 impl SaveFile {
     /// Opens or creates the file, and its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SaveError> {
-        let path = path.as_ref().to_owned();
-        let folder =
-            path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| StoreError::Io(error).into());
-        match folder.and_then(|()| connect(&path).map_err(classify)?) {
-            Ok(connection) => Ok(Self { path, connection: Mutex::new(connection) }),
-            Err(kind) => Err(SaveError { path, kind }),
+        let path = path.as_ref();
+        Self::try_open(path).map_err(|kind| SaveError { path: path.to_owned(), kind })
+    }
+
+    fn try_open(path: &Path) -> Result<Self, SaveErrorKind> {
+        let resolved = paths::resolve(path).map_err(SaveErrorKind::of_io)?;
+        let lock = SaveLock::acquire(&resolved)?.map(Arc::new);
+        let save = OpenSave::open(&resolved).map_err(|error| with_cause(error, path, &resolved))?;
+        if save.database.is_read_only() || resolved.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            warn!("{} is read-only; to keep edits, make it writable or call WorldStore::save_as", path.display());
+        } else if lock.is_none() {
+            warn!("{} cannot be locked; if its folder is read-only, saving will fail too", path.display());
         }
+        Ok(Self { path: path.to_owned(), save: Mutex::new(save), lock })
     }
 
-    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> io::Result<T> {
-        work(&mut lock(&self.connection)).map_err(|error| io::Error::other(format!("{}: {error}", self.path.display())))
+    /// Makes a save of `records` at `path`, in place of any that is there. `held` may be the lock that this takes.
+    fn create(path: &Path, records: Records, held: Option<&Arc<SaveLock>>) -> Result<Self, SaveErrorKind> {
+        let resolved = paths::resolve(path).map_err(SaveErrorKind::of_io)?;
+        let lock = match held.filter(|held| held.guards(&resolved)) {
+            Some(held) => Some(held.clone()),
+            None => SaveLock::acquire(&resolved)?.map(Arc::new),
+        };
+        if resolved.exists() {
+            // This also finishes a journal that a crash has left, which would spoil the new file.
+            match Database::open(&resolved) {
+                Ok(_) | Err(SaveErrorKind::Store(StoreError::Damaged(_))) => {}
+                Err(refusal) => return Err(with_cause(refusal, path, &resolved)),
+            }
+        }
+        _ = std::fs::remove_file(paths::beside(&resolved, "journal"));
+        let draft = Draft::write(&resolved, records.map(|(key, data)| (key.to_numbers(), data)))
+            .map_err(|error| with_cause(error, path, &resolved))?;
+        draft.publish().map_err(SaveErrorKind::of_io)?;
+        Ok(Self { path: path.to_owned(), save: Mutex::new(OpenSave::open(&resolved)?), lock })
+    }
+
+    fn with_save<T>(&self, work: impl FnOnce(&mut OpenSave) -> io::Result<T>) -> io::Result<T> {
+        work(&mut lock(&self.save))
+            .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.path.display())))
     }
 }
 
-fn connect(path: &Path) -> rusqlite::Result<Result<Connection, SaveErrorKind>> {
-    // SQLite takes a file of one byte for an empty database.
-    if path.metadata().is_ok_and(|file| file.len() == 1) && !Path::new(&format!("{}-journal", path.display())).exists()
-    {
-        return Ok(Err(SaveErrorKind::NotASave));
+/// Adds the system's own reason to an error of input or output, if it has one.
+fn with_cause(error: SaveErrorKind, given: &Path, resolved: &Path) -> SaveErrorKind {
+    match error {
+        SaveErrorKind::Store(StoreError::Io(_)) => {
+            paths::why_unopenable(given, resolved).map_or(error, SaveErrorKind::of_io)
+        }
+        other => other,
     }
-    // Joined to ".", so that no file name is taken for ":memory:" or a URI.
-    let connection = Connection::open(Path::new(".").join(path))?;
-    connection.busy_timeout(LOCK_PATIENCE)?;
-    connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE")?;
-    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
-    match (number("PRAGMA application_id")? as u32, number("PRAGMA user_version")? as u32, number("SELECT count(*) FROM sqlite_schema")?) {
-        (0, 0, 0) => connection.execute_batch(&format!(
-            "PRAGMA application_id = {APPLICATION_ID};
-             PRAGMA user_version = {FORMAT_VERSION};
-             CREATE TABLE records (kind INTEGER NOT NULL, x INTEGER NOT NULL, z INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (kind, x, z))"
-        ))?,
-        (APPLICATION_ID, FORMAT_VERSION, _) => {}
-        (APPLICATION_ID, version @ 2.., _) => return Ok(Err(StoreError::NewerFormat(version).into())),
-        _ => return Ok(Err(SaveErrorKind::NotASave)),
-    }
-    connection.execute_batch("COMMIT")?;
-    Ok(Ok(connection))
 }
 
-fn classify(error: rusqlite::Error) -> SaveErrorKind {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => SaveErrorKind::InUse,
-        Some(ErrorCode::NotADatabase) => SaveErrorKind::NotASave,
-        Some(ErrorCode::DatabaseCorrupt) => StoreError::damaged(error).into(),
-        _ => StoreError::Io(io::Error::other(error)).into(),
-    }
+fn create_backup(path: &Path, records: Records, _: &dyn Backend) -> Result<Arc<dyn Backend>, StoreError> {
+    Ok(Arc::new(SaveFile::create(path, records, None).map_err(SaveErrorKind::into_store_error)?))
+}
+
+fn create_successor(path: &Path, records: Records, original: &dyn Backend) -> Result<Arc<dyn Backend>, StoreError> {
+    let held = (original as &dyn Any).downcast_ref::<SaveFile>().and_then(|file| file.lock.as_ref());
+    Ok(Arc::new(SaveFile::create(path, records, held).map_err(SaveErrorKind::into_store_error)?))
 }
 
 impl ChunkStore for SaveFile {
     fn keys(&self) -> io::Result<Vec<StoreKey>> {
-        self.with_connection(|connection| {
-            let mut query = connection.prepare("SELECT kind, x, z FROM records")?;
-            let keys =
-                query.query_map([], |row| Ok(StoreKey::from_numbers([row.get(0)?, row.get(1)?, row.get(2)?])))?;
-            keys.filter_map(Result::transpose).collect()
-        })
+        self.with_save(|save| Ok(save.keys()))
     }
 
     fn read(&self, key: StoreKey) -> io::Result<Option<Vec<u8>>> {
-        self.with_connection(|connection| {
-            let mut query = connection.prepare_cached("SELECT data FROM records WHERE kind = ? AND x = ? AND z = ?")?;
-            query.query_row(key.to_numbers(), |row| row.get(0)).optional()
-        })
+        self.with_save(|save| save.read(key))
     }
 
     fn commit(&self, records: &[(StoreKey, Vec<u8>)]) -> io::Result<()> {
-        self.with_connection(|connection| {
-            let transaction = connection.transaction()?;
-            for (key, data) in records {
-                let [kind, x, z] = key.to_numbers();
-                transaction
-                    .prepare_cached("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)")?
-                    .execute((kind, x, z, data))?;
-            }
-            transaction.commit()
-        })
+        self.with_save(|save| save.commit(records))
+    }
+
+    fn verify(&self) -> io::Result<()> {
+        self.with_save(OpenSave::verify)
     }
 }
 
@@ -158,7 +158,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = SaveFile::open(folder.path().join("world.strata")).unwrap();
         let limit = |pages: u32| {
-            file.with_connection(|connection| connection.pragma_update(None, "max_page_count", pages)).unwrap();
+            lock(&file.save).database.0.pragma_update(None, "max_page_count", pages).unwrap();
         };
         let records: Vec<_> = (0..8).map(|x| (StoreKey::Column(ColumnPos::new(x, 0)), vec![x as u8; 6000])).collect();
         // Each page that the commit needs is the first one missing in turn.
@@ -172,5 +172,13 @@ mod tests {
         }
         assert!(failures >= 8);
         assert!(records.iter().all(|(key, data)| file.read(*key).unwrap().as_ref() == Some(data)));
+    }
+
+    /// Only macOS shows the difference: without it, a commit there returns while the drive still caches it.
+    #[test]
+    fn commits_ask_for_a_full_sync() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = SaveFile::open(folder.path().join("world.strata")).unwrap();
+        assert!(lock(&file.save).database.0.query_row("PRAGMA fullfsync", [], |row| row.get::<_, bool>(0)).unwrap());
     }
 }

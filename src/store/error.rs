@@ -1,4 +1,4 @@
-use crate::block::BlockError;
+use crate::{block::BlockError, coords::ColumnPos};
 
 /// Why stored or received data could not be used.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +19,15 @@ pub enum StoreError {
     /// The store itself failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    /// One column could not be saved. The others were.
+    #[error("column {pos} is not saved: {cause}")]
+    #[non_exhaustive]
+    Column {
+        /// That column.
+        pos: ColumnPos,
+        /// What is wrong with it.
+        cause: Box<StoreError>,
+    },
 }
 
 impl StoreError {

@@ -1,132 +1,76 @@
 //! Keeps edited columns while their chunks are unloaded, in memory or in a save.
+//!
+//! An edit goes from [`Unsaved`] on its world, to the [`BufferedStore`] when its chunk unloads or a save begins, and
+//! from there to the [`ChunkStore`]. Each hands on what it holds when it is dropped.
 
-mod archive;
+mod backend;
+mod block_entities;
+mod buffer;
 mod codec;
+mod copy;
 mod error;
+mod fields;
+mod lease;
 mod record;
+mod saved_entity;
 mod schema;
-mod systems;
+mod unsaved;
+mod world_store;
+mod writer;
 
+pub use backend::{ChunkStore, MemoryStore, StoreKey};
+pub use copy::{CopyFailed, WorldCopied};
 pub use error::StoreError;
-pub use systems::{SaveFailed, VoxelStorePlugin, WorldSaved};
+pub use world_store::WorldStore;
+pub use writer::{SaveFailed, WorldSaved};
 
-pub(crate) use archive::Archive;
+pub(crate) use backend::{Backend, CopyRequest, Records};
+pub(crate) use block_entities::{restore_block_entity, stash_columns};
+pub(crate) use buffer::BufferedStore;
 #[cfg(test)]
 pub(crate) use codec::mutated;
 pub(crate) use codec::{Names, seal, unseal};
 pub(crate) use record::ColumnRecord;
+pub(crate) use saved_entity::SavedEntity;
 pub(crate) use schema::{EditsV1, PatchV1, RunV1};
-pub(crate) use systems::{Saving, stash_columns};
+pub(crate) use unsaved::Unsaved;
+pub(crate) use writer::Writers;
 
-use crate::{coords::ColumnPos, sync::lock};
-use bevy::{platform::collections::HashMap, prelude::*};
-use core::time::Duration;
-use std::{
-    io,
-    sync::{Arc, Mutex},
+use crate::{
+    schedule::{CorePlugin, VoxelSystems, VoxelUpdate},
+    world::{RequireLate, VoxelWorld},
 };
+use bevy::{app::MainScheduleOrder, ecs::schedule::ScheduleLabel, prelude::*};
 
-/// Names one record in a [`ChunkStore`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Keeps edits through unloading, and saves worlds that have a [`WorldStore`] of their own.
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub enum StoreKey {
-    /// Facts about the whole world, such as its seed.
-    Header,
-    /// The blocks, biomes and block entities of one column.
-    Column(ColumnPos),
-}
+pub struct VoxelStorePlugin;
 
-impl StoreKey {
-    /// The key as three numbers, which stay the same in every release.
-    pub fn to_numbers(self) -> [i32; 3] {
-        match self {
-            Self::Header => [0, 0, 0],
-            Self::Column(pos) => [1, pos.x, pos.z],
-        }
-    }
+/// Runs after `Last`, where block entities may still change and `AppExit` may still be written.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct EndOfFrame;
 
-    /// The inverse of [`Self::to_numbers`].
-    pub fn from_numbers(numbers: [i32; 3]) -> Option<Self> {
-        match numbers {
-            [0, 0, 0] => Some(Self::Header),
-            [1, x, z] => Some(Self::Column(ColumnPos::new(x, z))),
-            _ => None,
-        }
-    }
-}
-
-/// Somewhere to keep records. They arrive versioned, checksummed and compressed.
-///
-/// Except while a [`WorldStore`] is being made, the methods are called off the main thread.
-pub trait ChunkStore: Send + Sync + 'static {
-    /// The key of every record.
-    fn keys(&self) -> io::Result<Vec<StoreKey>>;
-
-    /// The record under `key`.
-    fn read(&self, key: StoreKey) -> io::Result<Option<Vec<u8>>>;
-
-    /// Adds or replaces all of `records`, or none of them. Returns once they are durable.
-    fn commit(&self, records: &[(StoreKey, Vec<u8>)]) -> io::Result<()>;
-}
-
-/// A [`ChunkStore`] in memory. A clone is a handle to the same records.
-#[derive(Clone, Default)]
-pub struct MemoryStore(Arc<Mutex<HashMap<StoreKey, Vec<u8>>>>);
-
-impl ChunkStore for MemoryStore {
-    fn keys(&self) -> io::Result<Vec<StoreKey>> {
-        Ok(lock(&self.0).keys().copied().collect())
-    }
-
-    fn read(&self, key: StoreKey) -> io::Result<Option<Vec<u8>>> {
-        Ok(lock(&self.0).get(&key).cloned())
-    }
-
-    fn commit(&self, records: &[(StoreKey, Vec<u8>)]) -> io::Result<()> {
-        lock(&self.0).extend(records.iter().cloned());
-        Ok(())
-    }
-}
-
-/// Where a world keeps its edits. By default they last until the world is despawned.
-///
-/// A world with a store of its own saves on a timer, on [`request_save`](Self::request_save), when
-/// it is despawned and on `AppExit`. Each save is one commit of one moment's state.
-#[derive(Component, Reflect)]
-#[reflect(Component, Default)]
-pub struct WorldStore {
-    #[reflect(ignore)]
-    pub(crate) archive: Arc<Archive>,
-    autosave: Option<Duration>,
-    requested: bool,
-    saving: bool,
-}
-
-impl Default for WorldStore {
-    fn default() -> Self {
-        Self { archive: Arc::new(Archive::temporary()), autosave: None, requested: false, saving: false }
-    }
-}
-
-impl WorldStore {
-    /// Keeps the world in `store`, and saves every 5 seconds.
-    pub fn new(store: impl ChunkStore) -> Result<Self, StoreError> {
-        let archive = Arc::new(Archive::open(Box::new(store))?);
-        Ok(Self { archive, autosave: Some(Duration::from_secs(5)), ..default() })
-    }
-
-    /// Sets the time between saves. `None` turns the timer off.
-    pub fn with_autosave(self, autosave: Option<Duration>) -> Self {
-        Self { autosave, ..self }
-    }
-
-    /// Saves every edit made so far. [`WorldSaved`] follows once they are durable.
-    pub fn request_save(&mut self) {
-        self.requested = true;
-    }
-
-    /// Whether a requested save has yet to succeed.
-    pub fn is_saving(&self) -> bool {
-        self.requested || self.saving
+impl Plugin for VoxelStorePlugin {
+    fn build(&self, app: &mut App) {
+        CorePlugin::Store.announce(app);
+        app.require_late::<VoxelWorld, WorldStore>()
+            .require_late::<VoxelWorld, Unsaved>()
+            .register_type::<WorldStore>()
+            .init_resource::<Writers>()
+            .init_resource::<fields::RunId>()
+            .add_message::<WorldSaved>()
+            .add_message::<SaveFailed>()
+            .add_message::<WorldCopied>()
+            .add_message::<CopyFailed>()
+            .add_systems(VoxelUpdate, writer::advance.in_set(VoxelSystems::Store))
+            .add_systems(
+                EndOfFrame,
+                (writer::follow_block_entities, writer::finish.run_if(on_message::<AppExit>)).chain(),
+            )
+            .add_observer(writer::close_removed_world)
+            .add_observer(block_entities::note_added)
+            .add_observer(block_entities::note_removed);
+        app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, EndOfFrame);
     }
 }

@@ -1,15 +1,16 @@
 //! One column as the store sees it, and its conversion to and from bytes.
 
 use super::{
-    Names, StoreError,
-    schema::{ColumnV1, EntityV1, PalettedV1, TileV1},
-    seal, unseal,
+    codec::{Names, is_of_kind, seal, unseal},
+    error::StoreError,
+    saved_entity::SavedEntity,
+    schema::{ColumnV1, ColumnWithDataV1, EntityV1, PalettedV1, TileV1},
 };
 use crate::{
     block::{Biome, Block, BlockRegistry, Tables},
-    coords::{BlockPos, ColumnPos, TILE_CELLS},
-    storage::{BiomeTile, BlockTile, TILE_PATCHES, Tile},
-    world::{SavedEntity, WorldView},
+    coords::{BlockPos, ChunkLayout, ColumnPos, TILE_CELLS},
+    storage::{BiomeTile, BlockTile, Column, TILE_PATCHES, Tile},
+    world::{ColumnData, ColumnState, Provenance},
 };
 use bevy::math::IVec3;
 use bitvec::{order::Lsb0, vec::BitVec};
@@ -27,19 +28,44 @@ pub(crate) struct ColumnRecord {
     /// By tile height. They hold no light.
     pub tiles: BTreeMap<i32, Tile>,
     pub entities: Vec<SavedEntity>,
+    /// None stands for that of an older record.
+    pub data: Option<ColumnData>,
+    /// Whether the source has revised the column since any older record, whose blocks and entities are then void.
+    pub supersedes: bool,
 }
 
 impl ColumnRecord {
-    /// The blocks and biomes of a loaded column.
-    pub fn of(view: WorldView, pos: ColumnPos) -> Option<Self> {
+    /// The blocks and biomes of a column.
+    pub fn of(pos: ColumnPos, column: Column, layout: ChunkLayout) -> Self {
         let unlit = |tile: Tile| Tile { light: Default::default(), ..tile };
-        let column = view.column(pos)?;
-        let tiles = view.layout.tile_range().zip(column.tiles.into_iter().map(unlit)).collect();
-        Some(Self { pos, tiles, entities: Vec::new() })
+        let tiles = layout.tile_range().zip(column.tiles.into_iter().map(unlit)).collect();
+        Self { pos, tiles, ..Self::default() }
     }
 
-    /// Adds what `older` holds at heights that this record lacks.
+    /// What the store must keep of a loaded column, apart from its block entities.
+    pub fn to_keep(pos: ColumnPos, column: Column, state: &ColumnState, layout: ChunkLayout) -> Self {
+        let blocks = if state.provenance == Provenance::Modified { column } else { Column::default() };
+        Self { data: Some(state.data.clone()), ..Self::of(pos, blocks, layout) }
+    }
+
+    /// Says that the source has the column's blocks again. A store cannot delete, so this is saved.
+    pub fn tombstone(pos: ColumnPos) -> Self {
+        Self { pos, supersedes: true, ..Self::default() }
+    }
+
+    pub fn is_tombstone(&self) -> bool {
+        self.supersedes && self.tiles.is_empty() && self.data.is_none()
+    }
+
+    /// Adds what `older` holds and this record lacks, such as the heights above a lowered ceiling.
     pub fn keep_rest_of(&mut self, older: &Self) {
+        if self.data.is_none() {
+            self.data.clone_from(&older.data);
+        }
+        if self.supersedes {
+            return;
+        }
+        self.supersedes = older.supersedes;
         let outside = older.entities.iter().filter(|entity| !self.tiles.contains_key(&entity.pos.tile().0.y));
         self.entities.extend(outside.cloned());
         for (&y, tile) in &older.tiles {
@@ -58,20 +84,26 @@ impl ColumnRecord {
         }
         let encode_entity = |entity: &SavedEntity| EntityV1 {
             pos: entity.pos.as_ivec3().into(),
-            components: entity.components.clone(),
+            components: entity.components.to_vec(),
         };
-        seal(&ColumnV1 {
+        let column = ColumnV1 {
             x: self.pos.x,
             z: self.pos.z,
             block_names: block_names.list,
             biome_names: biome_names.list,
             tiles,
             entities: self.entities.iter().map(encode_entity).collect(),
-        })
+        };
+        let data: Vec<_> = self.data.iter().flatten().map(|(key, bytes)| (key.clone(), bytes.to_vec())).collect();
+        if data.is_empty() { seal(&column) } else { seal(&ColumnWithDataV1 { column, data }) }
     }
 
     pub fn from_bytes(bytes: &[u8], registry: &BlockRegistry) -> Result<Self, StoreError> {
-        let column: ColumnV1 = unseal(bytes)?;
+        let ColumnWithDataV1 { column, data } = if is_of_kind::<ColumnWithDataV1>(bytes) {
+            unseal(bytes)?
+        } else {
+            ColumnWithDataV1 { column: unseal(bytes)?, data: Vec::new() }
+        };
         // Before the names are looked up, because that adds unknown ones to the registry for good.
         column.check()?;
         let blocks = registry.get_or_keep_all(&column.block_names)?;
@@ -81,8 +113,11 @@ impl ColumnRecord {
             tiles.insert(tile.y, tile.decode(&blocks, &biomes)?);
         }
         let pos = column.pos();
-        let decode_entity = |entity: EntityV1| SavedEntity { pos: entity.block_pos(), components: entity.components };
-        Ok(Self { pos, tiles, entities: column.entities.into_iter().map(decode_entity).collect() })
+        let decode_entity =
+            |entity: EntityV1| SavedEntity { pos: entity.block_pos(), components: entity.components.into() };
+        let entities = column.entities.into_iter().map(decode_entity).collect();
+        let data = data.into_iter().map(|(key, bytes)| (key, bytes.into())).collect();
+        Ok(Self { pos, tiles, entities, data: Some(data), supersedes: false })
     }
 }
 
@@ -197,11 +232,13 @@ mod tests {
             ..Tile::default()
         };
         let entity =
-            SavedEntity { pos: BlockPos::new(-16, 3, 40), components: vec![("game::Chest".into(), "(3)".into())] };
+            SavedEntity { pos: BlockPos::new(-16, 3, 40), components: [("game::Chest".into(), "(3)".into())].into() };
         ColumnRecord {
             pos: ColumnPos::new(-1, 2),
             tiles: [(-2, tile), (0, Tile::default())].into(),
             entities: vec![entity],
+            data: Some([("ticks".to_owned(), [1, 2, 3].into())].into()),
+            supersedes: false,
         }
     }
 
@@ -211,7 +248,7 @@ mod tests {
         reader.get_or_keep("shifts_the_ids").unwrap();
         let record = sample(&writer);
         let read = ColumnRecord::from_bytes(&record.to_bytes(&writer.tables()).unwrap(), &reader).unwrap();
-        assert_eq!((read.pos, &read.entities), (record.pos, &record.entities));
+        assert_eq!((read.pos, &read.entities, &read.data), (record.pos, &record.entities, &record.data));
         for (a, b) in record.tiles.values().zip(read.tiles.values()) {
             for cell in 0..TILE_CELLS {
                 assert_eq!(writer.info(a.blocks.get(cell)).state(), reader.info(b.blocks.get(cell)).state());

@@ -27,6 +27,12 @@ pub(super) struct ColumnV1 {
 }
 
 #[derive(Serialize, Deserialize)]
+pub(super) struct ColumnWithDataV1 {
+    pub column: ColumnV1,
+    pub data: Vec<(String, Vec<u8>)>,
+}
+
+#[derive(Serialize, Deserialize)]
 pub(super) struct TileV1 {
     pub y: i32,
     pub blocks: PalettedV1,
@@ -72,6 +78,10 @@ impl Payload for HeaderV1 {
 
 impl Payload for ColumnV1 {
     const KIND: u8 = b'C';
+}
+
+impl Payload for ColumnWithDataV1 {
+    const KIND: u8 = b'D';
 }
 
 impl Payload for EditsV1 {
