@@ -5,6 +5,9 @@ use crate::{
 };
 use core::ops::Range;
 
+pub(crate) const FOREIGN: &str =
+    "the source gave a block or biome of another BlockRegistry; look them up in the registry of its context";
+
 /// What a source knows about the world it serves.
 #[derive(Clone)]
 pub struct SourceContext {
@@ -44,6 +47,13 @@ pub struct ColumnBuilder {
     pub(crate) absent: bool,
     /// Only its outline is wanted, for the far horizon.
     pub(crate) is_sketch: bool,
+}
+
+/// A finished column.
+pub(crate) struct SourcedColumn {
+    pub column: Column,
+    /// The source has nothing there.
+    pub is_absent: bool,
 }
 
 impl ColumnBuilder {
@@ -190,6 +200,24 @@ impl ColumnBuilder {
     pub(crate) fn set_tile(&mut self, y: i32, tile: Tile) {
         let level = (y - self.floor / TILE) as usize;
         (self.unpacked[level], self.column.tiles[level]) = (None, tile);
+    }
+
+    pub(crate) fn into_sourced(self) -> SourcedColumn {
+        SourcedColumn { is_absent: self.absent, column: self.finish() }
+    }
+
+    /// For a column that the game's code has filled.
+    pub(crate) fn into_checked(self) -> Result<SourcedColumn, String> {
+        let tables = self.context.registry.tables();
+        let sourced = self.into_sourced();
+        for tile in &sourced.column.tiles {
+            if tile.blocks.holds(|block| !tables.contains(block))
+                || tile.biomes.highest().index() >= tables.biomes.len()
+            {
+                return Err(FOREIGN.to_owned());
+            }
+        }
+        Ok(sourced)
     }
 
     pub(crate) fn finish(mut self) -> Column {

@@ -1,12 +1,11 @@
 use super::{
-    SourceContext,
-    generated::BareColumn,
+    builder::SourceContext,
     random::{Random, hash},
 };
 use crate::{
     block::{Biome, Block},
     coords::{BlockPos, ColumnPos},
-    storage::Tile,
+    storage::{Column, Heightmap, Tile},
 };
 use core::{cell::OnceCell, ops::Range};
 use std::sync::Arc;
@@ -22,6 +21,13 @@ pub struct FeatureArea<'a> {
     fetch: &'a dyn Fn(ColumnPos) -> Option<Arc<BareColumn>>,
     land: [OnceCell<Option<Arc<BareColumn>>>; 9],
     pub(super) writes: Vec<Write>,
+}
+
+/// A column before features.
+pub(super) struct BareColumn {
+    pub column: Column,
+    pub heights: Heightmap,
+    pub is_absent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +105,7 @@ impl<'a> FeatureArea<'a> {
         self.write(Write { pos: pos.into(), block, only_into_air: false });
     }
 
-    /// Sets a block, unless land or another feature is already there.
+    /// Sets a block, unless land is there, or an earlier [`Self::set`] of any feature has put a block or air there.
     pub fn set_if_air(&mut self, pos: impl Into<BlockPos>, block: Block) {
         self.write(Write { pos: pos.into(), block, only_into_air: true });
     }

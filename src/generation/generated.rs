@@ -1,39 +1,32 @@
 //! Runs a [`Generator`] as a source: a column is its own land plus the features of nine columns.
 
-use super::{ChunkSource, ColumnBuilder, FeatureArea, Generator, SourceContext, Survey, features::Write, guarded};
+use super::{
+    builder::{ColumnBuilder, FOREIGN, SourceContext, SourcedColumn},
+    cache::{Cache, Cached},
+    features::{BareColumn, FeatureArea, Write},
+    source::{ChunkSource, Generator, guarded},
+    survey::Survey,
+};
 use crate::{
     block::Block,
-    coords::ColumnPos,
-    storage::{Column, Heightmap},
+    coords::{BlockPos, ColumnPos},
+    storage::Heightmap,
     sync::lock,
 };
-use bevy::{platform::collections::HashMap, prelude::*};
-use core::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
-
-/// The cache holds up to twice this many columns: enough for the rim of the usual view.
-const CACHE_GENERATION: usize = 768;
-
-/// A column before features.
-pub(super) struct BareColumn {
-    pub column: Column,
-    pub heights: Heightmap,
-    absent: bool,
-}
-
-/// Everything that a generator's result may depend on.
-type Key = (ColumnPos, u64, Range<i32>);
-
-#[derive(Default)]
-struct Cached {
-    land: OnceLock<Result<Arc<BareColumn>, String>>,
-    features: OnceLock<Result<Vec<Write>, String>>,
-}
+use bevy::{platform::collections::HashSet, prelude::*};
+use core::cell::Cell;
+use std::sync::{Arc, Mutex};
 
 pub(super) struct Generated<G> {
     generator: G,
-    /// The recent entries, and the ones before those. Only speed depends on what is in here.
-    cache: Mutex<[HashMap<Key, Arc<Cached>>; 2]>,
+    cache: Mutex<Cache>,
+}
+
+/// Features that must not be kept for later.
+enum Unfit {
+    Failed(String),
+    /// They were placed without some of the land around them.
+    Partial(Vec<Write>),
 }
 
 impl<G: Generator> Generated<G> {
@@ -41,30 +34,37 @@ impl<G: Generator> Generated<G> {
         Self { generator, cache: Mutex::default() }
     }
 
-    fn entry(&self, pos: ColumnPos, context: &SourceContext) -> Arc<Cached> {
-        let (key, mut cache) = ((pos, context.seed, context.y_range()), lock(&self.cache));
-        let [recent, older] = &mut *cache;
-        if recent.len() >= CACHE_GENERATION {
-            *older = core::mem::take(recent);
-        }
-        recent.entry(key.clone()).or_insert_with(|| older.remove(&key).unwrap_or_default()).clone()
+    fn cached(&self, pos: ColumnPos, context: &SourceContext) -> Arc<Cached> {
+        lock(&self.cache).entry((pos, context.seed, context.y_range()))
     }
 
     fn land(&self, pos: ColumnPos, context: &SourceContext) -> Result<Arc<BareColumn>, String> {
-        let make = || {
+        self.cached(pos, context).land.get_or_make(|| {
             let mut builder = ColumnBuilder::new(pos, context);
             guarded(|| self.generator.fill(&mut builder))?;
-            let (absent, column) = (builder.absent, builder.finish());
+            let SourcedColumn { column, is_absent } = builder.into_checked()?;
             let heights = Heightmap::of(column.tiles.iter().map(|tile| &tile.blocks), &context.registry.tables());
-            Ok(Arc::new(BareColumn { column, heights, absent }))
-        };
-        self.entry(pos, context).land.get_or_init(make).clone()
+            Ok(BareColumn { column, heights, is_absent })
+        })
     }
 
-    fn features(&self, pos: ColumnPos, context: &SourceContext) -> Result<Vec<Write>, String> {
-        let fetch = |pos| self.land(pos, context).ok();
-        let mut area = FeatureArea::new(pos, context, &fetch);
-        guarded(|| self.generator.decorate(&mut area)).map(|()| area.writes)
+    fn features(&self, pos: ColumnPos, context: &SourceContext) -> Result<Arc<Vec<Write>>, String> {
+        let decorate = || {
+            let lacks_land = Cell::new(false);
+            let fetch = |pos| self.land(pos, context).inspect_err(|_| lacks_land.set(true)).ok();
+            let mut area = FeatureArea::new(pos, context, &fetch);
+            guarded(|| self.generator.decorate(&mut area)).map_err(Unfit::Failed)?;
+            let tables = context.registry.tables();
+            if !area.writes.iter().all(|write| tables.contains(write.block)) {
+                return Err(Unfit::Failed(FOREIGN.to_owned()));
+            }
+            if lacks_land.get() { Err(Unfit::Partial(area.writes)) } else { Ok(area.writes) }
+        };
+        match self.cached(pos, context).features.get_or_make(decorate) {
+            Ok(writes) => Ok(writes),
+            Err(Unfit::Partial(writes)) => Ok(Arc::new(writes)),
+            Err(Unfit::Failed(error)) => Err(error),
+        }
     }
 }
 
@@ -73,24 +73,22 @@ impl<G: Generator> ChunkSource for Generated<G> {
         if builder.is_sketch {
             return self.generator.fill(builder);
         }
-        let (pos, context) = (builder.pos(), builder.context().clone());
+        let pos = builder.pos();
+        let context = builder.context().clone();
         let land = self.land(pos, &context)?;
-        (builder.column, builder.absent) = (land.column.clone(), land.absent);
+        builder.column = land.column.clone();
+        builder.absent = land.is_absent;
+        let mut carved = HashSet::new();
         // Every column visits its neighbours in the same order, so overlapping features agree.
         for origin in pos.around() {
-            let entry = self.entry(origin, &context);
-            match entry.features.get_or_init(|| self.features(origin, &context)) {
+            match self.features(origin, &context) {
                 Ok(writes) => {
                     for write in writes.iter().filter(|write| write.pos.column() == pos) {
-                        let level = write.pos.tile().0.y - context.layout.tile_range().start;
-                        let blocks = &mut builder.column.tiles[level as usize].blocks;
-                        if !write.only_into_air || blocks.get(write.pos.cell()) == Block::AIR {
-                            blocks.set(write.pos.cell(), write.block);
-                            builder.column.keeps_light = false;
-                        }
+                        apply(write, builder, &mut carved);
                     }
                 }
-                Err(error) if origin == pos => return Err(error.as_str().into()),
+                Err(error) if origin == pos => return Err(error.into()),
+                // That column reports it when it loads.
                 Err(_) => {}
             }
         }
@@ -100,4 +98,27 @@ impl<G: Generator> ChunkSource for Generated<G> {
     fn survey(&self, survey: &mut Survey) -> Result {
         self.generator.survey(survey)
     }
+
+    fn poll(&self, column: ColumnPos) -> bool {
+        lock(&self.cache).hold(column);
+        true
+    }
+
+    fn release(&self, column: ColumnPos) {
+        lock(&self.cache).release(column);
+    }
+}
+
+/// `carved` are the cells that a feature has set to air.
+fn apply(write: &Write, builder: &mut ColumnBuilder, carved: &mut HashSet<BlockPos>) {
+    let tile_index = write.pos.tile().0.y - builder.context().layout.tile_range().start;
+    let blocks = &mut builder.column.tiles[tile_index as usize].blocks;
+    if write.only_into_air && (blocks.get(write.pos.cell()) != Block::AIR || carved.contains(&write.pos)) {
+        return;
+    }
+    if !write.only_into_air && write.block == Block::AIR {
+        carved.insert(write.pos);
+    }
+    blocks.set(write.pos.cell(), write.block);
+    builder.column.keeps_light = false;
 }

@@ -1,4 +1,4 @@
-use super::{ChunkSource, ColumnBuilder};
+use super::{builder::ColumnBuilder, source::ChunkSource};
 use crate::{
     block::BlockRegistry,
     coords::ColumnPos,

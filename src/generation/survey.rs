@@ -1,4 +1,4 @@
-use super::SourceContext;
+use super::builder::{FOREIGN, SourceContext};
 use crate::block::{Biome, Block};
 use bevy::math::IVec2;
 
@@ -65,6 +65,20 @@ impl Survey {
     }
 
     /// The x and z of the middle of a cell, in blocks.
+    /// Refuses an answer that names what the world's registry does not have.
+    pub(crate) fn check(&mut self) -> Result<(), &'static str> {
+        let tables = self.context.registry.tables();
+        let is_own = |surface: &Surface| {
+            let fluid = surface.fluid.map_or(Block::AIR, |(_, fluid)| fluid);
+            tables.contains(surface.block) && tables.contains(fluid) && surface.biome.index() < tables.biomes.len()
+        };
+        if self.cells.iter().flatten().all(is_own) {
+            return Ok(());
+        }
+        self.cells.clear();
+        Err(FOREIGN)
+    }
+
     pub(crate) fn middle(&self, index: i32) -> IVec2 {
         let size = self.cell_size as i32;
         let cell = IVec2::new(index % Self::SIDE, index / Self::SIDE);

@@ -10,7 +10,12 @@ mod materials;
 mod ores;
 mod plants;
 
-use super::{ColumnBuilder, FeatureArea, Generator, Surface, Survey};
+use super::{
+    builder::ColumnBuilder,
+    features::FeatureArea,
+    source::Generator,
+    survey::{Surface, Survey},
+};
 use crate::{coords::BlockPos, storage::BiomeTile};
 use bevy::prelude::*;
 use land::{Land, SEA_LEVEL, Sites};

@@ -1,0 +1,80 @@
+//! The traits through which a game supplies terrain.
+
+use super::{builder::ColumnBuilder, features::FeatureArea, survey::Survey};
+use crate::{block::BlockRegistry, coords::ColumnPos};
+use bevy::prelude::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Makes terrain. The result must depend on the seed and the position alone.
+///
+/// Columns are made in parallel, in no set order. An error or a panic costs only its own column.
+pub trait Generator: Send + Sync + 'static {
+    /// Shapes the land of one column.
+    fn fill(&self, column: &mut ColumnBuilder) -> Result;
+
+    /// Adds the trees and structures that start in one column. They may reach 16 blocks past it.
+    fn decorate(&self, area: &mut FeatureArea) -> Result {
+        let _ = area;
+        Ok(())
+    }
+
+    /// Answers coarse samples for the horizon directly. Without it, whole columns are generated.
+    fn survey(&self, survey: &mut Survey) -> Result {
+        let _ = survey;
+        Ok(())
+    }
+}
+
+/// Supplies finished columns, from files or from anywhere else.
+pub trait ChunkSource: Send + Sync + 'static {
+    /// Fills one column, off the main thread. An error or a panic costs only that column.
+    fn load(&self, column: &mut ColumnBuilder) -> Result;
+
+    /// Answers coarse samples for the horizon directly. Without it, whole columns are loaded.
+    fn survey(&self, survey: &mut Survey) -> Result {
+        let _ = survey;
+        Ok(())
+    }
+
+    /// Runs on the main thread whenever a world starts with this source: the place to define its blocks.
+    fn prepare(&self, registry: &BlockRegistry) {
+        let _ = registry;
+    }
+
+    /// Whether a wanted column can be loaded yet. It is asked again on later frames until it can.
+    fn poll(&self, column: ColumnPos) -> bool {
+        let _ = column;
+        true
+    }
+
+    /// Tells the source that a column it was polled for is not needed any more.
+    fn release(&self, column: ColumnPos) {
+        let _ = column;
+    }
+
+    /// The columns that have changed since they were loaded. It is asked in every frame and before every edit.
+    ///
+    /// Each is loaded again on the main thread, within the frame's budget but ahead of any edit to it, and the blocks
+    /// that differ become a bulk edit. That undoes the game's own earlier edits in the column, loaded or saved.
+    fn take_revised(&self) -> Vec<ColumnPos> {
+        Vec::new()
+    }
+
+    /// Whether the source always has the latest blocks, as a server does. The world then keeps no
+    /// edits once their chunk unloads, and loads no columns for the horizon.
+    fn is_authoritative(&self) -> bool {
+        false
+    }
+}
+
+/// Runs a game's code, and turns its errors and panics into messages.
+pub(crate) fn guarded(work: impl FnOnce() -> Result) -> Result<(), String> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        // Later lines are Bevy's backtrace.
+        Ok(result) => result.map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned()),
+        Err(panic) => {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(format!("the source panicked: {}", message.unwrap_or("no message")))
+        }
+    }
+}
