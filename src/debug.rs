@@ -12,6 +12,7 @@ macro_rules! by_name {
 
 by_name!(access::Snapshot, block::BlockRegistry, store::MemoryStore, store::WorldStore);
 by_name!(generation::ColumnBuilder, generation::RemoteSource, generation::SourceContext);
+by_name!(journal::Journal, schedule::FrameClock);
 by_name!(generation::Survey, generation::WorldSource);
 #[cfg(feature = "render")]
 by_name!(render::QuadPool);

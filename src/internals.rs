@@ -104,7 +104,7 @@ impl SubchunkMesher {
     /// Meshes the subchunk `area` with the occlusion and smoothing of `settings`.
     pub fn mesh(&mut self, volume: &Volume, area: BlockBox, settings: &VoxelSettings) -> TerrainMesh {
         let layers = self.0.mesh(&volume.grid, area, &volume.tables, Quality::of(settings));
-        TerrainMesh { world: Entity::PLACEHOLDER, origin: area.min(), layers }
+        TerrainMesh { world: Entity::PLACEHOLDER, restarts: 0, origin: area.min(), layers }
     }
 }
 
@@ -171,9 +171,9 @@ impl SourceRunner {
 
     /// Loads and packs one column. None if the source has nothing there.
     pub fn load(&self, pos: ColumnPos) -> Result<Option<Columns>> {
-        let builder = self.source.load(ColumnBuilder::new(pos, &self.context))?;
+        let sourced = self.source.load(ColumnBuilder::new(pos, &self.context))?;
         let (layout, tables) = (self.context.layout, self.context.registry.tables());
-        Ok((!builder.absent).then(|| Columns { columns: vec![(pos, builder.finish())], layout, tables }))
+        Ok((!sourced.is_absent).then(|| Columns { columns: vec![(pos, sourced.column)], layout, tables }))
     }
 
     /// Samples the built-in terrain's noise at every block below the surface of one column.

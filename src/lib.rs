@@ -13,6 +13,7 @@
 )]
 
 mod debug;
+mod memory;
 mod simd;
 mod sync;
 
@@ -26,6 +27,7 @@ pub mod horizon;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+pub mod journal;
 pub mod light;
 pub mod manual;
 pub mod meshing;
@@ -90,7 +92,7 @@ impl PluginGroup for VoxelPlugins {
         let group = group.add(render::VoxelRenderPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(physics::VoxelPhysicsPlugin);
-        // Last, because the others add to what a world is spawned with.
+        // Last, so that the default world is spawned whole.
         group.add(world::VoxelWorldPlugin)
     }
 }

@@ -4,14 +4,16 @@
 //! are meshed, in the frame that those come or go, and a level is replaced only once all that
 //! replaces it is ready. So there is never a hole or a doubled surface.
 
+mod fitting;
 mod mesher;
 mod sampling;
 mod systems;
 mod tree;
 
 use crate::{
+    block::BlockRegistry,
     schedule::{VoxelSystems, VoxelUpdate},
-    world::VoxelWorld,
+    world::{RequireLate, VoxelWorld},
 };
 use bevy::prelude::*;
 
@@ -37,7 +39,7 @@ impl Plugin for VoxelHorizonPlugin {
         if self.without_renderer {
             app.init_resource::<HorizonIsDrawn>();
         }
-        app.register_required_components::<VoxelWorld, systems::Horizon>().add_systems(
+        app.init_resource::<BlockRegistry>().require_late::<VoxelWorld, systems::Horizon>().add_systems(
             VoxelUpdate,
             systems::update.run_if(resource_exists::<HorizonIsDrawn>).in_set(VoxelSystems::Horizon),
         );

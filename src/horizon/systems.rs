@@ -1,28 +1,30 @@
 //! Fetches patches, and keeps their meshes fitted around the near terrain.
 
 use super::{
-    mesher::PatchMesher,
-    sampling::{Outline, Sampled, sample, surface_in},
+    fitting::Fitting,
+    sampling::{ColumnSurface, Sampled, sample},
     tree::{PatchPos, Plan},
 };
 use crate::{
-    block::{BlockRegistry, Tables},
-    coords::{BlockBox, BlockPos, ColumnPos, Face},
+    block::BlockRegistry,
+    coords::ColumnPos,
     generation::Surface,
-    light::Relighting,
-    meshing::{MeshQueue, TerrainMesh},
-    schedule::{Demand, FrameClock, Jobs},
-    streaming::Stream,
-    world::{Origin, Terrain, WorldView},
+    journal::{Journal, JournalCursor},
+    meshing::MeshQueue,
+    schedule::{BudgetStage, Demand, FrameClock, Jobs, Step},
+    streaming::{HorizonBacklog, Stream, WorldInputs},
+    world::{Provenance, Terrain, WorldView},
 };
 use bevy::{
+    ecs::entity::Entities,
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
-use core::cell::RefCell;
 
-/// Roughly what meshing and uploading one new patch costs the main thread.
-const PATCH_SECONDS: f32 = 250e-6;
+/// What must change in the same frame as the near terrain, or there would be a hole or a doubled surface.
+const FITTING: BudgetStage = BudgetStage::new("fit_horizon");
+/// The renderer's work on each patch comes after it.
+const REFINING: BudgetStage = BudgetStage::new("refine_horizon").at_most(0.25);
 
 #[derive(Component, Default)]
 pub(super) struct Horizon {
@@ -31,73 +33,64 @@ pub(super) struct Horizon {
     /// Farthest first.
     to_sample: Vec<PatchPos>,
     jobs: Jobs<PatchPos, Sampled>,
-    ready: HashMap<PatchPos, Vec<Option<Surface>>>,
+    sampled: HashMap<PatchPos, Vec<Option<Surface>>>,
     shown: HashMap<PatchPos, Entity>,
-    outlines: HashMap<ColumnPos, Outline>,
-    /// Edited columns whose outline is out of date. It is redrawn once they are no longer meshed.
+    /// Shown patches whose meshes are out of date, in a way that can wait.
+    outdated: HashSet<PatchPos>,
+    /// What edited columns look like from above.
+    surfaces: HashMap<ColumnPos, ColumnSurface>,
+    /// Edited columns whose surface is out of date. It is taken again once they are no longer meshed.
     edited: HashSet<ColumnPos>,
+    /// None until the horizon has begun to follow edits.
+    cursor: Option<JournalCursor>,
     restarts: u32,
     look_revision: u64,
 }
 
 pub(super) fn update(
-    mut worlds: Query<(Entity, &mut Horizon, &mut Stream, &MeshQueue, &Demand, &Relighting)>,
+    mut worlds: Query<(Entity, &mut Horizon, &mut HorizonBacklog, &Stream, &MeshQueue, &Demand, &Journal)>,
     terrain: Terrain,
     registry: Res<BlockRegistry>,
     clock: Res<FrameClock>,
+    entities: &Entities,
     mut commands: Commands,
 ) {
-    for (world, horizon, mut stream, meshes, demand, light) in &mut worlds {
-        let Some(view) = terrain.view(world) else { continue };
-        let (horizon, settings) = (horizon.into_inner(), &view.setup.settings);
+    for (world, horizon, mut backlog, stream, meshes, demand, journal) in clock.in_turn(&mut worlds) {
+        let (Some(view), Some(inputs)) = (terrain.view(world), stream.inputs()) else { continue };
+        let horizon = horizon.into_inner();
+        let settings = &view.active.settings;
         let is_on = settings.horizon_distance > settings.view_distance;
-        if horizon.restarts != view.setup.restarts || (!is_on && !horizon.plan.is_empty()) {
+        if horizon.restarts != view.active.restarts || (!is_on && horizon.cursor.is_some()) {
             horizon.shown.values().for_each(|&entity| commands.entity(entity).try_despawn());
-            *horizon = Horizon { restarts: view.setup.restarts, ..default() };
-            stream.far_backlog = 0;
+            *horizon = Horizon { restarts: view.active.restarts, ..default() };
+            backlog.0 = 0;
         }
-        let is_edited =
-            |pos: &ColumnPos| view.column_state(*pos).is_some_and(|column| column.origin == Origin::Modified);
         if !is_on {
             continue;
         }
-        let eyes: Vec<_> = demand.spots.iter().filter(|spot| spot.meshes).map(|spot| spot.min).collect();
-        if horizon.plan.is_empty() && !eyes.is_empty() {
-            horizon.edited.extend(&view.map.unsaved);
-        }
-        horizon.edited.extend(light.changes.iter().map(|change| change.tile.column()).filter(is_edited));
 
-        let replanned = horizon.replan(Plan::new(eyes, settings.view_distance, settings.horizon_distance));
-        let (tables, mut stale) = (registry.tables(), HashSet::new());
-        let received = horizon.receive((clock.share(0.25) / PATCH_SECONDS) as usize + 1, &mut stale);
-        horizon.outline_edits(view, meshes, &tables, &mut stale);
-        for &chunk in &meshes.coverage_changes {
-            view.layout.padded_columns(chunk).for_each(|column| stale.extend(horizon.patches_at(column)));
-        }
-        // The wall around the near terrain is as high as its outermost blocks.
-        let is_on_rim = |column: &ColumnPos| column.around().any(|near| !meshes.is_shown(view.layout.chunk_of(near)));
-        for column in light.changes.iter().map(|change| change.tile.column()).filter(is_edited).filter(is_on_rim) {
-            stale.extend(horizon.patches_at(column));
-        }
-        if core::mem::replace(&mut horizon.look_revision, tables.look_revision) != tables.look_revision {
-            stale.extend(horizon.shown.keys());
-        }
-        if replanned || received {
-            horizon.reselect(world, &mut stale, &mut commands);
-        }
-        for (patch, &entity) in stale.into_iter().filter_map(|patch| Some((patch, horizon.shown.get(&patch)?))) {
-            let mesh = horizon.mesh(patch, world, view, meshes, &tables);
-            commands.entity(entity).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));
-        }
+        let fitting = Fitting { world, view, meshes, tables: registry.tables() };
+        clock.charge(FITTING, || {
+            let viewers = demand.areas().filter(|area| area.meshes).map(|area| area.min).collect();
+            let has_new_plan = horizon.replan(Plan::new(viewers, settings.view_distance, settings.horizon_distance));
+            let has_lost_patches = horizon.forget_despawned(entities);
+            let mut urgent = horizon.follow_near_terrain(journal, &fitting);
+            if has_new_plan || has_lost_patches {
+                urgent.extend(horizon.reselect(world, &mut commands));
+            }
+            urgent.into_iter().for_each(|patch| horizon.remesh(patch, &fitting, &mut commands));
+        });
+        clock.run(REFINING, || horizon.refine(&fitting, &mut commands));
         // Tasks run in order, so chunks go first as long as none of them is kept waiting.
         if !stream.is_congested() && !meshes.is_congested() {
-            horizon.request(&stream, clock.max_tasks / 4 + 1);
+            horizon.request(inputs, clock.max_untimed_steps());
         }
-        stream.far_backlog = horizon.to_sample.len() + horizon.jobs.len();
+        backlog.0 = horizon.to_sample.len() + horizon.jobs.len() + horizon.outdated.len();
     }
 }
 
 impl Horizon {
+    /// Returns whether the plan is a new one.
     fn replan(&mut self, mut plan: Plan) -> bool {
         // Patches from the plan of other settings stay until finer ones are ready.
         plan.root_level = plan.root_level.max(self.plan.root_level);
@@ -105,121 +98,129 @@ impl Horizon {
             return false;
         }
         let wanted = plan.wanted();
-        (self.plan, self.wanted) = (plan, wanted.iter().copied().collect());
+        self.plan = plan;
+        self.wanted = wanted.iter().copied().collect();
         self.jobs.cancel_unless(|patch| self.wanted.contains(patch));
-        self.to_sample = wanted
-            .into_iter()
-            .rev()
-            .filter(|patch| !self.ready.contains_key(patch) && !self.jobs.contains(patch))
-            .collect();
+        let is_missing = |patch: &PatchPos| !self.sampled.contains_key(patch) && !self.jobs.contains(patch);
+        self.to_sample = wanted.into_iter().rev().filter(is_missing).collect();
         true
+    }
+
+    /// Returns whether the game has despawned any patch.
+    fn forget_despawned(&mut self, entities: &Entities) -> bool {
+        let count = self.shown.len();
+        self.shown.retain(|_, &mut entity| entities.contains(entity));
+        self.shown.len() < count
+    }
+
+    /// Follows edits, and the chunks that have gained or lost their meshes. Returns the patches that cannot wait.
+    fn follow_near_terrain(&mut self, journal: &Journal, fitting: &Fitting) -> HashSet<PatchPos> {
+        let Fitting { view, meshes, .. } = *fitting;
+        let is_meshed = |column| meshes.is_shown(view.layout.chunk_of(column));
+        for column in self.read_edits(journal, view) {
+            self.edited.insert(column);
+            // The wall around the near terrain is as high as its outermost blocks.
+            if !column.around().all(is_meshed) {
+                self.outdate(column);
+            }
+        }
+        let uncovered: Vec<_> = self.edited.extract_if(|&column| !is_meshed(column)).collect();
+        for pos in uncovered {
+            let Some(column) = view.column(pos) else { continue };
+            self.surfaces.insert(pos, ColumnSurface::of(&column.tiles, view.layout.y_range().start, &fitting.tables));
+            self.outdate(pos);
+        }
+        if self.look_revision != fitting.tables.look_revision {
+            self.look_revision = fitting.tables.look_revision;
+            self.outdated.extend(self.shown.keys().copied());
+        }
+        let columns = meshes.chunks.coverage_changes.iter().flat_map(|&chunk| view.layout.padded_columns(chunk));
+        columns.flat_map(|column| self.patches_at(column)).collect()
+    }
+
+    /// The columns that were edited since the last frame. At first, those that were edited at all.
+    fn read_edits(&mut self, journal: &Journal, view: WorldView) -> HashSet<ColumnPos> {
+        let mut edited = HashSet::new();
+        let is_read = self.cursor.as_mut().is_some_and(|cursor| {
+            journal.visit(cursor, |entry| edited.extend(entry.change.edited_tile().map(|tile| tile.column()))).is_ok()
+        });
+        if !is_read {
+            self.cursor = Some(journal.end());
+            let is_modified =
+                |&pos: &_| view.column_state(pos).is_some_and(|state| state.provenance == Provenance::Modified);
+            edited.extend(view.map.chunks.keys().flat_map(|&chunk| view.layout.columns(chunk)).filter(is_modified));
+        }
+        edited
+    }
+
+    /// Takes in one sampled patch, or meshes one that is out of date.
+    fn refine(&mut self, fitting: &Fitting, commands: &mut Commands) -> Step {
+        if let Some(patch) = self.outdated.iter().next().copied() {
+            self.remesh(patch, fitting, commands);
+            return Step::Worked;
+        }
+        let Some((patch, sampled)) = self.jobs.take_finished() else { return Step::Idle };
+        self.sampled.insert(patch, sampled.cells);
+        for (column, surface) in sampled.surfaces {
+            // One taken from the live column in the meantime is newer.
+            self.surfaces.entry(column).or_insert(surface);
+            self.outdate(column);
+        }
+        for patch in self.reselect(fitting.world, commands) {
+            self.remesh(patch, fitting, commands);
+        }
+        Step::Worked
     }
 
     /// The shown patches that hold a column.
     fn patches_at(&self, column: ColumnPos) -> impl Iterator<Item = PatchPos> {
-        (1..=self.plan.root_level)
-            .map(move |level| PatchPos::containing(column, level))
-            .filter(|patch| self.shown.contains_key(patch))
+        let at_every_level = (1..=self.plan.root_level).map(move |level| PatchPos::containing(column, level));
+        at_every_level.filter(|patch| self.shown.contains_key(patch))
     }
 
-    fn request(&mut self, stream: &Stream, max_tasks: usize) {
-        let Some(world) = stream.applied() else { return };
-        while let Some(patch) = self.to_sample.pop_if(|_| self.jobs.len() < max_tasks) {
-            let edited = world
-                .archive
-                .columns(|pos| PatchPos::containing(pos, patch.level) == patch && !self.outlines.contains_key(&pos));
-            let edited = if world.source.0.is_authoritative() { Vec::new() } else { edited };
-            self.jobs.start_async(patch, sample(world.clone(), patch, edited));
+    fn outdate(&mut self, column: ColumnPos) {
+        let patches: Vec<_> = self.patches_at(column).collect();
+        self.outdated.extend(patches);
+    }
+
+    fn request(&mut self, inputs: &WorldInputs, max_tasks: usize) {
+        while self.jobs.len() < max_tasks
+            && let Some(patch) = self.to_sample.pop()
+        {
+            let lacks_surface =
+                |pos| PatchPos::containing(pos, patch.level) == patch && !self.surfaces.contains_key(&pos);
+            let edited = if inputs.keeps_edits() { inputs.store.columns(lacks_surface) } else { Vec::new() };
+            self.jobs.start_async(patch, sample(inputs.clone(), patch, edited));
         }
     }
 
-    fn receive(&mut self, most: usize, stale: &mut HashSet<PatchPos>) -> bool {
-        let results: Vec<_> = core::iter::from_fn(|| self.jobs.take_finished()).take(most).collect();
-        let any = !results.is_empty();
-        for (patch, sampled) in results {
-            self.ready.insert(patch, sampled.cells);
-            for (column, outline) in sampled.outlines {
-                stale.extend(self.patches_at(column));
-                // One drawn from the live column in the meantime is newer.
-                self.outlines.entry(column).or_insert(outline);
-            }
-        }
-        any
-    }
-
-    fn outline_edits(&mut self, view: WorldView, meshes: &MeshQueue, tables: &Tables, stale: &mut HashSet<PatchPos>) {
-        let uncovered: Vec<_> =
-            self.edited.extract_if(|&column| !meshes.is_shown(view.layout.chunk_of(column))).collect();
-        for (pos, column) in uncovered.into_iter().filter_map(|pos| Some((pos, view.column(pos)?))) {
-            self.outlines.insert(pos, Outline::of(&column.tiles, view.layout.y_range().start, tables));
-            stale.extend(self.patches_at(pos));
-        }
-    }
-
-    fn reselect(&mut self, world: Entity, stale: &mut HashSet<PatchPos>, commands: &mut Commands) {
-        let selected = self.plan.select(self.shown.keys().copied(), &|patch| self.ready.contains_key(&patch));
+    /// Shows the finest patches that leave no hole. Returns the new ones, which have no mesh yet.
+    fn reselect(&mut self, world: Entity, commands: &mut Commands) -> Vec<PatchPos> {
+        let selected = self.plan.select(self.shown.keys().copied(), &|patch| self.sampled.contains_key(&patch));
         let mut dropped = core::mem::take(&mut self.shown);
+        let mut added = Vec::new();
         for patch in selected {
             let entity = dropped.remove(&patch).unwrap_or_else(|| {
-                stale.insert(patch);
+                added.push(patch);
                 commands.spawn(ChildOf(world)).id()
             });
             self.shown.insert(patch, entity);
         }
         dropped.into_values().for_each(|entity| commands.entity(entity).try_despawn());
-        self.ready.retain(|patch, _| self.wanted.contains(patch) || self.shown.contains_key(patch));
+        self.sampled.retain(|patch, _| self.wanted.contains(patch) || self.shown.contains_key(patch));
+        added
     }
 
-    fn mesh(
-        &self,
-        patch: PatchPos,
-        world: Entity,
-        view: WorldView,
-        meshes: &MeshQueue,
-        tables: &Tables,
-    ) -> TerrainMesh {
-        let (mut cells, heights, size) = (self.ready[&patch].clone(), view.layout.y_range(), patch.cell_size());
-        for (&column, outline) in
-            self.outlines.iter().filter(|(column, _)| PatchPos::containing(**column, patch.level) == patch)
-        {
-            outline.overlay(column, patch, &mut cells);
+    fn remesh(&mut self, patch: PatchPos, fitting: &Fitting, commands: &mut Commands) {
+        self.outdated.remove(&patch);
+        let Some(&entity) = self.shown.get(&patch) else { return };
+        let mut cells = self.sampled[&patch].clone();
+        for (&column, surface) in &self.surfaces {
+            if PatchPos::containing(column, patch.level) == patch {
+                surface.overlay(column, patch, &mut cells);
+            }
         }
-        let block = |cell: IVec2| {
-            BlockPos::new(patch.corner().x + cell.x * size, heights.start, patch.corner().y + cell.y * size)
-        };
-        let last_chunk = core::cell::Cell::new(None);
-        let is_covered = |cell| {
-            let chunk = view.layout.chunk_at(block(cell) + IVec3::splat(size / 2));
-            let known = last_chunk
-                .get()
-                .filter(|known: &(_, bool)| known.0 == chunk)
-                .unwrap_or_else(|| (chunk, meshes.is_shown(chunk)));
-            last_chunk.set(Some(known));
-            known.1
-        };
-        let columns = RefCell::new(HashMap::new());
-        let real_edge = |cell, face: Face| {
-            let (toward, span) = (face.normal(), IVec3::new(size - 1, 0, size - 1));
-            let edge = BlockBox::new(
-                block(cell) + toward.max(IVec3::ZERO) * span,
-                block(cell) + span + toward.min(IVec3::ZERO) * span,
-            );
-            let surface = |pos: BlockPos| {
-                let mut columns = columns.borrow_mut();
-                let column = columns.entry(pos.column()).or_insert_with(|| view.column(pos.column())).as_ref()?;
-                surface_in(&column.tiles, heights.start, pos.x, pos.z, tables)
-            };
-            edge.iter().take(16).filter_map(surface).max_by_key(|surface| surface.y)
-        };
-        let mesher = PatchMesher {
-            cells: &cells,
-            is_covered: &is_covered,
-            real_edge: &real_edge,
-            cell_size: size as u32,
-            heights: heights.clone(),
-            tables,
-        };
-        let origin = block(IVec2::ZERO);
-        TerrainMesh { world, origin, layers: mesher.mesh() }
+        let mesh = fitting.mesh(patch, &cells);
+        commands.entity(entity).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));
     }
 }

@@ -6,14 +6,17 @@
 //! 4. A move is closed when the two touching shapes together cover the whole side.
 //!
 //! A column is first lit alone (`first`), then joined to its neighbours (`join`), and from then on
-//! updated after each edit (`update`).
+//! updated after each small edit (`update`). After a large one it is lit from scratch (`sweep`).
 
+mod background;
 mod first;
 mod flood;
 mod join;
+mod redefinition;
 #[cfg(test)]
 pub(crate) mod reference;
 mod relit;
+mod sweep;
 mod systems;
 mod unpacked;
 mod update;
@@ -25,4 +28,6 @@ pub(crate) use first::first_light;
 pub(crate) use join::join_light;
 pub(crate) use relit::Relit;
 pub(crate) use systems::Relighting;
-pub(crate) use update::{TileChange, relight};
+pub(crate) use update::TileChange;
+#[cfg(feature = "internals")]
+pub(crate) use update::relight;

@@ -1,12 +1,17 @@
-//! Schedules relighting: small edits at once, huge ones in the background.
+//! Schedules relighting: small edits at once, and everything else in a sweep.
 
-use super::{TileChange, relight, update::Update};
+use super::{
+    background::{Backlog, Sweep},
+    redefinition::Redefinitions,
+    update::{TileChange, relight},
+};
 use crate::{
-    block::BlockRegistry,
-    coords::{ChunkLayout, ChunkPos, ColumnPos, TilePos},
-    schedule::{Jobs, VoxelSystems, VoxelUpdate},
-    storage::BlockTile,
-    world::{TerrainMut, VoxelWorld, WorldView},
+    block::{BlockRegistry, Tables},
+    coords::{ColumnPos, TilePos},
+    journal::{Change, Journal, JournalCursor},
+    schedule::{BudgetStage, CorePlugin, FrameClock, Step, VoxelSystems, VoxelUpdate},
+    storage::{BlockTile, CellMask},
+    world::{RequireLate, TerrainMut, VoxelWorld, WorldView},
 };
 use bevy::{
     platform::collections::{HashMap, HashSet},
@@ -17,7 +22,8 @@ use bevy::{
 const SMALL_EDIT_TILES: usize = 48;
 const SMALL_EDIT_CELLS: usize = 4096;
 
-type Edits = HashMap<TilePos, BlockTile>;
+const SMALL_EDITS: BudgetStage = BudgetStage::new("light_small_edits");
+const SWEEPING: BudgetStage = BudgetStage::new("light_large_edits").with_weight(2.0).at_most(0.6);
 
 /// Keeps light equal to a full relight as blocks change.
 #[derive(Debug, Default)]
@@ -26,117 +32,182 @@ pub struct VoxelLightPlugin;
 
 impl Plugin for VoxelLightPlugin {
     fn build(&self, app: &mut App) {
-        app.register_required_components::<VoxelWorld, Relighting>()
+        CorePlugin::Light.announce(app);
+        app.init_resource::<BlockRegistry>()
+            .require_late::<VoxelWorld, Relighting>()
             .add_systems(VoxelUpdate, relight_edits.in_set(VoxelSystems::Light));
     }
 }
 
 #[derive(Component, Default)]
 pub(crate) struct Relighting {
-    /// At most one, keyed by the columns it was given.
-    job: Jobs<Vec<ColumnPos>, Update>,
-    /// Edits that wait for the job.
-    backlog: Edits,
-    /// Cells that changed while in the backlog. A mesh may have caught them, even if they change back.
-    overwritten: Vec<TileChange>,
-    /// The chunks whose light the job or the backlog may change. Nothing else may write it.
-    pub unsettled: HashSet<ChunkPos>,
-    /// Set by streaming when it has had to wait for `unsettled`.
-    pub is_awaited: bool,
-    /// What has changed since meshing last looked.
+    restarts: u32,
+    cursor: JournalCursor,
+    redefinitions: Redefinitions,
+    backlog: Backlog,
+    sweep: Option<Sweep>,
+    /// What small edits have changed in this frame, with its light. An edit is meshed only once it is here.
     pub changes: Vec<TileChange>,
+    /// The tiles that a sweep has changed or touched, in the frame in which it ends.
+    pub swept: Vec<TilePos>,
+}
+
+/// The columns whose light does not show every edit yet.
+pub(crate) struct Unsettled<'a> {
+    light: &'a Relighting,
+    /// Reached by edits that light has not seen.
+    fresh: HashSet<ColumnPos>,
+    is_everywhere: bool,
+}
+
+impl Unsettled<'_> {
+    pub fn contains(&self, pos: ColumnPos) -> bool {
+        self.is_everywhere || self.fresh.contains(&pos) || self.light.is_left_to_a_sweep(pos)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.is_everywhere && self.fresh.is_empty() && self.light.backlog() == 0
+    }
 }
 
 impl Relighting {
-    /// The backlog's tiles are the older ones, so they win.
-    fn merge_backlog(&mut self, edits: &mut Edits) {
-        for (tile, older) in self.backlog.drain() {
-            self.overwritten.extend(edits.get(&tile).map(|newer| TileChange { tile, cells: older.difference(newer) }));
-            edits.insert(tile, older);
-        }
+    pub fn unsettled(&self, journal: &Journal) -> Unsettled<'_> {
+        let mut edited = HashSet::new();
+        let mut cursor = self.cursor;
+        let read = journal.visit(&mut cursor, |entry| edited.extend(entry.change.edited_tile().map(TilePos::column)));
+        let fresh = edited.into_iter().flat_map(ColumnPos::around).collect();
+        Unsettled { light: self, fresh, is_everywhere: read.is_err() || self.redefinitions.is_searching() }
     }
-}
 
-fn relight_edits(mut worlds: Query<(Entity, &mut Relighting)>, mut terrain: TerrainMut, registry: Res<BlockRegistry>) {
-    for (world, state) in &mut worlds {
-        let state = state.into_inner();
-        state.changes.clear();
-        let Ok(mut map) = terrain.maps.get_mut(world) else { continue };
-        let Some(layout) = map.setup.as_ref().map(|setup| setup.layout) else { continue };
-        if map.edited.is_empty() && state.unsettled.is_empty() {
-            continue;
-        }
-        let mut edits = core::mem::take(&mut map.edited);
-        let reached = chunks_of(&reach(&edits), layout);
-        for &pos in &reached {
-            if let Some(chunk) = terrain.chunk_mut(world, pos) {
-                chunk.light_version = chunk.light_version.wrapping_add(1);
+    /// How many columns wait for a sweep.
+    pub fn backlog(&self) -> usize {
+        self.backlog.reach.len() + self.sweep.as_ref().map_or(0, |sweep| sweep.reach.len())
+    }
+
+    /// Whether old and new light lie side by side in any of `columns`. A join would carry the old into the new.
+    pub fn is_rewriting(&self, mut columns: impl Iterator<Item = ColumnPos>) -> bool {
+        self.sweep.as_ref().is_some_and(|sweep| sweep.is_computed() && columns.any(|pos| sweep.reach.contains(&pos)))
+    }
+
+    /// Whether every column that holds a redefined block has been found.
+    pub fn has_followed(&self, tables: &Tables) -> bool {
+        self.redefinitions.has_followed(tables)
+    }
+
+    /// The tiles of [`Self::changes`] and [`Self::swept`].
+    pub fn changed_tiles(&self) -> impl Iterator<Item = TilePos> {
+        self.changes.iter().map(|change| change.tile).chain(self.swept.iter().copied())
+    }
+
+    fn is_left_to_a_sweep(&self, pos: ColumnPos) -> bool {
+        self.backlog.reach.contains(&pos) || self.sweep.as_ref().is_some_and(|sweep| sweep.reach.contains(&pos))
+    }
+
+    fn take_edits(&mut self, journal: &Journal) -> Vec<Change> {
+        let mut edits = Vec::new();
+        let read = journal.visit(&mut self.cursor, |entry| {
+            if entry.change.edited_tile().is_some() {
+                edits.push(entry.change.clone());
+            }
+        });
+        read.expect("the journal is trimmed only in frames in which light has read it");
+        edits
+    }
+
+    /// Whether `edits` are few, and the light around them is sound enough to be updated cell by cell.
+    fn can_update_at_once(&self, edits: &[Change], view: WorldView) -> bool {
+        let mut tiles = HashSet::new();
+        let mut cells = 0;
+        for edit in edits {
+            tiles.extend(edit.edited_tile());
+            cells += edit.cell_count();
+            if tiles.len() > SMALL_EDIT_TILES || cells > SMALL_EDIT_CELLS {
+                return false;
             }
         }
-        if let Some((columns, update)) = state.job.take_finished() {
-            apply(&mut terrain, world, &columns, update, layout, state);
+        tiles.into_iter().map(TilePos::column).all(|column| {
+            view.column_state(column).is_some() && !column.around().any(|near| self.is_left_to_a_sweep(near))
+        })
+    }
+
+    fn update_at_once(&mut self, edits: &[Change], terrain: &mut TerrainMut, world: Entity, tables: &Tables) {
+        let view = terrain.running(world);
+        let layout = view.layout;
+        let before = blocks_before(edits, view);
+        let reach: HashSet<_> = before.keys().flat_map(|tile| tile.column().around()).collect();
+        let columns: Vec<_> = reach.into_iter().filter_map(|pos| Some((pos, view.column(pos)?))).collect();
+        let update = relight(&columns, &before, tables, layout, view.active.settings.has_sky);
+        trace!("relighting wrote {} cells", update.writes);
+        for &(pos, _) in &columns {
+            terrain.chunk_mut(world, layout.chunk_of(pos)).expect("it was just read").note_relit();
         }
-        let Some(view) = terrain.read().view(world) else { continue };
-        // Under steady scattered edits one job would follow another, and streaming would wait for good.
-        let is_overdue = state.job.is_empty() && core::mem::take(&mut state.is_awaited);
-        if state.job.is_empty() {
-            state.merge_backlog(&mut edits);
-            state.unsettled.clear();
+        for relit in update.relit {
+            let tile = columns[relit.column].0.tile(layout.tile_range().start + relit.tile_index as i32);
+            terrain.light_mut(world, tile).expect("it was just read")[relit.channel] = relit.light;
         }
-        if edits.is_empty() {
-            continue;
+        // A mesh may have caught a cell that has changed back since.
+        let mut changed: HashMap<_, _> = update.changes.into_iter().map(|change| (change.tile, change.cells)).collect();
+        edits.iter().for_each(|edit| edit.add_cells_to(&mut changed));
+        self.changes = changed.into_iter().map(|(tile, cells): (_, CellMask)| TileChange { tile, cells }).collect();
+    }
+
+    fn step(&mut self, terrain: &mut TerrainMut, world: Entity, registry: &BlockRegistry, max_tasks: usize) -> Step {
+        if self.redefinitions.search(terrain, world, &mut self.backlog) == Step::Worked {
+            return Step::Worked;
         }
-        let is_small = (is_overdue || edits.len() <= SMALL_EDIT_TILES) && has_few_cells(&edits, view);
-        let can_overtake = is_small && reached.is_disjoint(&state.unsettled);
-        if !state.job.is_empty() && !can_overtake {
-            state.merge_backlog(&mut edits);
-            state.backlog = edits;
-            state.unsettled.extend(reached);
-            continue;
+        if self.sweep.is_none() && !self.backlog.is_empty() {
+            self.sweep = Some(Sweep::new(core::mem::take(&mut self.backlog)));
         }
-        let columns: Vec<_> = reach(&edits).into_iter().filter_map(|pos| Some((pos, view.column(pos)?))).collect();
-        let positions: Vec<_> = columns.iter().map(|(pos, _)| *pos).collect();
-        let (tables, has_sky) = (registry.tables(), view.setup.settings.has_sky);
-        let work = move || relight(&columns, &edits, &tables, layout, has_sky);
-        if is_small {
-            apply(&mut terrain, world, &positions, work(), layout, state);
-        } else {
-            state.unsettled = chunks_of(&positions, layout);
-            state.job.start(positions, work);
+        let Some(sweep) = &mut self.sweep else { return Step::Idle };
+        let step = sweep.step(terrain, world, registry, max_tasks, &mut self.backlog);
+        if let Some(sweep) = self.sweep.take_if(|sweep| sweep.is_over()) {
+            self.swept.extend(sweep.affected);
         }
+        step
     }
 }
 
-/// The columns whose light `edits` can change.
-fn reach(edits: &Edits) -> Vec<ColumnPos> {
-    let edited: HashSet<ColumnPos> = edits.keys().map(|tile| tile.column()).collect();
-    edited.into_iter().flat_map(ColumnPos::around).collect::<HashSet<_>>().into_iter().collect()
+/// Each edited tile as it was before `edits`.
+fn blocks_before(edits: &[Change], view: WorldView) -> HashMap<TilePos, BlockTile> {
+    let mut tiles = HashMap::new();
+    for edit in edits.iter().rev() {
+        match edit {
+            Change::Cell(cell) => {
+                let live = || view.blocks(cell.pos.tile()).expect("the edited columns are in memory").clone();
+                tiles.entry(cell.pos.tile()).or_insert_with(live).set(cell.pos.cell(), cell.old);
+            }
+            Change::Tile(tile) => _ = tiles.insert(tile.0.pos, tile.0.before.clone()),
+            _ => {}
+        }
+    }
+    tiles
 }
 
-fn chunks_of(columns: &[ColumnPos], layout: ChunkLayout) -> HashSet<ChunkPos> {
-    columns.iter().map(|&column| layout.chunk_of(column)).collect()
-}
-
-fn has_few_cells(edits: &Edits, view: WorldView) -> bool {
-    let cells =
-        |(&pos, before): (&TilePos, &BlockTile)| view.blocks(pos).map_or(0, |after| after.difference(before).count());
-    edits.iter().map(cells).sum::<usize>() <= SMALL_EDIT_CELLS
-}
-
-fn apply(
-    terrain: &mut TerrainMut,
-    world: Entity,
-    columns: &[ColumnPos],
-    update: Update,
-    layout: ChunkLayout,
-    state: &mut Relighting,
+fn relight_edits(
+    mut worlds: Query<(Entity, &mut Relighting, &Journal)>,
+    mut terrain: TerrainMut,
+    registry: Res<BlockRegistry>,
+    clock: Res<FrameClock>,
 ) {
-    trace!("relighting wrote {} cells", update.writes);
-    for relit in update.relit {
-        let tile = columns[relit.column].tile(layout.tile_range().start + relit.tile_index as i32);
-        if let Some(light) = terrain.light_mut(world, tile) {
-            light[relit.channel] = relit.light;
+    for (world, light, journal) in clock.in_turn(&mut worlds) {
+        let light = light.into_inner();
+        let Some(view) = terrain.read().view(world) else { continue };
+        if light.restarts != view.active.restarts {
+            *light = Relighting { restarts: view.active.restarts, cursor: view.active.restarted_at, ..default() };
         }
+        light.changes = Vec::new();
+        light.swept = Vec::new();
+        let tables = registry.tables();
+        light.redefinitions.look_at(tables.clone(), view);
+
+        let edits = light.take_edits(journal);
+        if !light.can_update_at_once(&edits, view) {
+            for edit in edits {
+                light.backlog.add(edit.edited_tile().expect("it is an edit").column(), Some(edit));
+            }
+        } else if !edits.is_empty() {
+            clock.charge(SMALL_EDITS, || light.update_at_once(&edits, &mut terrain, world, &tables));
+        }
+        clock.run(SWEEPING, || light.step(&mut terrain, world, &registry, clock.max_tasks));
     }
-    state.changes.extend(update.changes.into_iter().chain(state.overwritten.drain(..)));
 }

@@ -2,15 +2,65 @@
 
 use crate::{
     block::Tables,
-    coords::{BlockBox, BlockPos, Face, TilePos},
+    coords::{BlockBox, BlockPos, ChunkPos, Face, SubchunkPos, TilePos},
     light::TileChange,
     storage::CellMask,
     world::WorldView,
 };
 use bevy::math::IVec3;
+use bitvec::BitArr;
+use std::collections::BTreeMap;
 
 /// Past this many changed cells along a border, checking each costs more than remeshing.
 const MOST_CELLS_CHECKED: usize = 24;
+
+/// A bit for each slot of the widest subchunk.
+pub(super) type TileSlots = BitArr!(for 64);
+
+/// Tiles that need a new mesh, by subchunk.
+#[derive(Default)]
+pub(super) struct DirtyTiles(BTreeMap<SubchunkPos, TileSlots>);
+
+impl DirtyTiles {
+    pub fn insert(&mut self, subchunk: SubchunkPos, slot: usize) {
+        self.0.entry(subchunk).or_default().set(slot, true);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (subchunk, slots) in other.0 {
+            *self.0.entry(subchunk).or_default() |= slots;
+        }
+    }
+
+    pub fn pop(&mut self) -> Option<(SubchunkPos, TileSlots)> {
+        self.0.pop_first()
+    }
+
+    pub fn subchunks(&self) -> impl Iterator<Item = SubchunkPos> {
+        self.0.keys().copied()
+    }
+
+    /// The number of subchunks.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has_at_most(&self, tiles: usize) -> bool {
+        self.len() <= tiles && self.0.values().map(|slots| slots.count_ones()).sum::<usize>() <= tiles
+    }
+
+    pub fn has_subchunk(&self, subchunk: SubchunkPos) -> bool {
+        self.0.contains_key(&subchunk)
+    }
+
+    pub fn has_chunk(&self, chunk: ChunkPos) -> bool {
+        self.0.range(SubchunkPos { chunk, level: 0 }..=SubchunkPos { chunk, level: u32::MAX }).next().is_some()
+    }
+}
 
 /// Calls `mark` for the changed tile, and for each neighbour whose faces can show the change.
 pub(super) fn for_each_affected(change: &TileChange, view: WorldView, tables: &Tables, mut mark: impl FnMut(TilePos)) {

@@ -16,12 +16,23 @@ use bevy::prelude::*;
 #[component(immutable)]
 pub struct TerrainMesh {
     pub(crate) world: Entity,
+    /// Its world's count of restarts. A mesh from before the last one is not drawn.
+    pub(crate) restarts: u32,
     pub(crate) origin: BlockPos,
     /// Indexed by [`Layer`].
     pub(crate) layers: [Option<LayerMesh>; 3],
 }
 
 impl TerrainMesh {
+    /// Makes this the entity's mesh. An empty one is removed, and an unchanged one is left alone.
+    pub(crate) fn put_on(self, mut entity: EntityWorldMut) {
+        if self.quad_count() == 0 {
+            entity.remove::<Self>();
+        } else if entity.get::<Self>() != Some(&self) {
+            entity.insert(self);
+        }
+    }
+
     /// The world it belongs to.
     pub fn world(&self) -> Entity {
         self.world

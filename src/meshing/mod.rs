@@ -44,6 +44,10 @@ mod mesher;
 
 // When to mesh what.
 mod dirty;
+mod queue;
+mod recipe;
+mod remesh;
+mod shown;
 mod systems;
 
 #[cfg(test)]
@@ -55,10 +59,9 @@ pub use mesh::TerrainMesh;
 pub use systems::{ChunkMeshed, VoxelMeshingPlugin};
 pub use unpacked::Quad;
 
-pub(crate) use biomes::CornerBiomes;
 pub(crate) use connectivity::{FaceConnectivity, Passage};
 pub(crate) use layer_mesh::{LayerMesh, LayerMeshKind};
-pub(crate) use mesher::Mesher;
 pub(crate) use quad::FarQuad;
-pub(crate) use quality::Quality;
-pub(crate) use systems::MeshQueue;
+pub(crate) use queue::MeshQueue;
+#[cfg(feature = "internals")]
+pub(crate) use {mesher::Mesher, quality::Quality};

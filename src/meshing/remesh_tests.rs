@@ -5,7 +5,7 @@ use crate::{
     block::{Block, BlockRegistry, Layer},
     coords::{BlockBox, BlockPos, TilePos},
     light::reference::Scene,
-    storage::{BiomeTile, CellMask, Tile, TileGrid},
+    storage::{BiomeTile, CellMask, Channel, Tile, TileGrid},
 };
 use bevy::{math::IVec3, platform::collections::HashSet};
 use fastrand::Rng;

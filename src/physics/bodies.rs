@@ -1,8 +1,11 @@
 //! Finds out where bodies need ground, and holds those that lack it.
 
 use super::{BodyHeld, BodyReleased, NeedsGround, WaitingForGround, contexts::Contexts};
-use crate::{coords::BlockBox, world::InWorld};
-use bevy::{math::Affine3A, prelude::*, transform::helper::TransformHelper};
+use crate::{
+    coords::{BlockBox, Placement},
+    world::InWorld,
+};
+use bevy::{prelude::*, transform::helper::TransformHelper};
 use bevy_rapier3d::prelude::*;
 
 /// Ground must be there for this many seconds of travel, which is several physics steps.
@@ -44,25 +47,25 @@ impl Body {
     }
 
     /// The blocks it can touch in the next few steps.
-    pub fn imminent(&self, to_local: Affine3A) -> impl Iterator<Item = BlockBox> + use<> {
-        self.sweep(to_local, self.velocity * STEP_SECONDS + self.stride, IMMINENT_MARGIN)
+    pub fn imminent(&self, placement: &Placement) -> impl Iterator<Item = BlockBox> + use<> {
+        self.sweep(placement, self.velocity * STEP_SECONDS + self.stride, IMMINENT_MARGIN)
     }
 
     /// The blocks it is heading for.
-    pub fn upcoming(&self, to_local: Affine3A) -> impl Iterator<Item = BlockBox> + use<> {
+    pub fn upcoming(&self, placement: &Placement) -> impl Iterator<Item = BlockBox> + use<> {
         let velocity = self.velocity + self.stride * STRIDES_PER_SECOND;
-        self.sweep(to_local, velocity * LOOKAHEAD_SECONDS, UPCOMING_MARGIN)
+        self.sweep(placement, velocity * LOOKAHEAD_SECONDS, UPCOMING_MARGIN)
     }
 
     /// Short boxes along the path, since one box around a diagonal would be huge.
-    fn sweep(&self, to_local: Affine3A, travel: Vec3, margin: f32) -> impl Iterator<Item = BlockBox> + use<> {
-        let start = to_local.transform_point3(self.center);
-        let travel = to_local.transform_vector3(travel).clamp_length_max(MAX_REACH);
-        let stretch = Vec3::from([0, 1, 2].map(|axis| to_local.matrix3.row(axis).length()));
-        let reach = (stretch * self.radius).min(Vec3::splat(MAX_REACH)) + margin;
-        let pieces = (travel.length() / PIECE_LENGTH) as u32 + 1;
+    fn sweep(&self, placement: &Placement, travel: Vec3, margin: f32) -> impl Iterator<Item = BlockBox> + use<> {
+        let start = placement.to_local(self.center);
+        let travel = placement.vector_to_local(travel).clamp_length_max(MAX_REACH.into());
+        let reach = (placement.blocks_per_unit().as_vec3() * self.radius).min(Vec3::splat(MAX_REACH)) + margin;
+        let reach = reach.as_dvec3();
+        let pieces = (travel.length() / f64::from(PIECE_LENGTH)) as u32 + 1;
         (0..pieces).filter(move |_| (start + travel + reach).is_finite()).map(move |piece| {
-            let [from, to] = [piece, piece + 1].map(|step| start + travel * (step as f32 / pieces as f32));
+            let [from, to] = [piece, piece + 1].map(|step| start + travel * (f64::from(step) / f64::from(pieces)));
             BlockBox::new((from.min(to) - reach).floor().as_ivec3(), (from.max(to) + reach).floor().as_ivec3())
         })
     }

@@ -1,10 +1,10 @@
 //! What a game sees of the terrain's colliders.
 
 use crate::{
-    coords::{BlockPos, TilePos, cell_offset},
+    coords::{BlockPos, Placement, TilePos, cell_offset},
     storage::CellMask,
 };
-use bevy::{math::Affine3A, prelude::*};
+use bevy::prelude::*;
 use bevy_rapier3d::prelude::{CharacterCollision, CollisionGroups, ShapeCastHit, ShapeCastOptions, SolverGroups};
 
 /// How far behind a surface its block is looked for, in blocks.
@@ -17,7 +17,7 @@ pub struct TerrainCollider {
     pub(super) world: Entity,
     pub(super) tile: TilePos,
     pub(super) cells: CellMask,
-    pub(super) global_to_tile: Affine3A,
+    pub(super) placement: Placement,
 }
 
 impl TerrainCollider {
@@ -31,8 +31,9 @@ impl TerrainCollider {
     /// This is for rays and contacts. A shape cast's `witness1` is not such a point: use
     /// [`Self::block_hit_by_shape`] or [`Self::block_hit_by_character`].
     pub fn block_at(&self, point: Vec3, normal: Vec3) -> BlockPos {
-        let outward = self.global_to_tile.transform_vector3(normal).normalize_or_zero();
-        let inside = self.global_to_tile.transform_point3(point) - outward * LOOKUP_DEPTH;
+        let outward = self.placement.vector_to_local(normal).normalize_or_zero().as_vec3();
+        let within_tile = (self.placement.to_local(point) - self.tile.origin().as_ivec3().as_dvec3()).as_vec3();
+        let inside = within_tile - outward * LOOKUP_DEPTH;
         // The nearest of its own blocks, because a contact on an edge can lie just beside them.
         let gap = |cell: &usize| (cell_offset(*cell).as_vec3() + 0.5).distance_squared(inside);
         self.tile.block(self.cells.cells().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0))

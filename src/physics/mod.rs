@@ -15,7 +15,11 @@ pub use collider::{TerrainCollider, TerrainGroups};
 #[cfg(feature = "internals")]
 pub(crate) use shapes::build_shapes;
 
-use crate::world::VoxelWorld;
+use crate::{
+    block::BlockRegistry,
+    schedule::FrameClock,
+    world::{RequireLate, VoxelWorld},
+};
 use bevy::prelude::*;
 use bevy_rapier3d::plugin::PhysicsSet;
 
@@ -63,11 +67,13 @@ pub struct BodyReleased {
 
 impl Plugin for VoxelPhysicsPlugin {
     fn build(&self, app: &mut App) {
-        app.register_required_components::<VoxelWorld, ground::Ground>()
+        app.require_late::<VoxelWorld, ground::Ground>()
             .register_type::<NeedsGround>()
             .register_type::<WaitingForGround>()
             .register_type::<TerrainCollider>()
             .register_type::<TerrainGroups>()
+            .init_resource::<BlockRegistry>()
+            .init_resource::<FrameClock>()
             .init_resource::<bodies::Bodies>()
             .init_resource::<guard::Guard>();
     }

@@ -6,13 +6,14 @@ use super::{
 };
 use crate::{
     block::Tables,
-    coords::{BlockBox, Face, TilePos},
+    coords::{BlockBox, Face, Placement, TilePos},
+    journal::{Journal, JournalCursor},
     schedule::Jobs,
     storage::{BlockTile, CellMask},
     world::WorldView,
 };
 use bevy::{
-    math::{Affine3A, bounding::Aabb3d},
+    math::bounding::Aabb3d,
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
@@ -24,7 +25,7 @@ const LINGER_STEPS: u64 = 120;
 /// A scale taken from a turning matrix wobbles by less than this.
 const SCALE_WOBBLE: f32 = 1e-4;
 /// From a tile's middle to a side, and to a corner, in blocks.
-const HALF_SIDE: f32 = 8.0;
+const HALF_SIDE: f64 = 8.0;
 const HALF_DIAGONAL: f32 = 14.0;
 
 /// Ties a collider's life to its world without making it a child, which rapier would attach to
@@ -43,10 +44,10 @@ pub(super) struct Tiles {
     built: HashMap<TilePos, TileColliders>,
     jobs: Jobs<TilePos, (Inputs, Vec<Shape>)>,
     /// The world's global transform.
-    pub placement: Transform,
+    pub transform: Transform,
     pub groups: TerrainGroups,
     basis: Basis,
-    edit_count: u64,
+    cursor: JournalCursor,
     step: u64,
 }
 
@@ -102,20 +103,20 @@ impl Tiles {
     }
 
     /// Begins a step: keeps up with the world's transform and groups, and with whatever makes every shape stale.
-    pub fn follow(&mut self, placement: Transform, groups: TerrainGroups, site: &mut Site) {
+    pub fn follow(&mut self, transform: Transform, groups: TerrainGroups, site: &mut Site) {
         self.step += 1;
-        let is_same_scale = placement.scale.abs_diff_eq(self.basis.scale, SCALE_WOBBLE);
-        let scale = if is_same_scale { self.basis.scale } else { placement.scale };
-        let basis = Basis { restarts: site.view.setup.restarts, look_revision: site.tables.look_revision, scale };
+        let is_same_scale = transform.scale.abs_diff_eq(self.basis.scale, SCALE_WOBBLE);
+        let scale = if is_same_scale { self.basis.scale } else { transform.scale };
+        let basis = Basis { restarts: site.view.active.restarts, look_revision: site.tables.look_revision, scale };
         if self.basis != basis {
             self.basis = basis;
             self.jobs = Jobs::default();
             self.built.values_mut().for_each(|built| built.inputs = None);
         }
-        if self.placement != placement {
-            self.placement = placement;
+        if self.transform != transform {
+            self.transform = transform;
             for part in self.built.values().flat_map(|built| &built.parts) {
-                site.commands.entity(part.entity).try_insert(part.placed(placement));
+                site.commands.entity(part.entity).try_insert(part.placed(transform));
             }
         }
         if self.groups != groups {
@@ -145,13 +146,22 @@ impl Tiles {
     }
 
     /// Marks what edits have changed as stale, and rebuilds it at once where a body is next to it.
-    pub fn follow_edits(&mut self, imminent: &HashSet<TilePos>, site: &mut Site) {
-        if self.edit_count == site.view.map.edit_count {
+    pub fn follow_edits(&mut self, journal: &Journal, imminent: &HashSet<TilePos>, site: &mut Site) {
+        if self.built.is_empty() {
+            self.cursor = journal.end();
+        }
+        let mut edited = HashSet::new();
+        let has_lagged = journal.visit(&mut self.cursor, |entry| edited.extend(entry.change.edited_tile())).is_err();
+        if edited.is_empty() && !has_lagged {
             return;
         }
-        self.edit_count = site.view.map.edit_count;
+        let is_beside_edit =
+            |tile: TilePos| Face::ALL.into_iter().any(|face| edited.contains(&tile.offset(face.normal())));
         let mut urgent = Vec::new();
         for (&tile, built) in &mut self.built {
+            if !has_lagged && !edited.contains(&tile) && !is_beside_edit(tile) {
+                continue;
+            }
             let Some(old) = built.inputs.take() else { continue };
             built.inputs = Inputs::of(site.view, tile).filter(|current| old.matches(current));
             if built.inputs.is_none() && imminent.contains(&tile) {
@@ -188,9 +198,10 @@ impl Tiles {
 
     /// Notes which of the new colliders rapier's queries have begun to see.
     pub fn confirm(&mut self, rapier: &RapierContext) {
-        let reach = Vec3::splat(self.placement.scale.abs().max_element() * HALF_DIAGONAL);
+        let reach = Vec3::splat(self.transform.scale.abs().max_element() * HALF_DIAGONAL);
+        let placement = Placement::new(&self.transform.into());
         for (tile, built) in self.built.iter_mut().filter(|(_, built)| !built.is_live) {
-            let middle = self.placement.transform_point(tile.origin().as_ivec3().as_vec3() + HALF_SIDE);
+            let middle = placement.to_global(tile.origin().as_ivec3().as_dvec3() + HALF_SIDE).as_vec3();
             rapier.intersect_aabb_conservative(Aabb3d::new(middle, reach), QueryFilter::default(), |entity| {
                 built.is_live = built.parts.iter().any(|part| part.entity == entity);
                 !built.is_live
@@ -200,7 +211,7 @@ impl Tiles {
 
     /// The work of building a tile's shapes, if its blocks are ready.
     fn prepare(&self, tile: TilePos, site: &Site) -> Option<impl FnOnce() -> (Inputs, Vec<Shape>) + use<>> {
-        if !site.view.chunk(site.view.layout.chunk_of(tile.column())).is_some_and(|chunk| chunk.ready) {
+        if !site.view.is_ready(site.view.layout.chunk_of(tile.column())) {
             return None;
         }
         let inputs = Inputs::of(site.view, tile)?;
@@ -219,10 +230,11 @@ impl Tiles {
                 Some(part) => part.entity,
                 None => site.commands.spawn((GroundOf(site.world), RapierContextEntityLink(site.context))).id(),
             };
-            let marker = TerrainCollider { world: site.world, tile, cells, global_to_tile: Affine3A::IDENTITY };
+            let marker =
+                TerrainCollider { world: site.world, tile, cells, placement: Placement::new(&self.transform.into()) };
             let part = Part { entity, marker, role };
             let mut commands = site.commands.entity(entity);
-            commands.try_insert((collider, part.placed(self.placement), part.grouped(self.groups)));
+            commands.try_insert((collider, part.placed(self.transform), part.grouped(self.groups)));
             if let Role::Surface { friction } = role {
                 commands.try_insert(Friction::coefficient(friction));
             }
@@ -242,10 +254,11 @@ fn despawn(parts: impl IntoIterator<Item = Part>, commands: &mut Commands) {
 
 impl Part {
     fn placed(&self, world: Transform) -> (TerrainCollider, Transform, GlobalTransform) {
-        let placed = world * Transform::from_translation(self.marker.tile.origin().as_ivec3().as_vec3());
-        let marker = TerrainCollider { global_to_tile: placed.compute_affine().inverse(), ..self.marker.clone() };
+        let placement = Placement::new(&world.into());
+        let corner = placement.to_global(self.marker.tile.origin().as_ivec3());
+        let marker = TerrainCollider { placement, ..self.marker.clone() };
         // The shapes have the scale built in.
-        let unscaled = placed.with_scale(Vec3::ONE);
+        let unscaled = Transform::from_translation(corner.as_vec3()).with_rotation(world.rotation);
         (marker, unscaled, GlobalTransform::from(unscaled))
     }
 

@@ -122,7 +122,7 @@ mod tests {
             LayerMesh::new(LayerMeshKind::Near { span: 0 }, &[], &[[0; 2]; 2500], &[0], [Vec3::ZERO, Vec3::ONE]);
         let mesh = |index: i32| {
             let origin = BlockPos::new(index % 4 * 16 - 64, 16, index / 4 * 16);
-            TerrainMesh { world: Entity::PLACEHOLDER, origin, layers: [layer_mesh.clone(), None, None] }
+            TerrainMesh { world: Entity::PLACEHOLDER, restarts: 0, origin, layers: [layer_mesh.clone(), None, None] }
         };
         let sources = (0..6).map(|index| ecs.spawn(mesh(index)).id()).collect();
         ecs.run_system_once(residents::update).unwrap();

@@ -5,7 +5,7 @@
 use super::{TerrainDraw, walk::Walk};
 use crate::{
     block::BlockRegistry,
-    coords::{BlockBox, BlockPos, TILE, TilePos},
+    coords::{BlockBox, BlockPos, Placement, TILE, TilePos},
     meshing::{FaceConnectivity, MeshQueue},
     schedule::Demand,
     world::{Terrain, WorldView},
@@ -49,13 +49,14 @@ pub(super) fn cull(
         }
         for (world, meshes, demand, transform) in &worlds {
             let Some(view) = terrain.view(world) else { continue };
-            let eye = BlockPos::containing_global(placement.translation(), transform);
+            let eye = Placement::new(transform).block_at(placement.translation());
             if registry.tables().traits(view.block_or_air(eye)).opaque_cube {
                 continue;
             }
             let sides =
                 core::array::from_fn(|side| transform.to_matrix().transpose() * frustum.half_spaces[side].normal_d());
-            let outlook = Outlook { eye, sides, revisions: (view.setup.restarts, meshes.links_revision) };
+            let outlook =
+                Outlook { eye, sides, revisions: (view.active.restarts, meshes.chunks.connectivity_revision) };
             let unchanged = earlier.remove(&(camera, world)).filter(|(old, _)| *old == outlook);
             let walk = unchanged.map_or_else(|| outlook.walk(view, meshes, demand), |(_, walk)| walk);
             visible.get_mut(TypeId::of::<Mesh3d>()).retain(|&entity| {
@@ -73,11 +74,11 @@ pub(super) fn cull(
 impl Outlook {
     fn walk(&self, view: WorldView, meshes: &MeshQueue, demand: &Demand) -> Walk {
         // What lies around other loaders is drawn without asking, which spares walking the void between.
-        let farthest = demand.spots.iter().filter(|spot| spot.meshes).map(|spot| spot.reach).max().unwrap_or(0);
+        let farthest = demand.areas().filter(|area| area.meshes).map(|area| area.reach).max().unwrap_or(0);
         let max_tiles = (farthest + 2 * view.layout.width()) as i32 / TILE + 2;
         let (layout, eye) = (view.layout, self.eye.tile().0);
         let corners =
-            meshes.chunks.keys().map(|&chunk| layout.chunk_box(chunk)).flat_map(|area| [area.min(), area.max()]);
+            meshes.chunks.by_pos.keys().map(|&chunk| layout.chunk_box(chunk)).flat_map(|area| [area.min(), area.max()]);
         let near =
             corners.map(|corner| corner.tile().0).filter(|tile| (*tile - eye).xz().abs().max_element() <= max_tiles);
         let Some(bounds) = near.map(|tile| [tile; 2]).reduce(|[min, max], [tile, _]| [min.min(tile), max.max(tile)])
@@ -88,10 +89,10 @@ impl Outlook {
         let links = |tile| {
             let Some((subchunk, slot)) = layout.locate(TilePos(tile)) else { return FaceConnectivity::THROUGH_AIR };
             let known = last.get().filter(|&(chunk, _)| chunk == subchunk.chunk);
-            let (chunk, found) = known.unwrap_or_else(|| (subchunk.chunk, meshes.chunks.get(&subchunk.chunk)));
+            let (chunk, found) = known.unwrap_or_else(|| (subchunk.chunk, meshes.chunks.by_pos.get(&subchunk.chunk)));
             last.set(Some((chunk, found)));
             found.map_or(FaceConnectivity::THROUGH_AIR, |found| {
-                &found.links[subchunk.level as usize * tiles_per_subchunk + slot].0
+                &found.connectivity[subchunk.level as usize * tiles_per_subchunk + slot].0
             })
         };
         // One block of margin covers rounding, and a camera that jitters.

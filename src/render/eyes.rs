@@ -1,6 +1,9 @@
 //! Where the cameras are in each world.
 
-use crate::{coords::BlockPos, schedule::ChunkLoader};
+use crate::{
+    coords::{BlockPos, Placement},
+    schedule::ChunkLoader,
+};
 use bevy::{
     core_pipeline::oit::OrderIndependentTransparencySettings, ecs::system::SystemParam, prelude::*,
     transform::helper::TransformHelper,
@@ -33,6 +36,6 @@ impl Eyes<'_, '_> {
 
     fn block_of(&self, camera: Entity, world: Entity) -> Option<BlockPos> {
         let [camera, world] = [camera, world].map(|entity| self.transforms.compute_global_transform(entity));
-        Some(BlockPos::containing_global(camera.ok()?.translation(), &world.ok()?))
+        Some(Placement::new(&world.ok()?).block_at(camera.ok()?.translation()))
     }
 }

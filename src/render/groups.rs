@@ -26,6 +26,8 @@ const HYSTERESIS: f32 = 32.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct GroupKey {
     pub world: Entity,
+    /// Keeps the meshes from before a restart apart, while they wait to be despawned.
+    pub restarts: u32,
     pub layer: Layer,
     pub place: Place,
 }
@@ -46,7 +48,7 @@ impl GroupKey {
             Layer::Translucent => Place::Sorted(source),
             _ => Place::Square(BlockPos::new(mesh.origin.x & -SQUARE, mesh.origin.y, mesh.origin.z & -SQUARE)),
         };
-        Self { world: mesh.world, layer, place }
+        Self { world: mesh.world, restarts: mesh.restarts, layer, place }
     }
 }
 
@@ -112,7 +114,7 @@ pub(super) fn follow_cameras(
     (eyes, clock): (Eyes, Res<FrameClock>),
 ) {
     let outlook = |(world, map): (Entity, &ChunkMap)| {
-        let distance = map.setup.as_ref()?.settings.grouping_distance;
+        let distance = map.active.as_ref()?.settings.grouping_distance;
         Some((world, Outlook { eyes: eyes.all(world).map(BlockPos::column).collect(), distance }))
     };
     let (groups, outlooks) = (groups.into_inner(), worlds.iter().filter_map(outlook).collect());
@@ -124,7 +126,7 @@ pub(super) fn follow_cameras(
         groups.outlooks.get(&key.world).is_some_and(|outlook| outlook.is_far(key.place, group.is_far) != group.is_far)
     });
     // Each costs the renderer more than it costs here, so they are counted, not timed.
-    for (&key, group) in crossed.by_ref().take(clock.max_tasks / 4 + 1) {
+    for (&key, group) in crossed.by_ref().take(clock.max_untimed_steps()) {
         group.is_far = !group.is_far;
         groups.stale.insert(key);
     }

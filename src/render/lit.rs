@@ -14,6 +14,7 @@ use bevy::{
     asset::embedded_path,
     ecs::system::{SystemParamItem, lifetimeless::SRes},
     material::OpaqueRendererMethod,
+    math::DVec3,
     mesh::MeshTag,
     pbr::{ExtendedMaterial, MaterialExtension},
     platform::collections::HashMap,
@@ -140,19 +141,19 @@ fn measure_light(
         };
         let view = in_world.map_or(voxels.view(), |world| voxels.in_world(world.0));
         let point = transforms.compute_global_transform(entity).unwrap_or_default().translation();
-        let levels =
-            (light_at(view, view.placement().affine().inverse().transform_point3(point)) * 17.0).round().as_uvec2();
+        let levels = (light_at(view, view.placement().to_local(point)) * 17.0).round().as_uvec2();
         tag.set_if_neq(MeshTag(levels.x | levels.y << 8));
     }
 }
 
 /// Sky and block light, blended between the open cells around `point`. Unknown space is under open sky.
-fn light_at(view: VoxelView, point: Vec3) -> Vec2 {
-    let (corner, tables) = (BlockPos::containing(point - 0.5), view.registry().tables());
+fn light_at(view: VoxelView, point: DVec3) -> Vec2 {
+    let (corner, tables) = (BlockPos::containing_exactly(point - 0.5), view.registry().tables());
     let is_open = |&pos: &BlockPos| !view.block(pos).is_ok_and(|block| tables.traits(block).opaque_cube);
     let weighted = |pos: BlockPos| {
         let (sky, block) = view.light(pos).map_or((15, 0), |light| (light.sky(), light.block()));
-        Vec3::new(sky.into(), block.into(), 1.0) * (1.0 - (pos.center() - point).abs()).element_product().max(1e-4)
+        let offset = (pos.as_ivec3().as_dvec3() + 0.5 - point).as_vec3();
+        Vec3::new(sky.into(), block.into(), 1.0) * (1.0 - offset.abs()).element_product().max(1e-4)
     };
     let sum: Vec3 = BlockBox::new(corner, corner + IVec3::ONE).iter().filter(is_open).map(weighted).sum();
     sum.truncate() / sum.z.max(1e-6)

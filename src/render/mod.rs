@@ -38,7 +38,7 @@ pub use textures::VoxelTextures;
 use crate::{
     horizon::HorizonIsDrawn,
     schedule::{VoxelSystems, VoxelUpdate},
-    world::{Chunk, VoxelWorld},
+    world::{Chunk, RequireLate, VoxelWorld},
 };
 use bevy::{
     asset::embedded_asset,
@@ -99,6 +99,7 @@ impl Plugin for VoxelRenderPlugin {
             groups::follow_cameras,
             residents::update,
             proxies::follow_layers,
+            proxies::hide_restarted,
             proxies::update,
             sorting::sort,
         );
@@ -107,8 +108,8 @@ impl Plugin for VoxelRenderPlugin {
             .init_resource::<residents::Residents>()
             .init_resource::<groups::Groups>()
             .init_resource::<proxies::Proxies>()
-            .register_required_components::<VoxelWorld, Visibility>()
-            .register_required_components::<Chunk, Visibility>()
+            .require_late::<VoxelWorld, Visibility>()
+            .require_late::<Chunk, Visibility>()
             .configure_sets(
                 VoxelUpdate,
                 (DrawSystems::Prepare, DrawSystems::Dress).chain().in_set(VoxelSystems::Render).run_if(can_draw),

@@ -17,6 +17,7 @@ use bevy::{
         primitives::Aabb,
         visibility::{NoAutoAabb, RenderLayers},
     },
+    ecs::entity::EntityHashMap,
     light::NotShadowCaster,
     mesh::{Indices, MeshTag, PrimitiveTopology},
     pbr::wireframe::NoWireframe,
@@ -104,7 +105,9 @@ pub(super) fn update(
     for key in core::mem::take(&mut groups.stale) {
         let (mut old, mut new) = (proxies.by_group.remove(&key).unwrap_or_default(), Drawn::default());
         old.directories.into_iter().for_each(|directory| pool.release(directory.lease));
-        if let Some((group, world)) = groups.get(key).zip(worlds.get(key.world).ok()) {
+        let is_current =
+            |(map, _): &(&ChunkMap, _)| map.active.as_ref().is_some_and(|active| active.restarts == key.restarts);
+        if let Some((group, world)) = groups.get(key).zip(worlds.get(key.world).ok().filter(is_current)) {
             for batch in batches((key, group), &residents, &mut pool, &mut new.directories) {
                 // A proxy never moves, or it would leave motion vectors.
                 let found = old.proxies.iter().position(|(_, known)| known.origin == batch.origin);
@@ -131,6 +134,23 @@ pub(super) fn update(
     }
 }
 
+/// Hides all that a world has drawn when it starts over. The proxies then go with their chunks, a few in each frame.
+pub(super) fn hide_restarted(
+    worlds: Query<(Entity, &ChunkMap)>,
+    mut draws: Query<(&TerrainDraw, &mut Visibility)>,
+    mut known: Local<EntityHashMap<u32>>,
+) {
+    known.retain(|&world, _| worlds.contains(world));
+    for (world, map) in &worlds {
+        let restarts = map.active.as_ref().map_or(0, |active| active.restarts);
+        if known.insert(world, restarts).is_some_and(|known| known != restarts) {
+            for (_, mut visibility) in draws.iter_mut().filter(|(draw, _)| draw.world == world) {
+                *visibility = Visibility::Hidden;
+            }
+        }
+    }
+}
+
 fn spawn(
     commands: &mut Commands,
     parts: impl Bundle,
@@ -139,10 +159,17 @@ fn spawn(
     (map, layers): (&ChunkMap, Option<&RenderLayers>),
 ) -> Entity {
     let placed = (Transform::from_translation(batch.origin.as_ivec3().as_vec3()), ChildOf(key.world));
-    let mut proxy = commands.spawn((parts, placed, NoAutoAabb, NoWireframe, layers.cloned().unwrap_or_default()));
+    let mut proxy = commands.spawn((
+        parts,
+        placed,
+        Visibility::Inherited,
+        NoAutoAabb,
+        NoWireframe,
+        layers.cloned().unwrap_or_default(),
+    ));
     if key.layer == Layer::Translucent {
         let is_horizon = matches!(key.place, Place::Horizon(_));
-        let width = map.setup.as_ref().map_or(0, |setup| setup.layout.width());
+        let width = map.active.as_ref().map_or(0, |setup| setup.layout.width());
         let center =
             if is_horizon { batch.bounds[0].midpoint(batch.bounds[1]) } else { Vec3::splat(width as f32 / 2.0) };
         proxy.insert((NotShadowCaster, SortCenter { center, is_horizon }));

@@ -1,119 +1,139 @@
 //! Starts worlds, and starts them over when what they are made from changes.
 
-use super::{Stream, part, unload::remove_chunk};
+use super::{
+    census::Census, inputs::WorldInputs, messages::ChunkUnloaded, stream::Stream, unload::unload_block_entities,
+};
 use crate::{
     block::{BlockFiles, BlockRegistry},
     generation::{SourceContext, WorldSource},
-    light::Relighting,
-    meshing::MeshQueue,
-    schedule::Demand,
+    journal::{Cause, Change, Journal},
+    schedule::{CorePlugin, Demand},
     settings::{SettingsFile, VoxelSettings},
-    store::{Archive, Saving, WorldStore},
-    world::{ChunkMap, DefaultWorld, Setup, VoxelWorld},
+    store::{Unsaved, WorldStore, Writers},
+    world::{ActiveSettings, Chunk, ChunkMap, DefaultWorld, VoxelWorld},
 };
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use std::sync::Arc;
 
-/// What a running world's chunks are made from.
-#[derive(Clone)]
-pub(crate) struct Applied {
-    pub context: SourceContext,
-    pub source: WorldSource,
-    pub archive: Arc<Archive>,
-    light_revision: u64,
-}
-
-impl Applied {
-    fn gives_same_chunks_as(&self, other: &Self) -> bool {
-        let facts = |applied: &Self| {
-            (applied.context.layout, applied.context.seed, applied.context.has_sky, applied.light_revision)
-        };
-        facts(self) == facts(other)
-            && Arc::ptr_eq(&self.source.0, &other.source.0)
-            && Arc::ptr_eq(&self.archive, &other.archive)
-    }
-}
-
-impl Stream {
-    pub fn applied(&self) -> Option<&Applied> {
-        self.applied.as_ref()
-    }
-}
+const STARTED: &str = "a world has the components that its plugins require";
 
 pub(super) fn configure(
     ecs: &mut World,
-    worlds: &mut QueryState<(Entity, &mut VoxelWorld, Has<DefaultWorld>)>,
+    worlds: &mut QueryState<(Entity, &mut VoxelWorld, Has<DefaultWorld>), With<Stream>>,
     mut refused: Local<EntityHashMap<VoxelSettings>>,
 ) {
-    if ecs.get_resource::<BlockFiles>().is_some_and(|files| !files.is_loaded()) {
+    let awaits_blocks = ecs.get_resource::<BlockFiles>().is_some_and(|files| !files.is_loaded());
+    if awaits_blocks || !CorePlugin::Store.is_in(ecs) {
         return;
     }
-    let default_waits = ecs.get_resource::<SettingsFile>().is_some_and(|file| !file.is_loaded());
-    let (default_settings, mut wanted) = (ecs.resource::<VoxelSettings>().clone(), Vec::new());
-    for (entity, mut world, is_default) in worlds.iter_mut(ecs).filter(|world| !(world.2 && default_waits)) {
+    let awaits_default_settings = ecs.get_resource::<SettingsFile>().is_some_and(|file| !file.is_loaded());
+    let default_settings = ecs.resource::<VoxelSettings>().clone();
+    let mut wanted = EntityHashMap::new();
+    for (entity, mut world, is_default) in worlds.iter_mut(ecs) {
+        if is_default && awaits_default_settings {
+            continue;
+        }
         if is_default && world.settings != default_settings {
             world.settings = default_settings.clone();
         }
-        wanted.push((entity, world.settings.clone()));
+        wanted.insert(entity, world.settings.clone());
     }
-    refused.retain(|entity, settings| wanted.iter().any(|wanted| (wanted.0, &wanted.1) == (*entity, &*settings)));
+    refused.retain(|world, settings| wanted.get(world) == Some(settings));
     for (world, mut settings) in wanted {
         if let Err(error) = settings.layout() {
             if refused.insert(world, settings).is_none() {
                 error!("voxel world {world} ignores its new settings: {error}");
             }
-            let Some(setup) = ecs.get::<ChunkMap>(world).and_then(|map| map.setup.as_ref()) else { continue };
-            settings = setup.settings.clone();
+            let Some(active) = ecs.get::<ChunkMap>(world).and_then(|map| map.active.as_ref()) else { continue };
+            settings = active.settings.clone();
         }
         apply(ecs, world, settings);
     }
 }
 
-fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) -> Option<()> {
-    let (layout, registry) = (settings.layout().ok()?, ecs.resource::<BlockRegistry>().clone());
-    let (source, archive) = (ecs.get::<WorldSource>(world)?.clone(), ecs.get::<WorldStore>(world)?.archive.clone());
-    let is_new_save = archive.is_new();
-    settings.seed = archive.seed(settings.seed);
-    let (light_revision, keeps_edits) = (registry.tables().light_revision, !source.0.is_authoritative());
-    let context = SourceContext { registry, layout, seed: settings.seed, has_sky: settings.has_sky };
-    let (mut new, old) =
-        (Applied { context, source, archive, light_revision }, ecs.get::<Stream>(world)?.applied.clone());
-    let mut restarts = ecs.get::<ChunkMap>(world)?.setup.as_ref().map_or(0, |setup| setup.restarts);
-    if !old.as_ref().is_some_and(|old| old.gives_same_chunks_as(&new)) {
-        if let Some(old) = old {
-            for pos in ecs.get::<ChunkMap>(world)?.chunks.keys().copied().collect::<Vec<_>>() {
-                remove_chunk(ecs, world, pos);
-            }
-            part::<Stream>(ecs, world)?.release_unless(old.context.layout, |_| false);
-            if !old.archive.is_save && !Arc::ptr_eq(&old.archive, &new.archive) {
-                hand_over(&old, &new, is_new_save);
-            }
-        }
-        new.source.0.prepare(&new.context.registry);
-        new.light_revision = new.context.registry.tables().light_revision;
-        ecs.resource_mut::<Saving>().attach(world, &new.archive);
-        restarts += 1;
-        let stream = Stream { applied: Some(new), ..default() };
-        ecs.entity_mut(world).insert((
-            stream,
-            ChunkMap::default(),
-            Demand::default(),
-            Relighting::default(),
-            MeshQueue::default(),
-        ));
+/// `settings` are valid.
+fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
+    let (Some(source), Some(store)) = (ecs.get::<WorldSource>(world), ecs.get::<WorldStore>(world)) else {
+        warn_once!("voxel world {world} has lost its WorldSource or WorldStore, and ignores settings; insert another");
+        return;
+    };
+    let is_new_save = store.buffer().is_new();
+    settings.seed = store.buffer().settle_seed(settings.seed);
+    let context = SourceContext {
+        registry: ecs.resource::<BlockRegistry>().clone(),
+        layout: settings.layout().expect("the settings are valid"),
+        seed: settings.seed,
+        has_sky: settings.has_sky,
+    };
+    let new = WorldInputs { context, source: source.clone(), store: store.buffer().clone() };
+    let old = ecs.get::<Stream>(world).expect(STARTED).inputs.clone();
+    if old.as_ref().is_some_and(|old| old.give_same_chunks_as(&new)) {
+        ecs.get_mut::<ChunkMap>(world).expect(STARTED).active.as_mut().expect("it is running").settings = settings;
+        Writers::connect(ecs, world);
+        return;
     }
-    part::<ChunkMap>(ecs, world)?.setup = Some(Setup { settings, layout, restarts, keeps_edits });
-    Some(())
+    let block_entities = old.as_ref().map_or_else(Vec::new, |_| stop(ecs, world));
+    if let Some(old) = old.filter(|old| !old.store.is_save() && !Arc::ptr_eq(&old.store, &new.store)) {
+        hand_over(&old, &new, is_new_save);
+    }
+    start(ecs, world, new, settings);
+    // Last, because the game's observers run for each.
+    for entity in block_entities {
+        _ = ecs.try_despawn(entity);
+    }
+}
+
+/// Hands every edit to the store and discards every chunk. Returns the block entities, which are left to despawn.
+fn stop(ecs: &mut World, world: Entity) -> Vec<Entity> {
+    let with_entities = ecs.get::<ChunkMap>(world).expect(STARTED).block_entities.columns().collect();
+    let block_entities = unload_block_entities(&mut ecs.into(), world, with_entities);
+    *ecs.get_mut::<Unsaved>(world).expect(STARTED) = Unsaved::default();
+
+    let chunks = core::mem::take(&mut ecs.get_mut::<ChunkMap>(world).expect(STARTED).chunks);
+    let mut unloaded = Vec::new();
+    for (&pos, &entity) in &chunks {
+        let mut chunk = ecs.get_mut::<Chunk>(entity).expect("it is in the map");
+        if core::mem::take(&mut chunk.ready) {
+            unloaded.push(ChunkUnloaded { world, pos });
+        }
+    }
+    ecs.write_message_batch(unloaded);
+
+    let mut stream = ecs.get_mut::<Stream>(world).expect(STARTED);
+    for pos in stream.polled.iter().copied().collect::<Vec<_>>() {
+        stream.release(pos);
+    }
+    let mut discarded = core::mem::take(&mut stream.discarded);
+    discarded.extend(chunks.into_values());
+    *stream = Stream { discarded, ..default() };
+    block_entities
+}
+
+/// The other modules start over when they see that the count of restarts has changed.
+fn start(ecs: &mut World, world: Entity, inputs: WorldInputs, settings: VoxelSettings) {
+    inputs.source.0.prepare(&inputs.context.registry);
+    Writers::connect(ecs, world);
+    let mut entity = ecs.entity_mut(world);
+    let journal = entity.get::<Journal>().expect(STARTED);
+    journal.record(Cause::Streaming, [Change::Reset]);
+    let restarts = entity.get::<ChunkMap>().expect(STARTED).active.as_ref().map_or(0, |active| active.restarts) + 1;
+    let active = ActiveSettings { settings, layout: inputs.context.layout, restarts, restarted_at: journal.end() };
+    let unsaved = if inputs.keeps_edits() { Unsaved::new(entity.get().expect(STARTED)) } else { Unsaved::default() };
+    entity.get_mut::<Stream>().expect(STARTED).inputs = Some(inputs);
+    entity.insert((ChunkMap { active: Some(active), ..default() }, Demand::default(), Census::default(), unsaved));
 }
 
 /// Gives the edits of a world that had no save to its first one.
-fn hand_over(old: &Applied, new: &Applied, is_new_save: bool) {
-    let columns = old.archive.columns(|_| true);
+fn hand_over(old: &WorldInputs, new: &WorldInputs, is_new_save: bool) {
+    let columns = old.store.columns(|_| true);
     if !is_new_save && !columns.is_empty() {
         warn!("{} edited columns are discarded, because the world's new store already holds a world", columns.len());
         return;
     }
-    for record in columns.into_iter().filter_map(|pos| old.archive.load(pos, &old.context.registry).ok()?) {
-        new.archive.stash(record);
+    for pos in columns {
+        match old.store.load(pos, &old.context.registry) {
+            Ok(record) => record.into_iter().for_each(|record| new.store.stash(record)),
+            Err(error) => error!("the edits of column {pos} do not reach the world's new store: {error}"),
+        }
     }
 }

@@ -1,7 +1,14 @@
-use super::{Stream, WorldStatus};
-use crate::{light::Relighting, meshing::MeshQueue, schedule::FrameClock};
+use super::{status::WorldStatus, stream::Stream};
+use crate::{
+    light::Relighting,
+    meshing::MeshQueue,
+    schedule::{BudgetStage, FrameClock},
+};
 use bevy::{
-    diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic},
+    diagnostic::{
+        Diagnostic, DiagnosticMeasurement, DiagnosticPath, Diagnostics, DiagnosticsStore, RegisterDiagnostic,
+    },
+    platform::time::Instant,
     prelude::*,
     time::common_conditions::on_real_timer,
 };
@@ -10,7 +17,7 @@ use core::time::Duration;
 /// Reports queue lengths, memory and frame time as Bevy diagnostics, summed over all worlds.
 ///
 /// It is not part of [`VoxelPlugins`](crate::VoxelPlugins), because measuring memory visits every
-/// subchunk twice a second.
+/// mesh twice a second.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct VoxelDiagnosticsPlugin;
@@ -20,7 +27,7 @@ impl VoxelDiagnosticsPlugin {
     pub const UPDATE_TIME: DiagnosticPath = DiagnosticPath::const_new("voxel/update_time");
     /// Chunks waiting to be loaded or lit.
     pub const LOAD_QUEUE: DiagnosticPath = DiagnosticPath::const_new("voxel/load_queue");
-    /// Chunks waiting for light after an edit.
+    /// Columns waiting for light after an edit.
     pub const LIGHT_QUEUE: DiagnosticPath = DiagnosticPath::const_new("voxel/light_queue");
     /// Chunks waiting to be meshed.
     pub const MESH_QUEUE: DiagnosticPath = DiagnosticPath::const_new("voxel/mesh_queue");
@@ -32,6 +39,11 @@ impl VoxelDiagnosticsPlugin {
     pub const QUADS: DiagnosticPath = DiagnosticPath::const_new("voxel/quads");
     /// Bytes of those quads.
     pub const QUAD_BYTES: DiagnosticPath = DiagnosticPath::const_new("voxel/quad_bytes");
+
+    /// Milliseconds that one stage of the budget took, as `voxel/stage/NAME`. It appears once the stage has run.
+    pub fn stage_time(stage: BudgetStage) -> DiagnosticPath {
+        DiagnosticPath::from_components(["voxel", "stage", &stage.name().replace('/', "_")])
+    }
 }
 
 impl Plugin for VoxelDiagnosticsPlugin {
@@ -48,7 +60,10 @@ impl Plugin for VoxelDiagnosticsPlugin {
         ] {
             app.register_diagnostic(Diagnostic::new(path).with_smoothing_factor(0.0));
         }
-        app.add_systems(Last, (measure_queues, measure_memory.run_if(on_real_timer(Duration::from_millis(500)))));
+        app.add_systems(
+            Last,
+            (measure_queues, measure_stages, measure_memory.run_if(on_real_timer(Duration::from_millis(500)))).chain(),
+        );
     }
 }
 
@@ -59,11 +74,21 @@ fn measure_queues(
     worlds: Query<(&Stream, &Relighting, &MeshQueue)>,
     clock: Res<FrameClock>,
 ) {
-    diagnostics.add_measurement(&Paths::UPDATE_TIME, || clock.last_spent.as_secs_f64() * 1e3);
+    diagnostics.add_measurement(&Paths::UPDATE_TIME, || clock.last_update().as_secs_f64() * 1e3);
     diagnostics.add_measurement(&Paths::LOAD_QUEUE, || worlds.iter().map(|world| world.0.backlog() as f64).sum());
-    diagnostics
-        .add_measurement(&Paths::LIGHT_QUEUE, || worlds.iter().map(|world| world.1.unsettled.len() as f64).sum());
+    diagnostics.add_measurement(&Paths::LIGHT_QUEUE, || worlds.iter().map(|world| world.1.backlog() as f64).sum());
     diagnostics.add_measurement(&Paths::MESH_QUEUE, || worlds.iter().map(|world| world.2.backlog() as f64).sum());
+}
+
+fn measure_stages(mut store: ResMut<DiagnosticsStore>, clock: Res<FrameClock>) {
+    for report in clock.last_frame() {
+        let path = Paths::stage_time(report.stage);
+        if store.get(&path).is_none() {
+            store.add(Diagnostic::new(path.clone()).with_suffix("ms"));
+        }
+        let measurement = DiagnosticMeasurement { time: Instant::now(), value: report.spent.as_secs_f64() * 1e3 };
+        store.get_mut(&path).expect("it was just added").add_measurement(measurement);
+    }
 }
 
 fn measure_memory(mut diagnostics: Diagnostics, worlds: Query<Entity, With<Stream>>, status: WorldStatus) {

@@ -1,99 +1,102 @@
 //! Makes a chunk ready, by joining its light with its neighbours'.
 
-use super::{ChunkLoaded, Stream};
+use super::{
+    census::Census,
+    messages::ChunkLoaded,
+    stream::{Joined, Stamp, Stream, is_due_to_join},
+};
 use crate::{
     block::BlockRegistry,
-    coords::{ChunkPos, ColumnPos},
+    coords::ChunkPos,
+    journal::{Cause, Change, ColumnEvent, Journal},
     light::{Relighting, Relit, join_light},
-    meshing::MeshQueue,
-    schedule::{Demand, FrameClock, Level},
-    storage::Column,
-    world::{Chunk, Terrain, TerrainMut, WorldView},
+    schedule::{BudgetStage, Demand, FrameClock, Step},
+    world::{Terrain, TerrainMut, WorldView},
 };
 use bevy::prelude::*;
 
-pub(super) struct Joined {
-    stamp: Stamp,
-    columns: Vec<(ColumnPos, Column)>,
-    relit: Vec<Relit>,
-}
+const STARTING: BudgetStage = BudgetStage::new("start_joins");
+const FINISHING: BudgetStage = BudgetStage::new("finish_joins");
 
-/// The 3×3 chunks and their light versions. It differs after any edit or reload among them.
-type Stamp = Vec<(Entity, u32)>;
-
-pub(super) fn is_due(chunk: &Chunk, demand: &Demand) -> bool {
-    !chunk.ready && chunk.around.iter().all(Option::is_some) && demand.need(chunk.pos).ready == Level::Wanted
-}
-
+/// None while a neighbour is missing.
 fn stamp(view: WorldView, pos: ChunkPos) -> Option<Stamp> {
     pos.around().map(|pos| Some((*view.map.chunks.get(&pos)?, view.chunk(pos)?.light_version))).collect()
 }
 
+/// The work of a join. None while a neighbour is missing.
 fn prepare(view: WorldView, pos: ChunkPos, registry: &BlockRegistry) -> Option<impl FnOnce() -> Joined + use<>> {
     let stamp = stamp(view, pos)?;
-    let columns: Vec<_> =
-        view.layout.padded_columns(pos).map(|pos| Some((pos, view.column(pos)?))).collect::<Option<_>>()?;
-    let (tables, has_sky) = (registry.tables(), view.setup.settings.has_sky);
+    let columns = view.layout.padded_columns(pos).map(|pos| Some((pos, view.column(pos)?)));
+    let columns: Vec<_> = columns.collect::<Option<_>>()?;
+    let tables = registry.tables();
+    let has_sky = view.active.settings.has_sky;
     Some(move || Joined { stamp, relit: join_light(&columns, &tables, has_sky), columns })
 }
 
-fn is_settled(pos: ChunkPos, light: &Relighting) -> bool {
-    light.unsettled.is_empty() || pos.around().all(|pos| !light.unsettled.contains(&pos))
-}
-
 pub(super) fn start(
-    mut worlds: Query<(Entity, &mut Stream, &Demand, &mut Relighting)>,
+    mut worlds: Query<(Entity, &mut Stream, &Demand)>,
     terrain: Terrain,
     registry: Res<BlockRegistry>,
     clock: Res<FrameClock>,
 ) {
-    for (world, mut stream, demand, mut light) in &mut worlds {
+    for (world, mut stream, demand) in clock.in_turn(&mut worlds) {
         let Some(view) = terrain.view(world) else { continue };
-        let mut delayed = Vec::new();
-        clock.spend(0.7, || {
-            let pos = (stream.joins.len() < clock.max_tasks).then(|| stream.to_join.pop_front())??;
-            if !is_settled(pos, &light) {
-                delayed.push(pos);
-            } else if view.chunk(pos).is_some_and(|chunk| is_due(chunk, demand))
-                && !stream.joins.contains(&pos)
-                && let Some(work) = prepare(view, pos, &registry)
+        clock.run(STARTING, || {
+            while stream.joins.len() < clock.max_tasks
+                && let Some(pos) = stream.to_join.pop()
             {
-                stream.joins.start(pos, work);
+                if view.chunk(pos).is_some_and(|chunk| is_due_to_join(chunk, demand))
+                    && !stream.joins.contains(&pos)
+                    && let Some(work) = prepare(view, pos, &registry)
+                {
+                    stream.joins.start(pos, work);
+                    return Step::Worked;
+                }
             }
-            Some(())
+            Step::Idle
         });
-        light.is_awaited |= !delayed.is_empty();
-        stream.to_join.extend(delayed);
     }
 }
 
 pub(super) fn finish(
-    mut worlds: Query<(Entity, &mut Stream, &mut MeshQueue, &mut Relighting)>,
+    mut worlds: Query<(Entity, &mut Stream, &mut Census, &Relighting, &Journal)>,
     mut terrain: TerrainMut,
     registry: Res<BlockRegistry>,
     clock: Res<FrameClock>,
     mut loaded: MessageWriter<ChunkLoaded>,
 ) {
-    for (world, mut stream, mut meshes, mut light) in &mut worlds {
-        light.is_awaited |= !stream.joins.keys().all(|&pos| is_settled(pos, &light));
-        clock.spend(0.6, || {
-            let (pos, mut joined) = stream.joins.take_finished_if(|&pos| is_settled(pos, &light))?;
-            let view = terrain.read().view(world)?;
+    for (world, mut stream, mut census, light, journal) in clock.in_turn(&mut worlds) {
+        let Some(layout) = terrain.read().view(world).map(|view| view.layout) else { continue };
+        let may_finish = |&pos: &ChunkPos| !light.is_rewriting(layout.padded_columns(pos));
+        clock.run(FINISHING, || {
+            let Some((pos, joined)) = stream.joins.take_finished_if(may_finish) else { return Step::Idle };
+            let view = terrain.running(world);
+            let is_current = stamp(view, pos).as_ref() == Some(&joined.stamp);
             // Done again at once, since steady editing could spoil every attempt in the background.
-            if stamp(view, pos).as_ref() != Some(&joined.stamp) {
-                joined = prepare(view, pos, &registry)?();
-            }
-            let (floor, chunk) = (view.layout.tile_range().start, view.map.chunks[&pos]);
-            for Relit { column, tile_index, channel, light } in joined.relit {
-                let (column, before) = &joined.columns[column];
-                let current = &mut terrain.light_mut(world, column.tile(floor + tile_index as i32))?[channel];
-                *current =
-                    if *current == before.tiles[tile_index].light[channel] { light } else { current.brightest(&light) };
-            }
-            terrain.chunk_mut(world, pos)?.ready = true;
-            meshes.offer(pos);
+            let joined = if is_current { Some(joined) } else { prepare(view, pos, &registry).map(|work| work()) };
+            // Without a neighbour, it is queued again when that returns.
+            let Some(joined) = joined else { return Step::Worked };
+            let chunk = view.map.chunks[&pos];
+            brighten(&mut terrain, world, joined, &mut census);
+            terrain.chunk_mut(world, pos).expect("it was just stamped").ready = true;
+            census.set_ready(pos, true);
+            let entry = |pos| Change::Column { pos, event: ColumnEvent::Loaded };
+            journal.record(Cause::Streaming, layout.columns(pos).map(entry));
             loaded.write(ChunkLoaded { world, chunk, pos });
-            Some(())
+            Step::Worked
         });
+    }
+}
+
+fn brighten(terrain: &mut TerrainMut, world: Entity, joined: Joined, census: &mut Census) {
+    let layout = terrain.running(world).layout;
+    for Relit { column, tile_index, channel, light } in joined.relit {
+        let (pos, before) = &joined.columns[column];
+        let tile = pos.tile(layout.tile_range().start + tile_index as i32);
+        let current = &mut terrain.light_mut(world, tile).expect("it was just stamped")[channel];
+        // An overlapping join may have finished first.
+        let is_untouched = *current == before.tiles[tile_index].light[channel];
+        *current = if is_untouched { light } else { current.brightest(&light) };
+        census.mark_stale(layout.chunk_of(*pos));
     }
 }

@@ -1,131 +1,99 @@
-//! Loads a chunk's blocks in the background, and spawns its entities.
+//! Starts the tasks that load chunks, and spawns the entities of those that have finished.
 
-use super::{ColumnFailed, Stream, configure::Applied, join, part, running_worlds};
+use super::{
+    census::Census,
+    loaded::LoadedChunk,
+    messages::ColumnFailed,
+    stream::{OldestLoad, Stream, is_due_to_join, running_worlds, with_demand},
+};
 use crate::{
-    coords::{ChunkLayout, ChunkPos, ColumnPos, SubchunkPos},
-    generation::ColumnBuilder,
-    light::first_light,
-    schedule::{Demand, FrameClock},
-    storage::{BiomeStorage, BlockStorage, Channel, Column, Heightmap, LightStorage},
-    world::{Chunk, ChunkMap, ColumnState, Origin, SavedEntity, Subchunk},
+    block::BlockRegistry,
+    coords::{ChunkLayout, ChunkPos},
+    schedule::{BudgetStage, Demand, FrameClock, Interest, Step},
+    store::restore_block_entity,
+    world::{Chunk, ChunkMap, Provenance, Terrain, WorldView},
 };
 use bevy::prelude::*;
+use core::time::Duration;
 
-pub(super) struct Loaded {
-    layout: ChunkLayout,
-    columns: Vec<ColumnState>,
-    subchunks: Vec<(Subchunk, BlockStorage, LightStorage, BiomeStorage)>,
-    entities: Vec<SavedEntity>,
-    failures: Vec<(ColumnPos, String)>,
-}
+const POLLING: BudgetStage = BudgetStage::new("poll").at_most(0.1);
+const STARTING: BudgetStage = BudgetStage::new("start_loads");
+const SPAWNING: BudgetStage = BudgetStage::new("spawn_chunks").with_weight(2.0);
+/// A load that is the oldest for this long is reported.
+const PATIENCE: Duration = Duration::from_secs(10);
 
-impl Applied {
-    /// A column from the store, else from the source. A record that is too short is filled out from the source.
-    pub fn load_column(&self, mut builder: ColumnBuilder) -> Result<(Column, Origin, Vec<SavedEntity>), String> {
-        let (pos, heights) = (builder.pos(), self.context.layout.tile_range());
-        let stored =
-            if self.source.0.is_authoritative() { Ok(None) } else { self.archive.load(pos, &self.context.registry) };
-        let stored = stored.map_err(|error| format!("its saved record cannot be read: {error}"))?;
-        if !stored.as_ref().is_some_and(|record| heights.clone().all(|y| record.tiles.contains_key(&y))) {
-            builder = self.source.load(builder)?;
-        }
-        let (origin, mut column) = (if builder.absent { Origin::Absent } else { Origin::Source }, builder.finish());
-        let Some(mut record) = stored else { return Ok((column, origin, Vec::new())) };
-        for (y, tile) in heights.clone().zip(&mut column.tiles) {
-            *tile = record.tiles.remove(&y).unwrap_or_else(|| tile.clone());
-        }
-        record.entities.retain(|entity| heights.contains(&entity.pos.tile().0.y));
-        Ok((column, Origin::Modified, record.entities))
-    }
-
-    fn load_chunk(&self, chunk: ChunkPos, unsaved_nearby: &[ColumnPos]) -> Loaded {
-        let layout = self.context.layout;
-        let (mut columns, mut origins, mut entities, mut failures) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for pos in layout.columns(chunk) {
-            let builder = || ColumnBuilder::new(pos, &self.context);
-            let (mut column, origin, saved) = self.load_column(builder()).unwrap_or_else(|error| {
-                failures.push((pos, error));
-                (builder().finish(), Origin::Damaged, Vec::new())
-            });
-            // The source's light knows nothing of edits, and an edit reaches one column further.
-            column.keeps_light = column.keeps_light
-                && !pos.around().any(|near| unsaved_nearby.contains(&near) || self.archive.contains(near));
-            for tile in &mut column.tiles {
-                if !column.keeps_light {
-                    tile.light = default();
-                } else if !self.context.has_sky {
-                    tile.light[Channel::Sky] = default();
+pub(super) fn start(mut worlds: Query<(Entity, &mut Stream, &Demand)>, terrain: Terrain, clock: Res<FrameClock>) {
+    for (world, mut stream, demand) in clock.in_turn(&mut worlds) {
+        let Some(view) = terrain.view(world) else { continue };
+        // Each is asked for at most once in a frame.
+        let mut unasked = stream.to_poll.len();
+        clock.run(POLLING, || {
+            if unasked == 0 || stream.loads.len() >= clock.max_tasks {
+                return Step::Idle;
+            }
+            unasked -= 1;
+            let pos = stream.to_poll.pop_front().expect("they were counted");
+            stream.is_to_poll.remove(&pos);
+            stream.try_load(pos, demand, view);
+            Step::Worked
+        });
+        clock.run(STARTING, || {
+            while stream.loads.len() < clock.max_tasks
+                && let Some(pos) = stream.to_load.pop()
+            {
+                if stream.try_load(pos, demand, view) {
+                    return Step::Worked;
                 }
             }
-            self.archive.note_entities(pos, &saved);
-            columns.push((pos, column));
-            origins.push(origin);
-            entities.extend(saved);
-        }
-        let tables = self.context.registry.tables();
-        first_light(&mut columns, &tables, self.context.has_sky);
-        let state = |((_, column), origin): (&(_, Column), Origin)| ColumnState {
-            heights: Heightmap::of(column.tiles.iter().map(|tile| &tile.blocks), &tables),
-            origin,
-            keeps_light: column.keeps_light,
-        };
-        let subchunk = |level| {
-            let pos = SubchunkPos { chunk, level };
-            let tiles = || {
-                let tiles = layout.subchunk_box(pos).tiles();
-                tiles.map(|tile| {
-                    &columns[layout.column_slot(tile.column())].1.tiles[(tile.0.y - layout.tile_range().start) as usize]
-                })
-            };
-            (
-                Subchunk { pos },
-                BlockStorage(tiles().map(|tile| tile.blocks.clone()).collect()),
-                LightStorage(tiles().map(|tile| tile.light.clone()).collect()),
-                BiomeStorage(tiles().map(|tile| tile.biomes.clone()).collect()),
-            )
-        };
-        let subchunks = (0..layout.levels()).map(subchunk).collect();
-        Loaded { layout, columns: columns.iter().zip(origins).map(state).collect(), subchunks, entities, failures }
+            Step::Idle
+        });
     }
 }
 
-pub(super) fn start(mut worlds: Query<(&mut Stream, &ChunkMap)>, clock: Res<FrameClock>) {
-    for (stream, map) in &mut worlds {
-        let stream = stream.into_inner();
-        let Some(applied) = &stream.applied else { continue };
-        let (layout, mut unavailable) = (applied.context.layout, Vec::new());
-        clock.spend(1.0, || {
-            let pos = (stream.loads.len() < clock.max_tasks).then(|| stream.to_load.pop_front())??;
-            if map.chunks.contains_key(&pos) || stream.loads.contains(&pos) {
-                return Some(());
-            }
-            stream.polled.insert(pos);
-            // Polls every column, even after one has said no, so that they are all requested.
-            if layout.columns(pos).filter(|&column| !applied.source.0.poll(column)).count() > 0 {
-                unavailable.push(pos);
-                return Some(());
-            }
-            let unsaved: Vec<_> = layout.padded_columns(pos).filter(|column| map.unsaved.contains(column)).collect();
-            let applied = applied.clone();
-            stream.loads.start(pos, move || applied.load_chunk(pos, &unsaved));
-            Some(())
-        });
-        stream.to_load.extend(unavailable);
+impl Stream {
+    /// Starts loading a chunk, or waits for its source. Returns whether there was a need to.
+    fn try_load(&mut self, pos: ChunkPos, demand: &Demand, view: WorldView) -> bool {
+        let is_under_way = view.map.chunks.contains_key(&pos) || self.is_to_poll.contains(&pos) || self.is_loading(pos);
+        if is_under_way || demand.need(pos).blocks != Interest::Wanted {
+            return false;
+        }
+        let inputs = self.inputs.clone().expect("the world is running");
+        self.polled.insert(pos);
+        // Every column is polled, even after one has said no, so that they are all requested.
+        let unavailable = view.layout.columns(pos).filter(|&column| !inputs.source.0.poll(column)).count();
+        if unavailable > 0 {
+            self.is_to_poll.insert(pos);
+            self.to_poll.push_back(pos);
+            return true;
+        }
+        let is_modified =
+            |&column: &_| view.column_state(column).is_some_and(|state| state.provenance == Provenance::Modified);
+        let modified: Vec<_> = view.layout.padded_columns(pos).filter(is_modified).collect();
+        self.loads.start(pos, move || LoadedChunk::load(&inputs, pos, &modified));
+        true
     }
 }
 
 pub(super) fn finish(ecs: &mut World, worlds: &mut QueryState<(Entity, &Stream)>) {
     let clock = ecs.resource::<FrameClock>().clone();
-    for world in running_worlds(ecs, worlds) {
-        clock.spend(0.85, || {
-            let (pos, loaded) = part::<Stream>(ecs, world)?.loads.take_finished()?;
-            spawn_chunk(ecs, world, pos, loaded)
+    for world in clock.in_turn(running_worlds(ecs, worlds)) {
+        clock.run(SPAWNING, || {
+            // One of the game's observers may have despawned the world.
+            let Some(stream) = ecs.get_mut::<Stream>(world).map(Mut::into_inner) else { return Step::Idle };
+            let Some((pos, loaded)) = stream.loads.take_finished() else { return Step::Idle };
+            let layout = stream.inputs.as_ref().expect("the world is running").context.layout;
+            if loaded.light_revision == ecs.resource::<BlockRegistry>().tables().light_revision {
+                spawn_chunk(ecs, world, pos, loaded, layout);
+            } else {
+                with_demand(&mut ecs.into(), world, |stream, demand| stream.to_load.push(pos, demand, layout));
+            }
+            Step::Worked
         });
     }
 }
 
-fn spawn_chunk(ecs: &mut World, world: Entity, pos: ChunkPos, loaded: Loaded) -> Option<()> {
-    let corner = Transform::from_translation(loaded.layout.chunk_box(pos).min().as_ivec3().as_vec3());
+fn spawn_chunk(ecs: &mut World, world: Entity, pos: ChunkPos, loaded: LoadedChunk, layout: ChunkLayout) {
+    let corner = Transform::from_translation(layout.chunk_box(pos).min().as_ivec3().as_vec3());
     let chunk = Chunk {
         pos,
         world,
@@ -137,24 +105,58 @@ fn spawn_chunk(ecs: &mut World, world: Entity, pos: ChunkPos, loaded: Loaded) ->
     };
     let entity = ecs.spawn((chunk, corner, ChildOf(world))).id();
     let subchunks = loaded.subchunks.into_iter().map(|parts| ecs.spawn((parts, ChildOf(entity))).id()).collect();
-    let map = part::<ChunkMap>(ecs, world)?;
-    map.chunks.insert(pos, entity);
-    let mut around = [None; 9];
-    around.iter_mut().zip(pos.around()).for_each(|(slot, pos)| *slot = map.chunks.get(&pos).copied());
-    let chunk = part::<Chunk>(ecs, entity)?;
-    (chunk.subchunks, chunk.around) = (subchunks, around);
-    for (index, neighbor) in around.into_iter().enumerate().filter_map(|(index, neighbor)| Some((index, neighbor?))) {
-        part::<Chunk>(ecs, neighbor)?.around[8 - index] = Some(entity);
-        let neighbor = ecs.get::<Chunk>(neighbor)?;
-        if join::is_due(neighbor, ecs.get::<Demand>(world)?) {
-            let pos = neighbor.pos;
-            part::<Stream>(ecs, world)?.to_join.push_back(pos);
-        }
+    // The game's observers have run by now, and may have despawned anything.
+    let Some(mut chunk) = ecs.get_mut::<Chunk>(entity) else { return };
+    chunk.subchunks = subchunks;
+    link(ecs, world, pos, entity, layout);
+    for saved in loaded.entities {
+        restore_block_entity(ecs, world, saved);
     }
-    loaded.entities.iter().for_each(|saved| saved.spawn(ecs, world));
     for (pos, error) in loaded.failures {
         error!("column {pos} of voxel world {world} is left empty: {error}");
         ecs.write_message(ColumnFailed { world, pos, error });
     }
-    Some(())
+}
+
+/// Enters a chunk in its world's map, and queues the chunks that have waited for it as their last neighbour.
+fn link(ecs: &mut World, world: Entity, pos: ChunkPos, entity: Entity, layout: ChunkLayout) {
+    const RUNNING: &str = "the chunk's world is running";
+    ecs.get_mut::<Census>(world).expect(RUNNING).add(pos);
+    let mut map = ecs.get_mut::<ChunkMap>(world).expect(RUNNING);
+    map.chunks.insert(pos, entity);
+    let neighbors: Vec<_> = pos.around().filter_map(|near| Some((near, *map.chunks.get(&near)?))).collect();
+    for &(near, neighbor) in &neighbors {
+        ecs.get_mut::<Chunk>(entity).expect("it is in the map").link(near, Some(neighbor));
+        ecs.get_mut::<Chunk>(neighbor).expect("it is in the map").link(pos, Some(entity));
+    }
+    let demand = ecs.get::<Demand>(world).expect(RUNNING);
+    let chunks = neighbors.iter().filter_map(|&(_, neighbor)| ecs.get::<Chunk>(neighbor));
+    let due: Vec<_> = chunks.filter(|chunk| is_due_to_join(chunk, demand)).map(Chunk::pos).collect();
+    if !due.is_empty() {
+        with_demand(&mut ecs.into(), world, |stream, demand| {
+            due.into_iter().for_each(|pos| stream.to_join.push(pos, demand, layout));
+        });
+    }
+}
+
+/// A source that hangs holds a worker thread for good, and loading stops once it holds them all.
+pub(super) fn report_hangs(mut worlds: Query<(Entity, &mut Stream)>, time: Res<Time<Real>>) {
+    for (world, stream) in &mut worlds {
+        let Stream { loads, oldest_load, inputs, .. } = stream.into_inner();
+        let (Some(&pos), Some(inputs)) = (loads.keys().next(), inputs) else {
+            *oldest_load = None;
+            continue;
+        };
+        oldest_load.take_if(|oldest| oldest.pos != pos);
+        let oldest = oldest_load.get_or_insert(OldestLoad { pos, since: time.elapsed(), is_reported: false });
+        if !oldest.is_reported && time.elapsed() - oldest.since > PATIENCE && !loads.is_oldest_finished() {
+            oldest.is_reported = true;
+            let column = inputs.context.layout.first_column(pos);
+            warn!(
+                "the chunk at column {column} of voxel world {world} has been loading for {} seconds; its generator, \
+                 source or store may hang, or other tasks may hold every worker thread",
+                PATIENCE.as_secs()
+            );
+        }
+    }
 }

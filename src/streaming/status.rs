@@ -1,14 +1,21 @@
-use super::Stream;
+use super::{census::Census, stream::Stream};
 use crate::{
-    coords::{BlockBox, ChunkLayout, ChunkPos, TILE_CELLS},
+    coords::{BlockBox, ChunkLayout, ChunkPos},
+    journal::Journal,
     light::Relighting,
     meshing::{MeshQueue, TerrainMesh},
-    schedule::{Demand, Level},
+    schedule::{Demand, Interest},
     settings::VoxelSettings,
-    storage::Tile,
-    world::{Origin, Terrain, WorldView},
+    world::{ActiveSettings, DefaultWorld},
 };
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+};
+
+/// How many patches the horizon has yet to show.
+#[derive(Component, Default)]
+pub(crate) struct HorizonBacklog(pub usize);
 
 /// Tells how far worlds have got with loading.
 ///
@@ -21,8 +28,8 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 /// ```
 #[derive(SystemParam)]
 pub struct WorldStatus<'w, 's> {
-    terrain: Terrain<'w, 's>,
-    worlds: Query<'w, 's, (&'static Demand, &'static Stream, &'static Relighting, &'static MeshQueue)>,
+    default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
+    worlds: Query<'w, 's, Parts>,
     meshes: Query<'w, 's, &'static TerrainMesh>,
 }
 
@@ -31,13 +38,22 @@ pub struct StatusView<'a> {
     running: Option<Running<'a>>,
 }
 
+/// Edits write none of these, so a system can have both the status and `VoxelsMut`.
+#[derive(QueryData)]
+struct Parts {
+    census: &'static Census,
+    demand: &'static Demand,
+    stream: &'static Stream,
+    journal: &'static Journal,
+    light: &'static Relighting,
+    queue: &'static MeshQueue,
+    horizon: &'static HorizonBacklog,
+}
+
 struct Running<'a> {
     world: Entity,
-    view: WorldView<'a, 'a>,
-    demand: &'a Demand,
-    stream: &'a Stream,
-    light: &'a Relighting,
-    queue: &'a MeshQueue,
+    active: &'a ActiveSettings,
+    parts: PartsItem<'a, 'a>,
     meshes: Query<'a, 'a, &'static TerrainMesh>,
 }
 
@@ -86,116 +102,94 @@ impl Progress {
 impl WorldStatus<'_, '_> {
     /// The status of the default world.
     pub fn default_world(&self) -> StatusView<'_> {
-        self.world(self.terrain.default_world())
+        self.world(self.default_world.single().unwrap_or(Entity::PLACEHOLDER))
     }
 
     /// The status of any world.
     pub fn world(&self, world: Entity) -> StatusView<'_> {
-        let parts = self.terrain.view(world).zip(self.worlds.get(world).ok());
-        let running = parts.map(|(view, (demand, stream, light, queue))| Running {
-            world,
-            view,
-            demand,
-            stream,
-            light,
-            queue,
-            meshes: self.meshes,
+        let running = self.worlds.get(world).ok().and_then(|parts| {
+            Some(Running { world, active: parts.census.active.as_ref()?, parts, meshes: self.meshes })
         });
         StatusView { running }
     }
 }
 
 impl Running<'_> {
-    fn is_ready(&self, pos: ChunkPos) -> bool {
-        self.view.chunk(pos).is_some_and(|chunk| chunk.ready)
+    fn chunks_in(&self, area: BlockBox) -> impl Iterator<Item = ChunkPos> {
+        self.active.layout.chunks_in(area)
     }
 
-    fn is_lit(&self, pos: ChunkPos) -> bool {
-        let mut reached = self.view.map.edited.keys().flat_map(|tile| tile.column().around());
-        self.is_ready(pos)
-            && !self.light.unsettled.contains(&pos)
-            && reached.all(|column| self.view.layout.chunk_of(column) != pos)
+    fn is_lit(&self, area: BlockBox) -> bool {
+        let unsettled = self.parts.light.unsettled(self.parts.journal);
+        let is_settled = |pos| !self.active.layout.columns(pos).any(|column| unsettled.contains(column));
+        self.chunks_in(area).all(|pos| self.parts.census.is_ready(pos) && is_settled(pos))
     }
 }
 
 impl StatusView<'_> {
-    fn every_chunk(&self, area: BlockBox, test: impl Fn(&Running, ChunkPos) -> bool) -> bool {
-        self.running.as_ref().is_some_and(|running| running.view.layout.chunks_in(area).all(|pos| test(running, pos)))
-    }
-
     /// The settings that the world is running with, which have the seed of its save.
     pub fn settings(&self) -> Option<&VoxelSettings> {
-        Some(&self.running.as_ref()?.view.setup.settings)
+        Some(&self.running.as_ref()?.active.settings)
     }
 
     /// How the world is cut into chunks.
     pub fn layout(&self) -> Option<ChunkLayout> {
-        Some(self.running.as_ref()?.view.layout)
+        Some(self.running.as_ref()?.active.layout)
     }
 
     /// Whether the chunks that `area` reaches into are ready. Reads and edits then fail only above or below the
     /// world, and in a column that has [failed](super::ColumnFailed).
     pub fn is_loaded(&self, area: impl Into<BlockBox>) -> bool {
-        self.every_chunk(area.into(), |running, pos| running.is_ready(pos))
+        self.running
+            .as_ref()
+            .is_some_and(|running| running.chunks_in(area.into()).all(|pos| running.parts.census.is_ready(pos)))
     }
 
     /// Whether `area` is loaded, and its light shows every edit.
     pub fn is_lit(&self, area: impl Into<BlockBox>) -> bool {
-        self.every_chunk(area.into(), |running, pos| running.is_lit(pos))
+        self.running.as_ref().is_some_and(|running| running.is_lit(area.into()))
     }
 
     /// Whether `area` is lit, and its meshes show every edit.
     pub fn is_meshed(&self, area: impl Into<BlockBox>) -> bool {
-        self.every_chunk(area.into(), |running, pos| running.is_lit(pos) && running.queue.is_current(pos))
+        let area = area.into();
+        let is_current = |running: &Running| running.chunks_in(area).all(|pos| running.parts.queue.is_current(pos));
+        self.running.as_ref().is_some_and(|running| running.is_lit(area) && is_current(running))
     }
 
     /// Counts the wanted chunks.
     pub fn progress(&self) -> Progress {
-        let Some(running) = &self.running else { return Progress::default() };
-        let mut progress = Progress { horizon_pending: running.stream.far_backlog, ..default() };
-        for (pos, need) in running.demand.order.iter().map(|&pos| (pos, running.demand.need(pos))) {
+        let Some(Running { parts, .. }) = &self.running else { return Progress::default() };
+        // An area that is still to be planned counts as one chunk, so that the world is not complete without it.
+        let mut progress = Progress { wanted: parts.demand.backlog(), done: 0, horizon_pending: parts.horizon.0 };
+        for (pos, need) in parts.demand.needs().filter(|(_, need)| need.ready == Interest::Wanted) {
             let is_done =
-                if need.meshes == Level::Wanted { running.queue.is_shown(pos) } else { running.is_ready(pos) };
-            progress.wanted += usize::from(need.ready == Level::Wanted);
-            progress.done += usize::from(need.ready == Level::Wanted && is_done);
+                if need.meshes == Interest::Wanted { parts.queue.is_shown(pos) } else { parts.census.is_ready(pos) };
+            progress.wanted += 1;
+            progress.done += usize::from(is_done);
         }
         progress
     }
 
     /// Whether the world has started, and has no loading, lighting, meshing or unloading left to do.
     pub fn is_idle(&self) -> bool {
-        self.running.as_ref().is_some_and(|Running { view, stream, light, queue, .. }| {
-            stream.backlog()
-                + stream.to_unload.len()
-                + stream.far_backlog
-                + light.unsettled.len()
-                + view.map.edited.len()
-                + queue.backlog()
-                == 0
-        })
+        let Some(Running { parts, .. }) = &self.running else { return false };
+        parts.demand.backlog() == 0
+            && parts.stream.is_idle()
+            && parts.horizon.0 == 0
+            && parts.queue.backlog() == 0
+            && parts.census.is_up_to_date()
+            && parts.light.unsettled(parts.journal).is_empty()
     }
 
-    /// Measures the world. It visits every subchunk, so do not call it every frame.
+    /// Measures the world, which shows edits once it is idle again. It visits every mesh, so do not call it every frame.
     pub fn stats(&self) -> WorldStats {
-        let mut stats = WorldStats::default();
-        let Some(Running { world, view, meshes, .. }) = &self.running else { return stats };
-        for chunk in view.chunks().filter(|chunk| chunk.columns.iter().any(|column| column.origin != Origin::Absent)) {
-            stats.chunks += 1;
-            stats.subchunks += chunk.subchunks.len();
-            let present = view
-                .layout
-                .columns(chunk.pos)
-                .zip(&chunk.columns)
-                .filter(|(_, column)| column.origin != Origin::Absent);
-            let tiles = present.flat_map(|(column, _)| view.layout.tile_range().map(move |y| column.tile(y)));
-            for ((blocks, light, biomes), slot) in tiles.filter_map(|tile| view.storage(tile)) {
-                let light = light.0[slot].heap_bytes();
-                stats.blocks += TILE_CELLS as u64;
-                stats.storage_bytes +=
-                    size_of::<Tile>() + blocks.0[slot].heap_bytes() + light + biomes.0[slot].heap_bytes();
-            }
-        }
-        for mesh in meshes.iter().filter(|mesh| mesh.world == *world) {
+        let Some(Running { world, active, parts, meshes }) = &self.running else { return WorldStats::default() };
+        let size = parts.census.total();
+        let subchunks = size.chunks * active.layout.levels() as usize;
+        let mut stats =
+            WorldStats { chunks: size.chunks, subchunks, blocks: size.blocks, storage_bytes: size.bytes, ..default() };
+        for mesh in meshes.iter().filter(|mesh| mesh.world == *world && mesh.restarts == active.restarts) {
             stats.quads += mesh.quad_count();
             stats.quad_bytes += mesh.quad_bytes();
         }

@@ -1,9 +1,14 @@
 //! The blocks of one world, as a point in global space meets them.
 
 use super::solids::{Entry, Solid, first_entry};
-use crate::{block::Tables, coords::BlockPos, physics::tiles::Tiles, world::WorldView};
+use crate::{
+    block::Tables,
+    coords::{BlockPos, Placement},
+    physics::tiles::Tiles,
+    world::WorldView,
+};
 use bevy::{
-    math::{DAffine3, DMat3, DVec3, bounding::Aabb3d},
+    math::{DMat3, DVec3, bounding::Aabb3d},
     prelude::*,
 };
 use bevy_rapier3d::rapier::geometry::Collider;
@@ -16,14 +21,21 @@ pub(super) struct Obstacle<'a> {
     view: WorldView<'a, 'a>,
     tables: &'a Tables,
     tiles: &'a Tiles,
-    to_local: DAffine3,
+    placement: Placement,
 }
 
 impl<'a> Obstacle<'a> {
     /// None for a world that is scaled down to nothing.
     pub fn new(world: Entity, view: WorldView<'a, 'a>, tables: &'a Tables, tiles: &'a Tiles) -> Option<Self> {
-        let to_local = tiles.placement.compute_affine().as_daffine3().inverse();
-        to_local.is_finite().then_some(Self { world, is_awaited: true, view, tables, tiles, to_local })
+        let placement = Placement::new(&tiles.transform.into());
+        placement.to_local(DVec3::ONE).is_finite().then_some(Self {
+            world,
+            is_awaited: true,
+            view,
+            tables,
+            tiles,
+            placement,
+        })
     }
 
     /// The same world, for a body with this `InWorld`.
@@ -40,25 +52,25 @@ impl<'a> Obstacle<'a> {
 
     /// The edges of a block, in global space.
     pub fn block_edges(&self) -> DMat3 {
-        self.to_local.matrix3.inverse()
+        self.placement.block_edges()
     }
 
     pub fn first_entry(&self, from: DVec3, travel: DVec3) -> Option<Entry> {
-        let (from, travel) = (self.to_local.transform_point3(from), self.to_local.transform_vector3(travel));
+        let (from, travel) = (self.placement.to_local(from), self.placement.vector_to_local(travel));
         let entry = first_entry(from, travel, |cell| self.solids_in(cell))?;
-        let normal = (self.to_local.matrix3.transpose() * entry.normal).normalize();
+        let normal = self.placement.normal_to_global(entry.normal);
         Some(Entry { normal, ..entry })
     }
 
     pub fn contains(&self, point: DVec3) -> bool {
-        self.solid_around(self.to_local.transform_point3(point)).is_some()
+        self.solid_around(self.placement.to_local(point)).is_some()
     }
 
     /// How far along `direction` the box around `point` ends, if it is in one.
     pub fn way_through(&self, point: DVec3, direction: DVec3) -> Option<f64> {
-        let point = self.to_local.transform_point3(point);
+        let point = self.placement.to_local(point);
         let solid = self.solid_around(point)?;
-        Some(solid.exits(point, self.to_local.transform_vector3(direction)).min_element())
+        Some(solid.exits(point, self.placement.vector_to_local(direction)).min_element())
     }
 
     fn solid_around(&self, local: DVec3) -> Option<Solid> {

@@ -1,0 +1,134 @@
+//! Lights columns from scratch, for edits that are too large to follow cell by cell.
+//!
+//! Light travels less than one column, so a group of columns needs only the blocks of the ring around it. Groups
+//! depend neither on each other nor on the old light, and run on as many workers as there are.
+
+use super::{first::first_light, join::join_light};
+use crate::{
+    block::Tables,
+    coords::{BlockBox, ChunkLayout, ColumnPos, TilePos},
+    journal::Change,
+    storage::{CellMask, Channel, Column, TileLight},
+    world::WorldView,
+};
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
+use std::{collections::BTreeSet, sync::Arc};
+
+/// Columns along the edge of a group. A wider one lights less of its ring for nothing, and a narrower one spreads better.
+const GROUP_WIDTH: i32 = 6;
+
+/// Columns that one task lights.
+#[derive(Default)]
+pub(super) struct Group {
+    columns: Vec<ColumnPos>,
+    /// The journal's entries for their blocks.
+    edits: Vec<Change>,
+}
+
+/// What one task found.
+pub(super) struct Swept {
+    pub columns: Vec<SweptColumn>,
+    /// The columns of the group or its ring that were not in memory.
+    pub missing: Vec<ColumnPos>,
+    /// The tiles in which, or next to which, a block or its light has changed.
+    pub affected: Vec<TilePos>,
+}
+
+pub(super) struct SweptColumn {
+    pub pos: ColumnPos,
+    /// From the floor up: the light that the task was given, and the new light.
+    pub tiles: Vec<[TileLight; 2]>,
+}
+
+/// Cuts the columns that `edits` can reach into groups.
+pub(super) fn group(mut edits: HashMap<ColumnPos, Vec<Change>>) -> Vec<Group> {
+    let reached: HashSet<_> = edits.keys().flat_map(|pos| pos.around()).collect();
+    let mut groups = HashMap::<IVec2, Group>::new();
+    for pos in reached {
+        let group = groups.entry(ivec2(pos.x, pos.z).div_euclid(IVec2::splat(GROUP_WIDTH))).or_default();
+        group.columns.push(pos);
+        group.edits.extend(edits.remove(&pos).into_iter().flatten());
+    }
+    groups.into_values().collect()
+}
+
+impl Group {
+    /// Takes a snapshot of what it needs, and returns its work.
+    pub fn prepare(self, view: WorldView, tables: Arc<Tables>) -> impl FnOnce() -> Swept + use<> {
+        let with_ring: BTreeSet<_> = self.columns.iter().flat_map(|pos| pos.around()).collect();
+        let mut columns = Vec::new();
+        let mut missing = Vec::new();
+        for pos in with_ring {
+            match view.column(pos) {
+                Some(column) => columns.push((pos, column)),
+                None => missing.push(pos),
+            }
+        }
+        let layout = view.layout;
+        let has_sky = view.active.settings.has_sky;
+        move || Swept { missing, ..self.light(columns, &tables, layout, has_sky) }
+    }
+
+    fn light(
+        self,
+        mut columns: Vec<(ColumnPos, Column)>,
+        tables: &Tables,
+        layout: ChunkLayout,
+        has_sky: bool,
+    ) -> Swept {
+        let old_light: Vec<_> = columns.iter_mut().map(|(_, column)| take_light(column)).collect();
+        first_light(&mut columns, tables, has_sky);
+        for relit in join_light(&columns, tables, has_sky) {
+            relit.apply(&mut columns);
+        }
+
+        let mut changed = HashMap::<TilePos, CellMask>::new();
+        for edit in &self.edits {
+            edit.add_cells_to(&mut changed);
+        }
+        let mut swept = Vec::new();
+        for ((pos, column), old_light) in columns.into_iter().zip(old_light) {
+            if !self.columns.contains(&pos) {
+                continue;
+            }
+            let mut tiles = Vec::new();
+            for (y, (new, old)) in layout.tile_range().zip(column.tiles.into_iter().zip(old_light)) {
+                if new.light == old {
+                    // Sharing lets the main thread see at a glance that there is nothing to write.
+                    tiles.push([old.clone(), old]);
+                    continue;
+                }
+                let cells = changed.entry(pos.tile(y)).or_insert(CellMask::EMPTY);
+                for channel in [Channel::Sky, Channel::Block] {
+                    *cells = *cells | new.light[channel].difference(&old[channel]);
+                }
+                tiles.push([old, new.light]);
+            }
+            swept.push(SweptColumn { pos, tiles });
+        }
+        Swept { columns: swept, missing: Vec::new(), affected: affected_by(&changed) }
+    }
+}
+
+fn take_light(column: &mut Column) -> Vec<TileLight> {
+    column.keeps_light = false;
+    column.tiles.iter_mut().map(|tile| core::mem::take(&mut tile.light)).collect()
+}
+
+/// A tile and its 26 neighbours, as offsets.
+pub(super) fn tile_offsets() -> impl Iterator<Item = IVec3> {
+    BlockBox::around((0, 0, 0), 1).iter().map(IVec3::from)
+}
+
+fn affected_by(changed: &HashMap<TilePos, CellMask>) -> Vec<TilePos> {
+    let borders: Vec<_> = tile_offsets().map(|offset| (offset, CellMask::bordering(offset))).collect();
+    let mut affected = HashSet::new();
+    for (tile, cells) in changed {
+        let touched = borders.iter().filter(|(_, border)| !(*cells & *border).is_empty());
+        affected.extend(touched.map(|&(offset, _)| tile.offset(offset)));
+    }
+    affected.into_iter().collect()
+}

@@ -1,0 +1,138 @@
+//! Remeshes what edits have dirtied: a few tiles in the frame of the edit, and more as one group in the background.
+
+use super::{
+    dirty::{DirtyTiles, TileSlots},
+    mesh::TerrainMesh,
+    recipe::{Built, Recipe, Snapshot},
+    shown::MeshedChunks,
+};
+use crate::{
+    coords::{ChunkPos, SubchunkPos},
+    schedule::{Jobs, Step},
+    world::WorldView,
+};
+use bevy::{platform::collections::HashSet, prelude::*};
+
+/// Up to this many tiles are meshed in the frame of their edit.
+const SMALL_EDIT_TILES: usize = 48;
+/// About how many tiles one task of a group meshes.
+const TILES_PER_TASK: usize = 32;
+/// A group is shown in one frame if it changes at most this many subchunks, and otherwise this many in each frame.
+const SUBCHUNKS_PER_FRAME: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Remeshing {
+    /// What waits for the next group.
+    pub dirty: DirtyTiles,
+    group: Option<Group>,
+}
+
+struct Group {
+    /// No other edit is meshed in these before the group is shown, since its tiles are spliced into their meshes.
+    subchunks: HashSet<SubchunkPos>,
+    chunks: HashSet<ChunkPos>,
+    to_start: DirtyTiles,
+    jobs: Jobs<(), Vec<Built>>,
+    built: Vec<Built>,
+}
+
+/// What taking a snapshot needs to know.
+pub(super) struct Site<'a> {
+    pub view: WorldView<'a, 'a>,
+    pub recipe: &'a Recipe,
+    pub chunks: &'a MeshedChunks,
+    /// The chunks that are being meshed whole.
+    pub chunk_jobs: &'a Jobs<ChunkPos, Vec<Built>>,
+    pub meshes: Query<'a, 'a, &'static TerrainMesh>,
+}
+
+impl Remeshing {
+    pub fn backlog(&self) -> usize {
+        self.dirty.len() + usize::from(self.group.is_some())
+    }
+
+    pub fn involves(&self, chunk: ChunkPos) -> bool {
+        self.dirty.has_chunk(chunk) || self.group.as_ref().is_some_and(|group| group.chunks.contains(&chunk))
+    }
+
+    /// Takes in a frame's small edits, and returns what is to be meshed at once.
+    pub fn take_small(&mut self, mut fresh: DirtyTiles) -> DirtyTiles {
+        if self.group.is_none() && self.dirty.has_at_most(SMALL_EDIT_TILES) {
+            fresh.merge(core::mem::take(&mut self.dirty));
+        }
+        // Overtaking would show one subchunk of an earlier edit ahead of the others.
+        let is_awaited = |pos| {
+            self.dirty.has_subchunk(pos) || self.group.as_ref().is_some_and(|group| group.subchunks.contains(&pos))
+        };
+        if fresh.has_at_most(SMALL_EDIT_TILES) && !fresh.subchunks().any(is_awaited) {
+            return fresh;
+        }
+        self.dirty.merge(fresh);
+        DirtyTiles::default()
+    }
+
+    /// Starts one more task of the group, or the next group.
+    pub fn step(&mut self, site: &Site, max_tasks: usize) -> Step {
+        if self.group.is_none() && !self.dirty.is_empty() {
+            self.group = Some(Group::new(core::mem::take(&mut self.dirty)));
+        }
+        let Some(group) = &mut self.group else { return Step::Idle };
+        if group.to_start.is_empty() || group.jobs.len() >= max_tasks {
+            return Step::Idle;
+        }
+        let mut snapshots = Vec::new();
+        let mut tiles = 0;
+        while tiles < TILES_PER_TASK
+            && let Some((pos, slots)) = group.to_start.pop()
+        {
+            tiles += slots.count_ones();
+            snapshots.extend(site.snapshot(pos, slots).map(|snapshot| (pos, snapshot)));
+        }
+        let recipe = site.recipe.clone();
+        group.jobs.start((), move || snapshots.iter().map(|(pos, snapshot)| recipe.build(*pos, snapshot)).collect());
+        Step::Worked
+    }
+
+    /// The results to show in this frame. There are none until the whole group is meshed.
+    pub fn take_results(&mut self) -> Vec<Built> {
+        let Some(group) = &mut self.group else { return Vec::new() };
+        while let Some(((), built)) = group.jobs.take_finished() {
+            group.built.extend(built);
+        }
+        if !group.to_start.is_empty() || !group.jobs.is_empty() {
+            return Vec::new();
+        }
+        let results = group.built.split_off(group.built.len().saturating_sub(SUBCHUNKS_PER_FRAME));
+        if group.built.is_empty() {
+            self.group = None;
+        }
+        results
+    }
+}
+
+impl Group {
+    fn new(dirty: DirtyTiles) -> Self {
+        let subchunks = dirty.subchunks().collect();
+        let chunks = dirty.subchunks().map(|pos| pos.chunk).collect();
+        Self { subchunks, chunks, to_start: dirty, jobs: Jobs::default(), built: Vec::new() }
+    }
+}
+
+impl Site<'_> {
+    /// None if its chunk is no longer shown.
+    pub fn snapshot(&self, pos: SubchunkPos, slots: TileSlots) -> Option<Snapshot> {
+        let meshes = self.chunks.by_pos.get(&pos.chunk).filter(|meshes| meshes.is_shown)?;
+        let old = self.meshes.get(self.view.chunk(pos.chunk)?.subchunks[pos.level as usize]).ok();
+        let tiles = self.view.layout.subchunk_box(pos).tiles().enumerate();
+        let tiles: Vec<_> = tiles.filter(|&(slot, _)| slots[slot]).map(|(_, tile)| tile).collect();
+        // Each tile's snapshot has its neighbours too, so one of the whole subchunk is soon the smaller.
+        let are_few = tiles.len() * 2 <= self.view.layout.tiles_per_subchunk();
+        let has_present_look = meshes.has_present_look && !self.chunk_jobs.contains(&pos.chunk);
+        if are_few && has_present_look {
+            let old = old.map_or_else(default, |mesh| mesh.layers.clone());
+            Snapshot::of_tiles(pos, tiles.into_iter(), old, self.view)
+        } else {
+            Snapshot::of_whole(pos, self.view)
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Which chunks have meshes, and how results get onto their subchunks.
+
+use super::{connectivity::FaceConnectivity, dirty::DirtyTiles, mesh::TerrainMesh, recipe::Built};
+use crate::{
+    coords::{ChunkLayout, ChunkPos},
+    memory::shrink_map,
+    world::WorldView,
+};
+use bevy::{platform::collections::HashMap, prelude::*};
+
+/// Every chunk that is meshed, or has a task under way for that.
+#[derive(Default)]
+pub(crate) struct MeshedChunks {
+    pub by_pos: HashMap<ChunkPos, ChunkMeshes>,
+    /// The chunks that gained or lost their meshes in this frame.
+    pub coverage_changes: Vec<ChunkPos>,
+    /// Counts the changes to which chunks are shown, and to their connectivity.
+    pub connectivity_revision: u64,
+}
+
+pub(crate) struct ChunkMeshes {
+    pub(super) is_shown: bool,
+    /// Whether its latest task used the present look.
+    pub(super) has_present_look: bool,
+    /// Edits made while its first meshes are under way.
+    pub(super) early_edits: DirtyTiles,
+    /// For each subchunk. Zero before its first mesh.
+    snapshot_versions: Vec<u64>,
+    /// For each tile, by subchunk and then by slot.
+    pub connectivity: Vec<FaceConnectivity>,
+}
+
+impl ChunkMeshes {
+    pub(super) fn new(layout: ChunkLayout) -> Self {
+        let levels = layout.levels() as usize;
+        Self {
+            is_shown: false,
+            has_present_look: false,
+            early_edits: DirtyTiles::default(),
+            snapshot_versions: vec![0; levels],
+            connectivity: vec![FaceConnectivity::OPEN; levels * layout.tiles_per_subchunk()],
+        }
+    }
+}
+
+impl MeshedChunks {
+    pub fn is_shown(&self, chunk: ChunkPos) -> bool {
+        self.by_pos.get(&chunk).is_some_and(|meshes| meshes.is_shown)
+    }
+
+    /// Forgets a chunk, and removes its meshes.
+    pub(super) fn remove(&mut self, pos: ChunkPos, view: WorldView, commands: &mut Commands) {
+        let was_shown = self.by_pos.remove(&pos).is_some_and(|meshes| meshes.is_shown);
+        shrink_map(&mut self.by_pos);
+        if !was_shown {
+            return;
+        }
+        self.coverage_changes.push(pos);
+        self.connectivity_revision += 1;
+        for &subchunk in view.chunk(pos).into_iter().flat_map(|chunk| &chunk.subchunks) {
+            commands.entity(subchunk).try_remove::<TerrainMesh>();
+        }
+    }
+
+    /// Puts a result on its subchunk, and returns the bytes that the GPU will be sent.
+    pub(super) fn publish(&mut self, built: Built, world: Entity, view: WorldView, commands: &mut Commands) -> usize {
+        let (Some(meshes), Some(chunk)) = (self.by_pos.get_mut(&built.pos.chunk), view.chunk(built.pos.chunk)) else {
+            return 0;
+        };
+        let level = built.pos.level as usize;
+        let shown_version = meshes.snapshot_versions[level];
+        if !meshes.is_shown || built.snapshot_version < shown_version {
+            return 0;
+        }
+        meshes.snapshot_versions[level] = built.snapshot_version;
+        for (tile, connectivity) in built.connectivity {
+            let (_, slot) = view.layout.locate(tile).expect("a meshed tile is within the world");
+            let known = &mut meshes.connectivity[level * view.layout.tiles_per_subchunk() + slot];
+            self.connectivity_revision += u64::from(*known != connectivity);
+            *known = connectivity;
+        }
+        let origin = view.layout.subchunk_box(built.pos).min();
+        let mesh = TerrainMesh { world, restarts: view.active.restarts, origin, layers: built.layers };
+        let bytes = mesh.upload_bytes();
+        if shown_version > 0 || mesh.quad_count() > 0 {
+            commands.entity(chunk.subchunks[level]).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));
+        }
+        bytes
+    }
+}

@@ -1,0 +1,82 @@
+//! The background half of loading a chunk: its columns, their first light, and the components that will hold them.
+
+use super::inputs::{LoadedColumn, WorldInputs};
+use crate::{
+    coords::{ChunkLayout, ChunkPos, ColumnPos, SubchunkPos, TilePos},
+    generation::ColumnBuilder,
+    light::first_light,
+    storage::{BiomeStorage, BlockStorage, Channel, Column, Heightmap, LightStorage},
+    store::SavedEntity,
+    world::{ColumnState, Provenance, Subchunk},
+};
+use bevy::prelude::*;
+
+type SubchunkParts = (Subchunk, BlockStorage, LightStorage, BiomeStorage);
+
+pub(super) struct LoadedChunk {
+    pub columns: Vec<ColumnState>,
+    pub subchunks: Vec<SubchunkParts>,
+    pub entities: Vec<SavedEntity>,
+    pub failures: Vec<(ColumnPos, String)>,
+    /// Of the block definitions that it was lit with.
+    pub light_revision: u64,
+}
+
+impl LoadedChunk {
+    /// `modified_nearby` are the loaded columns around it that have been edited.
+    pub fn load(inputs: &WorldInputs, chunk: ChunkPos, modified_nearby: &[ColumnPos]) -> Self {
+        let layout = inputs.context.layout;
+        let mut columns = Vec::new();
+        let mut facts = Vec::new();
+        let mut entities = Vec::new();
+        let mut failures = Vec::new();
+        for pos in layout.columns(chunk) {
+            let mut loaded = inputs.load_column(pos).unwrap_or_else(|error| {
+                failures.push((pos, error));
+                let column = ColumnBuilder::new(pos, &inputs.context).finish();
+                LoadedColumn { column, provenance: Provenance::Damaged, entities: Vec::new(), data: default() }
+            });
+            // The source's light knows nothing of edits, and an edit reaches one column further.
+            let is_edited = |near| modified_nearby.contains(&near) || inputs.store.contains(near);
+            loaded.column.keeps_light = loaded.column.keeps_light && !pos.around().any(is_edited);
+            drop_unused_light(&mut loaded.column, inputs.context.has_sky);
+            columns.push((pos, loaded.column));
+            facts.push((loaded.provenance, loaded.data));
+            entities.extend(loaded.entities);
+        }
+
+        let tables = inputs.context.registry.tables();
+        first_light(&mut columns, &tables, inputs.context.has_sky);
+        let states = columns.iter().zip(facts).map(|((_, column), (provenance, data))| {
+            let heights = Heightmap::of(column.tiles.iter().map(|tile| &tile.blocks), &tables);
+            ColumnState { heights, provenance, keeps_light: column.keeps_light, data }
+        });
+        let subchunks = (0..layout.levels()).map(|level| cut_out(SubchunkPos { chunk, level }, &columns, layout));
+        let light_revision = tables.light_revision;
+        Self { columns: states.collect(), subchunks: subchunks.collect(), entities, failures, light_revision }
+    }
+}
+
+fn drop_unused_light(column: &mut Column, has_sky: bool) {
+    for tile in &mut column.tiles {
+        if !column.keeps_light {
+            tile.light = default();
+        } else if !has_sky {
+            tile.light[Channel::Sky] = default();
+        }
+    }
+}
+
+fn cut_out(pos: SubchunkPos, columns: &[(ColumnPos, Column)], layout: ChunkLayout) -> SubchunkParts {
+    let tile_at = |tile: TilePos| {
+        let (_, column) = &columns[layout.column_slot(tile.column())];
+        &column.tiles[(tile.0.y - layout.tile_range().start) as usize]
+    };
+    let tiles = || layout.subchunk_box(pos).tiles().map(tile_at);
+    (
+        Subchunk { pos },
+        BlockStorage(tiles().map(|tile| tile.blocks.clone()).collect()),
+        LightStorage(tiles().map(|tile| tile.light.clone()).collect()),
+        BiomeStorage(tiles().map(|tile| tile.biomes.clone()).collect()),
+    )
+}
