@@ -15,6 +15,8 @@ mod generation;
 mod horizon;
 #[cfg(feature = "render")]
 mod images;
+#[cfg(feature = "save")]
+mod lifetimes;
 mod light;
 mod live_settings;
 mod network;

@@ -6,7 +6,7 @@ use super::{
     first_block, import, open, world_of, world_with,
 };
 use crate::support::logged;
-use bevy_strata::coords::ColumnPos;
+use bevy_strata::{access::ReadVoxels, coords::ColumnPos};
 use fastnbt::Value;
 use std::path::Path;
 
