@@ -57,8 +57,13 @@ impl Game {
     pub fn settle(&mut self, pace: Pace) -> Result<f64> {
         pace.until(|| {
             self.app.update();
-            self.status(|status| status.is_idle() && status.progress().is_complete())
+            self.is_settled()
         })
+    }
+
+    /// Whether all that is wanted is there, and the world has nothing left to do.
+    pub fn is_settled(&mut self) -> Result<bool> {
+        self.status(|status| status.is_idle() && status.progress().is_complete())
     }
 
     /// Runs one frame, and returns the seconds of it that the plugin's systems took.

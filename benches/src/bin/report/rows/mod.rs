@@ -10,6 +10,7 @@ mod light;
 mod meshing;
 #[cfg(feature = "renderer")]
 pub mod rivalry;
+mod stalls;
 mod stored;
 pub mod streaming;
 
@@ -44,6 +45,18 @@ pub const SECTIONS: &[Section] = &[
     (&["horizon_1024_seconds", "horizon_1024_quads", "horizon_1024_megabytes"], horizon::reaching::<1024>),
     (&["horizon_4096_seconds", "horizon_4096_quads", "horizon_4096_megabytes"], horizon::reaching::<4096>),
     (&["horizon_16384_seconds", "horizon_16384_quads", "horizon_16384_megabytes"], horizon::reaching::<16384>),
+    (&["stalls_one_of_100_loaders", "stalls_all_100_loaders"], stalls::travel::crowd),
+    (&["stalls_save_block_entities"], stalls::saving::unchanged_block_entities),
+    (&["stalls_fill_1200k"], stalls::changes::small_fill),
+    (&["stalls_fill_12000k"], stalls::changes::large_fill),
+    (&["stalls_columns_resent"], stalls::changes::resent_columns),
+    (&["stalls_edits_width_64"], stalls::changes::scattered_edits::<64>),
+    (&["stalls_edits_width_16"], stalls::changes::scattered_edits::<16>),
+    (&["stalls_new_seed"], stalls::changes::new_seed),
+    (&["stalls_horizon_flight"], stalls::travel::horizon_flight),
+    (&["stalls_generator_calls_10_loaders"], stalls::waste::calls_with_many_loaders),
+    (&["stalls_generator_calls_view_2048"], stalls::waste::calls_with_longest_view),
+    (&["stalls_memory_kept"], stalls::waste::memory_kept),
     #[cfg(feature = "renderer")]
     (&["frame_cpu_ms", "frame_drawn_proxies"], drawing::whole_frame),
 ];
