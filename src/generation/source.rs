@@ -27,7 +27,8 @@ pub trait Generator: Send + Sync + 'static {
 
 /// Supplies finished columns, from files or from anywhere else.
 pub trait ChunkSource: Send + Sync + 'static {
-    /// Fills one column, off the main thread. An error or a panic costs only that column.
+    /// Fills one column, off the main thread unless it is [revised](Self::take_revised). An error or a panic costs only
+    /// that column.
     fn load(&self, column: &mut ColumnBuilder) -> Result;
 
     /// Answers coarse samples for the horizon directly. Without it, whole columns are loaded.
@@ -55,7 +56,8 @@ pub trait ChunkSource: Send + Sync + 'static {
     /// The columns that have changed since they were loaded. It is asked in every frame and before every edit.
     ///
     /// Each is loaded again on the main thread, within the frame's budget but ahead of any edit to it, and the blocks
-    /// that differ become a bulk edit. That undoes the game's own earlier edits in the column, loaded or saved.
+    /// that differ become a bulk edit. That undoes the game's own earlier edits in the column, loaded or saved. A column
+    /// with block entities does not wait for the budget.
     fn take_revised(&self) -> Vec<ColumnPos> {
         Vec::new()
     }

@@ -64,7 +64,6 @@ impl Survey {
         self.cells = middles.map(|at| surface_at(at.x, at.y)).collect();
     }
 
-    /// The x and z of the middle of a cell, in blocks.
     /// Refuses an answer that names what the world's registry does not have.
     pub(crate) fn check(&mut self) -> Result<(), &'static str> {
         let tables = self.context.registry.tables();
@@ -79,6 +78,7 @@ impl Survey {
         Err(FOREIGN)
     }
 
+    /// The x and z of the middle of a cell, in blocks.
     pub(crate) fn middle(&self, index: i32) -> IVec2 {
         let size = self.cell_size as i32;
         let cell = IVec2::new(index % Self::SIDE, index / Self::SIDE);

@@ -28,6 +28,6 @@ pub(crate) use first::first_light;
 pub(crate) use join::join_light;
 pub(crate) use relit::Relit;
 pub(crate) use systems::Relighting;
-pub(crate) use update::TileChange;
+pub(crate) use update::ChangedCells;
 #[cfg(feature = "internals")]
 pub(crate) use update::relight;

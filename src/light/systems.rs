@@ -3,7 +3,7 @@
 use super::{
     background::{Backlog, Sweep},
     redefinition::Redefinitions,
-    update::{TileChange, relight},
+    update::{ChangedCells, relight},
 };
 use crate::{
     block::{BlockRegistry, Tables},
@@ -47,7 +47,7 @@ pub(crate) struct Relighting {
     backlog: Backlog,
     sweep: Option<Sweep>,
     /// What small edits have changed in this frame, with its light. An edit is meshed only once it is here.
-    pub changes: Vec<TileChange>,
+    pub changes: Vec<ChangedCells>,
     /// The tiles that a sweep has changed or touched, in the frame in which it ends.
     pub swept: Vec<TilePos>,
 }
@@ -148,7 +148,7 @@ impl Relighting {
         // A mesh may have caught a cell that has changed back since.
         let mut changed: HashMap<_, _> = update.changes.into_iter().map(|change| (change.tile, change.cells)).collect();
         edits.iter().for_each(|edit| edit.add_cells_to(&mut changed));
-        self.changes = changed.into_iter().map(|(tile, cells): (_, CellMask)| TileChange { tile, cells }).collect();
+        self.changes = changed.into_iter().map(|(tile, cells): (_, CellMask)| ChangedCells { tile, cells }).collect();
     }
 
     fn step(&mut self, terrain: &mut TerrainMut, world: Entity, registry: &BlockRegistry, max_tasks: usize) -> Step {

@@ -16,14 +16,14 @@ use bitvec::BitArr;
 type ShaftSet = BitArr!(for LAYER_CELLS);
 
 /// The cells of a tile whose block or light has changed.
-pub(crate) struct TileChange {
+pub(crate) struct ChangedCells {
     pub tile: TilePos,
     pub cells: CellMask,
 }
 
 pub(crate) struct Update {
     pub relit: Vec<Relit>,
-    pub changes: Vec<TileChange>,
+    pub changes: Vec<ChangedCells>,
     /// How many times a cell's light was written.
     pub writes: usize,
 }
@@ -82,7 +82,7 @@ pub(crate) fn relight(
         *cells = *cells | light.difference(old_light);
     }
     let changes =
-        changed.into_iter().filter(|(_, cells)| !cells.is_empty()).map(|(tile, cells)| TileChange { tile, cells });
+        changed.into_iter().filter(|(_, cells)| !cells.is_empty()).map(|(tile, cells)| ChangedCells { tile, cells });
     Update { relit, changes: changes.collect(), writes }
 }
 

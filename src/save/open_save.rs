@@ -142,7 +142,7 @@ fn checksum(record: &[u8]) -> u64 {
 
 /// Replaces a damaged file with one of all that can be read from it, and keeps the damaged one beside it.
 ///
-/// A record that is lost stays as an empty one, so that its column is reported and not generated again.
+/// A lost record whose key is still known stays as an empty one, so that its column is reported and not generated again.
 fn repair(database: &mut Database, path: &Path, known: Option<&[StoreKey]>) -> Result<(), SaveErrorKind> {
     let rows = database.surviving_rows().map_err(SaveErrorKind::of_io)?;
     let header = rows.get(&StoreKey::Header.to_numbers()).map(|&row| database.surviving_data(row));

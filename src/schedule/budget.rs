@@ -10,7 +10,7 @@ const LONGEST_BUDGET: Duration = Duration::from_secs(3600);
 
 /// How much streaming may do in one frame, over all worlds. Raise it behind a loading screen.
 ///
-/// Each stage always takes at least one step, and small edits are never held back.
+/// Each stage always takes at least one step, and small edits do not wait for time.
 #[derive(Resource, Clone, Debug, Reflect)]
 #[reflect(Resource, Default, Debug)]
 #[non_exhaustive]

@@ -33,12 +33,12 @@ fn wrap(kind: u8, plain: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The inverse of [`seal`]. The bytes may come from anywhere.
 /// Whether the envelope claims to hold a `T`.
 pub(super) fn is_of_kind<T: Payload>(bytes: &[u8]) -> bool {
     matches!(bytes, [_version, kind, ..] if *kind == T::KIND)
 }
 
+/// The inverse of [`seal`]. The bytes may come from anywhere.
 pub(crate) fn unseal<T: Payload>(bytes: &[u8]) -> Result<T, StoreError> {
     let cut_short = || StoreError::damaged("it is cut short");
     let (body, checksum) = bytes.split_last_chunk::<CHECKSUM_BYTES>().ok_or_else(cut_short)?;

@@ -89,7 +89,7 @@ impl Chunk {
         self.ready
     }
 
-    /// Whether it has ever been edited, in this run or in the save it came from.
+    /// Whether it holds edits, from this run or from its save. A revision by its source replaces them.
     pub fn is_modified(&self) -> bool {
         self.columns.iter().any(|column| column.provenance == Provenance::Modified)
     }
