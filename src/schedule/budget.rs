@@ -222,7 +222,7 @@ impl Ledger {
         for account in &mut self.accounts {
             let last = account.report;
             account.report = StageReport::idle(last.stage);
-            let fraction = (last.stage.weight / total_weight).min(last.stage.ceiling);
+            let fraction = (last.stage.weight / total_weight.max(last.stage.weight)).min(last.stage.ceiling);
             let share = self.budget.mul_f32(fraction);
             account.reserved = if last.was_cut_short { share } else { share.min(last.spent) };
             account.has_run = false;
