@@ -9,7 +9,7 @@ use crate::{
     world::{BlockEntity, Terrain, WorldView},
 };
 use bevy::{
-    ecs::{entity::EntityHashMap, system::RunSystemOnce},
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled, system::RunSystemOnce},
     prelude::*,
 };
 
@@ -32,7 +32,7 @@ pub fn check_consistency(ecs: &mut World) -> Result<(), Inconsistency> {
 
 fn check_all(
     worlds: Query<(Entity, &Census, &Journal)>,
-    owners: Query<&BlockEntity>,
+    owners: Query<&BlockEntity, Allow<Disabled>>,
     terrain: Terrain,
     registry: Res<BlockRegistry>,
 ) -> Result<(), Inconsistency> {
