@@ -185,3 +185,24 @@ impl Log {
         (last.next_seq - newest_first.next().map_or(self.first_kept, |before| before.next_seq)) as usize
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_check_finds_each_kind_of_damage() {
+        let damages: [(&str, fn(&mut Log)); 3] = [
+            ("gap", |log| _ = log.entries.remove(1)),
+            ("within an edit", |log| log.first_kept = 1),
+            ("bytes", |log| log.bytes_written += 1),
+        ];
+        for (name, damage) in damages {
+            let journal = Journal::default();
+            journal.record(Cause::Game, vec![Change::Reset; 3]);
+            assert_eq!(journal.check(), Ok(()));
+            damage(&mut lock(&journal.0));
+            assert!(journal.check().unwrap_err().contains(name));
+        }
+    }
+}

@@ -132,3 +132,59 @@ fn affected_by(changed: &HashMap<TilePos, CellMask>) -> Vec<TilePos> {
     }
     affected.into_iter().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        coords::{BlockPos, TILE},
+        journal::CellChange,
+        light::reference::Scene,
+    };
+    use fastrand::Rng;
+
+    /// Sweeps `scene` as if it lay `shift` columns along x and z, which moves the borders between the groups.
+    fn edit_and_sweep(scene: &mut Scene, rng: &mut Rng, shift: i32) {
+        let mut edits = HashMap::<ColumnPos, Vec<Change>>::new();
+        let mut edited = Vec::new();
+        for (pos, new) in scene.random_edits(rng) {
+            let old = scene.tile_mut(pos).blocks.get(pos.cell());
+            scene.tile_mut(pos).blocks.set(pos.cell(), new);
+            let pos: BlockPos = pos + ivec3(shift, 0, shift) * TILE;
+            edits.entry(pos.column()).or_default().push(Change::Cell(CellChange { pos, old, new }));
+            edited.push(pos.tile());
+        }
+        let before: Vec<_> =
+            scene.columns.iter().map(|(pos, column)| (pos.offset(shift, shift), column.clone())).collect();
+        let layout = ChunkLayout::new(TILE as u32, before[0].1.tiles.len() as u32 * TILE as u32, 0);
+        let mut affected = HashSet::new();
+        for group in group(edits) {
+            let with_ring: BTreeSet<_> = group.columns.iter().flat_map(|pos| pos.around()).collect();
+            let given = with_ring.iter().filter_map(|pos| before.iter().find(|(at, _)| at == pos)).cloned().collect();
+            let swept = group.light(given, &scene.tables, layout, scene.has_sky);
+            affected.extend(swept.affected);
+            for column in swept.columns {
+                for (y, [old, new]) in layout.tile_range().zip(column.tiles) {
+                    let tile = column.pos.tile(y);
+                    assert!(old == new || affected.contains(&tile), "the new light of {tile:?} is not reported");
+                    scene.tile_mut(column.pos.offset(-shift, -shift).corner(y * TILE)).light = new;
+                }
+            }
+        }
+        assert!(edited.iter().all(|tile| affected.contains(tile)), "an edited tile is not reported");
+    }
+
+    #[test]
+    fn groups_that_are_lit_apart_equal_the_naive_light() {
+        let registry = Scene::registry();
+        for shift in -GROUP_WIDTH..=0 {
+            let mut rng = Rng::with_seed(shift.unsigned_abs().into());
+            let mut scene = Scene::random(&registry, &mut rng, shift % 3 != 0);
+            scene.light_in_chunks(1);
+            for _ in 0..3 {
+                edit_and_sweep(&mut scene, &mut rng, shift);
+            }
+            scene.assert_light_is_right(&format!("sweeps shifted by {shift}"));
+        }
+    }
+}
