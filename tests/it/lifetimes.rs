@@ -229,6 +229,7 @@ impl Run {
     }
 
     fn check(&mut self) {
+        self.game.assert_consistent();
         for column in arena().columns() {
             if !self.outdated.contains(&column) && self.is_loaded(column_box(column)) {
                 self.expected.assert_column(&mut self.game, column);

@@ -1,7 +1,9 @@
 //! Tests of the crate through its public API, in one binary so that Bevy is linked once.
 
+mod counting;
 mod meshes;
 mod model;
+mod revisable;
 mod support;
 
 mod access;
@@ -9,12 +11,20 @@ mod access;
 mod anvil;
 mod block_entities;
 mod blocks;
+mod budget;
+mod column_data;
+mod consistency;
 mod console;
+mod disruptions;
 mod explore;
+mod faulty_sources;
+mod features;
 mod generation;
+mod generator_cache;
 mod horizon;
 #[cfg(feature = "render")]
 mod images;
+mod journal;
 #[cfg(feature = "save")]
 mod lifetimes;
 mod light;
@@ -24,14 +34,18 @@ mod network;
 mod physics;
 #[cfg(feature = "picking")]
 mod picking;
+mod placement;
+mod plugins;
 mod random_edits;
 mod rays;
 mod released;
 mod remeshing;
+mod revisions;
 #[cfg(feature = "save")]
 mod saves;
 mod scheduling;
 mod soak;
+mod stalls;
 mod streaming;
 mod tutorial;
 mod worlds;

@@ -94,6 +94,7 @@ fn play(game: &mut Game, model: &mut Model, rng: &mut Rng) {
             assert!(result.is_ok() || (step >= 18 && matches!(result, Err(AccessError::Unloaded(_)))), "{result:?}");
             (0..rng.u8(..3)).for_each(|_| game.update());
         }
+        game.assert_consistent();
         if round != 2 {
             game.settle();
         }

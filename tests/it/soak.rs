@@ -24,6 +24,8 @@ use std::{
 
 const PANIC: &str = "the soak's generator panics on purpose";
 const CHECKPOINTS: u32 = 12;
+/// A check visits every chunk, so one in each frame would leave little time for the rest.
+const FRAMES_PER_CHECK: u64 = 50;
 /// Loaders roam this far from the origin. The bound lets the edited columns level off too.
 const ARENA: i32 = 256;
 /// Only markers are placed at this height, so what must be there is known.
@@ -187,6 +189,9 @@ impl Soak {
         self.tally.failed_columns += failures.len();
         self.tally.saves += recorded::<WorldSaved>(&mut self.game).len();
         self.tally.frames += 1;
+        if self.tally.frames.is_multiple_of(FRAMES_PER_CHECK) {
+            self.game.assert_consistent();
+        }
     }
 
     /// Goes back to one small settled world, and returns its entities, apart from those of markers.
@@ -199,6 +204,7 @@ impl Soak {
         self.game.settle();
         (0..2).for_each(|_| self.add_loader(default_world));
         self.game.settle();
+        self.game.assert_consistent();
         self.game.world().entity_count() as usize - self.game.count::<BlockEntity>()
     }
 

@@ -10,7 +10,11 @@ use bevy::{
     prelude::*,
     tasks::{AsyncComputeTaskPool, TaskPool},
 };
-use bevy_strata::{prelude::*, schedule::FrameBudget, streaming::StatusView};
+use bevy_strata::{
+    prelude::*,
+    schedule::FrameBudget,
+    streaming::{StatusView, check_consistency},
+};
 use std::{
     env, fmt,
     io::{self, Write},
@@ -180,6 +184,17 @@ impl Game {
 
     pub fn state_at(&mut self, pos: impl Into<BlockPos>) -> String {
         self.read(|voxels| voxels.registry().info(voxels.block(pos).unwrap()).state().to_owned())
+    }
+
+    #[track_caller]
+    pub fn assert_consistent(&mut self) {
+        assert_eq!(check_consistency(self.world_mut()), Ok(()));
+    }
+
+    /// Ends the app in order, which saves.
+    pub fn exit(mut self) {
+        self.world_mut().write_message(AppExit::Success);
+        self.update();
     }
 
     /// The number of entities with a `C`.

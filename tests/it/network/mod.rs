@@ -1,6 +1,7 @@
 //! A server and a client that share nothing but bytes end up with equal worlds.
 
 pub mod contents;
+mod ordering;
 
 use crate::support::{Game, WIDTHS, flat, settings};
 use bevy::prelude::*;
