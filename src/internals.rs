@@ -23,7 +23,7 @@ pub fn parse_anything(bytes: &[u8]) {
 
 /// How long the latest [`VoxelUpdate`](crate::schedule::VoxelUpdate) took.
 pub fn update_time(ecs: &World) -> Duration {
-    ecs.resource::<FrameClock>().last_spent
+    ecs.resource::<FrameClock>().last_update()
 }
 
 /// Whether the block's shape can close a side to light, as a slab's does.
