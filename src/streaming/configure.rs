@@ -5,6 +5,7 @@ use super::{
 };
 use crate::{
     block::{BlockFiles, BlockRegistry},
+    coords::ChunkLayout,
     generation::{SourceContext, WorldSource},
     journal::{Cause, Change, Journal},
     schedule::{CorePlugin, Demand},
@@ -72,7 +73,7 @@ fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
         Writers::connect(ecs, world);
         return;
     }
-    let block_entities = old.as_ref().map_or_else(Vec::new, |_| stop(ecs, world));
+    let block_entities = old.as_ref().map_or_else(Vec::new, |old| stop(ecs, world, old.context.layout));
     if let Some(old) = old.filter(|old| !old.store.is_save() && !Arc::ptr_eq(&old.store, &new.store)) {
         hand_over(&old, &new, is_new_save);
     }
@@ -84,7 +85,7 @@ fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
 }
 
 /// Hands every edit to the store and discards every chunk. Returns the block entities, which are left to despawn.
-fn stop(ecs: &mut World, world: Entity) -> Vec<Entity> {
+fn stop(ecs: &mut World, world: Entity, layout: ChunkLayout) -> Vec<Entity> {
     let with_entities = ecs.get::<ChunkMap>(world).expect(STARTED).block_entities.columns().collect();
     let block_entities = unload_block_entities(&mut ecs.into(), world, with_entities);
     *ecs.get_mut::<Unsaved>(world).expect(STARTED) = Unsaved::default();
@@ -104,7 +105,7 @@ fn stop(ecs: &mut World, world: Entity) -> Vec<Entity> {
         stream.release(pos);
     }
     let mut discarded = core::mem::take(&mut stream.discarded);
-    discarded.extend(chunks.into_values());
+    discarded.add(layout, chunks);
     *stream = Stream { discarded, ..default() };
     block_entities
 }

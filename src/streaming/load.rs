@@ -93,6 +93,14 @@ pub(super) fn finish(ecs: &mut World, worlds: &mut QueryState<(Entity, &Stream)>
 }
 
 fn spawn_chunk(ecs: &mut World, world: Entity, pos: ChunkPos, loaded: LoadedChunk, layout: ChunkLayout) {
+    let mut stream = ecs.get_mut::<Stream>(world).expect("the world is running");
+    for old in stream.discarded.take_in_the_way_of(pos, layout) {
+        _ = ecs.try_despawn(old);
+    }
+    // The game's observers of those may have despawned the world.
+    if ecs.get_entity(world).is_err() {
+        return;
+    }
     let corner = Transform::from_translation(layout.chunk_box(pos).min().as_ivec3().as_vec3());
     let chunk = Chunk {
         pos,

@@ -4,6 +4,7 @@ mod census;
 mod checks;
 mod configure;
 mod diagnostics;
+mod discarded;
 mod inputs;
 mod join;
 mod load;

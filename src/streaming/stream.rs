@@ -1,6 +1,6 @@
 //! A world's queues and tasks.
 
-use super::{inputs::WorldInputs, loaded::LoadedChunk, revisions::Revisions};
+use super::{discarded::Discarded, inputs::WorldInputs, loaded::LoadedChunk, revisions::Revisions};
 use crate::{
     coords::{ChunkPos, ColumnPos},
     light::Relit,
@@ -27,8 +27,7 @@ pub(crate) struct Stream {
     pub(super) polled: HashSet<ChunkPos>,
     pub(super) loads: Jobs<ChunkPos, LoadedChunk>,
     pub(super) joins: Jobs<ChunkPos, Joined>,
-    /// Chunk entities from before a restart. They are hidden, and wait to be despawned.
-    pub(super) discarded: Vec<Entity>,
+    pub(super) discarded: Discarded,
     pub(super) oldest_load: Option<OldestLoad>,
     pub revisions: Revisions,
 }

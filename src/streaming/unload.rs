@@ -56,7 +56,7 @@ fn unload_next(ecs: &mut World, world: Entity, postponed: &mut Vec<ChunkPos>) ->
 }
 
 fn despawn_next_discarded(ecs: &mut World, world: Entity) -> Step {
-    let Some(chunk) = ecs.get_mut::<Stream>(world).and_then(|mut stream| stream.discarded.pop()) else {
+    let Some(chunk) = ecs.get_mut::<Stream>(world).and_then(|mut stream| stream.discarded.take_any()) else {
         return Step::Idle;
     };
     _ = ecs.try_despawn(chunk);

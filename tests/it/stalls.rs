@@ -5,7 +5,7 @@ use crate::{
     revisable::RevisableFloor,
     support::{Game, WIDTHS, flat, record, recorded, settings},
 };
-use bevy::{ecs::system::SystemState, prelude::*};
+use bevy::{ecs::system::SystemState, platform::collections::HashSet, prelude::*};
 use bevy_strata::{
     horizon::VoxelHorizonPlugin, meshing::TerrainMesh, prelude::*, streaming::ChunkUnloaded, world::Chunk,
 };
@@ -116,10 +116,14 @@ fn a_restart_hides_every_chunk_at_once_and_despawns_them_over_several_frames() {
                 assert!(matches!(game.read(|voxels| voxels.block((0, 0, 0))), Err(AccessError::Unloaded(_))));
                 assert_eq!(game.status(|status| status.stats()).quads, 0);
             }
+            let places: HashSet<_> = chunks.iter(game.world()).map(|(_, chunk)| chunk.pos()).collect();
+            assert_eq!(places.len(), game.count::<Chunk>(), "two chunks are in one place");
             left.push(old.iter().filter(|&&chunk| game.world().get_entity(chunk).is_ok()).count());
         });
         let most = budget as usize * 2 / 5 + 1;
-        assert!(old.len() > 2 * most && left.windows(2).all(|pair| pair[0] - pair[1] <= most), "{left:?}");
+        assert!(old.len() > 2 * most && left[0] - left[1] <= most, "{left:?}");
+        // From then on, each new chunk also despawns the one in its place.
+        assert!(left.windows(2).all(|pair| pair[0] - pair[1] <= budget as usize + 2), "{left:?}");
         assert_eq!((left.last(), game.count::<Chunk>()), (Some(&0), old.len()));
         game.assert_consistent();
     }
