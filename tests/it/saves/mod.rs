@@ -1,18 +1,27 @@
 //! Saves keep every confirmed edit, through exits, crashes, failures and changes to the game.
 
 mod changes;
+mod copies;
 mod crashes;
+mod damage;
+mod endings;
 mod faults;
+mod fields;
 mod format;
+mod locks;
 mod moments;
+mod paths;
+#[cfg(unix)]
+mod replaced;
+mod serializing;
 
-use crate::support::{Game, flat, record, settings};
-use bevy::prelude::*;
+use crate::support::{Game, flat, record, recorded, settings};
+use bevy::{ecs::component::Mutable, prelude::*};
 use bevy_strata::{
     prelude::*,
-    store::{ChunkStore, SaveFailed, StoreKey, WorldSaved},
+    store::{ChunkStore, CopyFailed, SaveFailed, StoreKey, WorldCopied, WorldSaved},
 };
-use std::{io, path::PathBuf};
+use std::{any::type_name, fs, io, path::PathBuf};
 use tempfile::TempDir;
 
 /// The height of the first block above the ground.
@@ -44,6 +53,19 @@ impl Slot {
 
     fn play(&self, width: u32) -> Game {
         play(settings(width), flat(GROUND), self.store())
+    }
+
+    /// What the file holds right now. Closing its game to look would save once more.
+    fn copy(&self) -> Self {
+        let copy = Self::new();
+        fs::copy(&self.path, &copy.path).unwrap();
+        copy
+    }
+
+    fn states_at<const N: usize>(&self, spots: [BlockPos; N]) -> [String; N] {
+        let copy = self.copy();
+        let mut game = copy.play(16);
+        spots.map(|pos| visit(&mut game, pos))
     }
 }
 
@@ -78,6 +100,8 @@ fn play(settings: VoxelSettings, source: WorldSource, store: WorldStore) -> Game
         app.register_type::<Chest>().insert_on_default_world(store);
         record::<WorldSaved>(app);
         record::<SaveFailed>(app);
+        record::<WorldCopied>(app);
+        record::<CopyFailed>(app);
     })
 }
 
@@ -100,6 +124,29 @@ fn save(game: &mut Game) {
     await_save(game);
 }
 
+/// Updates until a recorded message has come, and returns the latest.
+fn await_message<M: Message>(game: &mut Game) -> M {
+    let mut latest = None;
+    game.until(&format!("a {} is sent", type_name::<M>()), |game| {
+        latest = recorded::<M>(game).pop();
+        latest.is_some()
+    });
+    latest.unwrap()
+}
+
+/// Asks for a save that must fail, and must not be announced as well.
+fn fail_to_save(game: &mut Game) -> SaveFailed {
+    recorded::<WorldSaved>(game);
+    store_of(game).request_save();
+    let mut failure = None;
+    game.until("the save has failed", |game| {
+        assert!(recorded::<WorldSaved>(game).is_empty(), "the save was announced");
+        failure = recorded::<SaveFailed>(game).pop();
+        failure.is_some()
+    });
+    failure.unwrap()
+}
+
 /// Runs one last frame, as Bevy's runners do.
 fn exit(mut game: Game) {
     game.world_mut().write_message(AppExit::Success);
@@ -119,12 +166,23 @@ fn visit(game: &mut Game, pos: BlockPos) -> String {
     game.state_at(pos)
 }
 
+/// Loads the block, sets it, and returns the hold.
+fn build(game: &mut Game, pos: BlockPos, state: &str) -> Entity {
+    let hold = game.hold(pos.into());
+    game.place(pos, state);
+    hold
+}
+
 fn place_chest(game: &mut Game, pos: BlockPos, coins: u32) {
     game.place(pos, "chest");
     game.edit(|mut voxels| voxels.attach(pos, Chest { coins })).unwrap();
 }
 
 fn chest_at(game: &mut Game, pos: BlockPos) -> Mut<'_, Chest> {
+    data_at(game, pos)
+}
+
+fn data_at<C: Component<Mutability = Mutable>>(game: &mut Game, pos: BlockPos) -> Mut<'_, C> {
     let entity = game.read(|voxels| voxels.block_entity(pos)).unwrap().expect("the block has an entity");
-    game.world_mut().get_mut::<Chest>(entity).expect("the entity has its data")
+    game.world_mut().get_mut::<C>(entity).expect("the entity has its data")
 }
