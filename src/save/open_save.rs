@@ -113,7 +113,11 @@ impl OpenSave {
         for key in keys {
             let is_same = match self.known.get(&key) {
                 None => false,
-                Some(None) => true,
+                // The file that is still open has the records that were never read, unless they are damaged there.
+                Some(None) => match self.database.read(key) {
+                    Ok(ours) => database.read(key)? == ours,
+                    Err(_) => true,
+                },
                 Some(&Some(known)) => database.read(key)?.is_some_and(|record| checksum(&record) == known),
             };
             if !is_same {

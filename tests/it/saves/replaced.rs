@@ -79,6 +79,21 @@ fn saving_fails_once_an_older_save_has_taken_the_files_place() {
 }
 
 #[test]
+fn an_older_save_is_noticed_by_a_column_that_this_run_has_not_loaded() {
+    let slot = Slot::new();
+    let mut game = saved_game(&slot);
+    let older = slot.copy();
+    build(&mut game, FAR, "planks");
+    game.exit();
+
+    let mut game = slot.play(16);
+    build(&mut game, NEAR, "sand");
+    fs::rename(&older.path, &slot.path).unwrap();
+    assert_saving_fails(&mut game, "replaced");
+    assert_eq!(write_anew(&mut game, &slot), ["planks", "sand"]);
+}
+
+#[test]
 fn a_file_that_is_no_save_is_left_alone_in_the_saves_place() {
     for contents in [String::new(), "a long letter\n".repeat(1000)] {
         let (slot, other) = (Slot::new(), Slot::new());
