@@ -46,6 +46,8 @@ impl WorldStore {
     }
 
     /// Saves every edit made so far. [`WorldSaved`](super::WorldSaved) follows once they are durable.
+    ///
+    /// A world with no save answers too, though it keeps its edits only in memory.
     pub fn request_save(&mut self) {
         self.requested = true;
     }

@@ -26,6 +26,8 @@ const SAVING: BudgetStage = BudgetStage::new("save");
 const FOLLOWING: BudgetStage = BudgetStage::new("block_entities").at_most(0.1);
 
 /// Sent when a save is durable, whether it was requested, timed, or caused by a despawn.
+///
+/// A world with no save also answers [`WorldStore::request_save`] with it, though its edits are only in memory.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct WorldSaved {

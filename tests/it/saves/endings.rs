@@ -1,6 +1,6 @@
 //! Edits are saved however the game ends, and whatever it has done to its world's entities.
 
-use super::{GROUND, Slot, await_message, build, chest_at, leave, place_chest, save, store_of, visit};
+use super::{GROUND, Slot, await_message, build, chest_at, leave, place_chest, play_in, save, store_of, visit};
 use crate::support::{Game, WIDTHS, recorded};
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_strata::{prelude::*, store::WorldSaved};
@@ -115,4 +115,20 @@ fn dropping_the_app_during_a_save_also_saves_what_came_after() {
     game.place(LOADED, "planks");
     drop(game);
     assert_all_on_disk(&slot, "a save under way");
+}
+
+#[test]
+fn a_world_without_a_save_answers_each_request_and_announces_nothing_else() {
+    let mut game = play_in(WorldStore::default());
+    for requests in 0..3 {
+        let hold = build(&mut game, UNLOADED, ["bricks", "planks", "sand"][requests]);
+        leave(&mut game, hold);
+        (0..requests).for_each(|_| save(&mut game));
+        assert_eq!(recorded::<WorldSaved>(&mut game).len(), requests);
+    }
+    game.world_mut().write_message(AppExit::Success);
+    game.update();
+    let world = game.world_entity();
+    game.release(world);
+    assert!(recorded::<WorldSaved>(&mut game).is_empty());
 }
