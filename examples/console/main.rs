@@ -10,7 +10,7 @@ mod options;
 mod probes;
 mod server;
 
-use bevy::prelude::default;
+use bevy::prelude::{AppExit, default};
 use clap::Parser;
 use command::Command;
 use options::WorldOptions;
@@ -18,7 +18,7 @@ use server::Server;
 use std::{
     error::Error,
     io::{self, BufRead, Write},
-    process::ExitCode,
+    process::{ExitCode, Termination},
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
 };
@@ -37,10 +37,13 @@ struct Flags {
 }
 
 fn main() -> ExitCode {
-    options::exit_code(run(&Flags::parse()))
+    match run(&Flags::parse()) {
+        Ok(exit) => exit.report(),
+        Err(error) => options::exit_code(Err(error)),
+    }
 }
 
-fn run(flags: &Flags) -> Result<(), String> {
+fn run(flags: &Flags) -> Result<AppExit, String> {
     let mut server = Server::start(flags.world.open(default())?, flags.world.save.is_some())?;
     // Edits are saved even if the conversation broke off.
     let conversation = converse(&mut server);
@@ -50,14 +53,18 @@ fn run(flags: &Flags) -> Result<(), String> {
     conversation
 }
 
-fn converse(server: &mut Server) -> Result<(), String> {
+/// Answers commands until the input ends or a signal comes.
+fn converse(server: &mut Server) -> Result<AppExit, String> {
     let (lines, mut output) = (read_lines(), io::stdout().lock());
     loop {
         server.keep_ticking();
+        if let Some(exit) = server.app.should_exit() {
+            return Ok(exit);
+        }
         let line = match lines.recv_timeout(server::TICK) {
             Ok(line) => line.map_err(|error| format!("cannot read standard input: {error}"))?,
             Err(RecvTimeoutError::Timeout) => continue,
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Err(RecvTimeoutError::Disconnected) => return Ok(AppExit::Success),
         };
         let reply = match Command::parse(&line) {
             Ok(Some(command)) => command.run(server),
@@ -71,7 +78,7 @@ fn converse(server: &mut Server) -> Result<(), String> {
     }
 }
 
-/// Reads on another thread, so that the world can save on its timer while nobody types.
+/// Reads on another thread, so that the world can save on its timer, and end on a signal, while nobody types.
 fn read_lines() -> Receiver<io::Result<Vec<u8>>> {
     let (sender, receiver) = mpsc::sync_channel(READ_AHEAD);
     thread::spawn(move || io::stdin().lock().split(b'\n').try_for_each(|line| sender.send(line)));

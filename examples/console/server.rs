@@ -2,6 +2,7 @@
 
 use crate::{Outcome, options::ChosenWorld};
 use bevy::{
+    app::{TerminalCtrlCHandlerPlugin, ctrlc},
     ecs::system::SystemState,
     log::{Level, LogPlugin},
     prelude::*,
@@ -47,9 +48,12 @@ pub struct Server {
 impl Server {
     pub fn start(world: ChosenWorld, has_save: bool) -> Result<Self, String> {
         let (layout, original) = (world.settings.layout().map_err(|error| error.to_string())?, world.anvil.clone());
+        // The plugin alone handles no signal at all if one is ignored, as in a script's background job.
+        ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)
+            .map_err(|error| format!("cannot handle Ctrl+C: {error}"))?;
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin, LogPlugin { level: Level::WARN, ..default() }))
-            .add_plugins((VoxelPlugins, RapierPhysicsPlugin::<NoUserData>::default()))
+            .add_plugins((TerminalCtrlCHandlerPlugin, VoxelPlugins, RapierPhysicsPlugin::<NoUserData>::default()))
             .insert_resource(TimestepMode::Fixed { dt: 1.0 / STEPS_PER_SECOND as f32, substeps: 1 })
             .insert_resource(FrameBudget::generous());
         define_minecraft_blocks(app.world().resource::<BlockRegistry>());
@@ -73,9 +77,9 @@ impl Server {
         self.last_update = Instant::now();
     }
 
-    /// Lets timed saves happen between commands.
+    /// Lets timed saves happen, and signals be noticed, between commands.
     pub fn keep_ticking(&mut self) {
-        if !self.holds.is_empty() && self.last_update.elapsed() >= TICK {
+        if self.last_update.elapsed() >= TICK {
             self.update();
         }
     }

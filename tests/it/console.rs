@@ -220,6 +220,66 @@ fn a_save_that_was_confirmed_survives_a_kill() {
     expect(&[("--save", &save)], &[("get 0 120 0", "planks * * *")]);
 }
 
+/// Sends `signal` to the console that it starts, once that has answered `command` and waits for more.
+/// Returns the exit code and all of the output.
+#[cfg(unix)]
+fn interrupt(console: &mut Command, command: &str, signal: &str) -> (Option<i32>, String) {
+    use std::{
+        io::Read,
+        thread,
+        time::{Duration, Instant},
+    };
+    const HANG_GUARD: Duration = Duration::from_secs(120);
+
+    let mut console = console.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The input stays open to the end, because closing it would end the console too.
+    let mut input = console.stdin.take().unwrap();
+    let mut output = BufReader::new(console.stdout.take().unwrap());
+    let mut heard = String::new();
+    writeln!(input, "{command}").unwrap();
+    output.read_line(&mut heard).unwrap();
+
+    // Nothing has waited for the console yet, so its id cannot have passed to another process.
+    let id = console.id().to_string();
+    let sent = Command::new("sh").args(["-c", r#"kill -s "$1" "$2""#, "sh", signal, id.as_str()]).status().unwrap();
+    let started = Instant::now();
+    while sent.success() && started.elapsed() < HANG_GUARD && console.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(10));
+    }
+    // This does nothing to one that has ended, and leaves one that hangs without an exit code.
+    console.kill().unwrap();
+    let code = console.wait().unwrap().code();
+    output.read_to_string(&mut heard).unwrap();
+    (code, heard)
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_a_waiting_console_with_its_edits_saved() {
+    for signal in ["INT", "TERM", "HUP"] {
+        // A script starts its background jobs with Ctrl+C ignored.
+        for script in [r#"exec "$@""#, r#"trap '' INT; exec "$@""#] {
+            let folder = tempdir().unwrap();
+            let save = folder.path().join("world.strata");
+            let mut console = Command::new("sh");
+            console.args(["-c", script, "sh"]).arg(example("console").get_program()).arg("--save").arg(&save);
+            let (code, heard) = interrupt(&mut console, "set 0 120 0 planks", signal);
+            assert_eq!((code, heard.as_str()), (Some(130), "ok\n"), "SIG{signal} after `{script}`");
+            assert_eq!(folder.path().read_dir().unwrap().count(), 1, "SIG{signal} left something beside the save");
+            expect(&[("--save", &save)], &[("get 0 120 0", "planks * * *")]);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_a_console_that_has_no_save_and_has_loaded_nothing() {
+    for signal in ["INT", "TERM", "HUP"] {
+        let (code, heard) = interrupt(&mut example("console"), "jump", signal);
+        assert_eq!((code, heard.lines().count()), (Some(130), 1), "SIG{signal}: {heard}");
+    }
+}
+
 #[test]
 fn a_closed_output_ends_the_console_with_its_edits_saved() {
     let folder = tempdir().unwrap();
