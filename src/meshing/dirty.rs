@@ -63,7 +63,12 @@ impl DirtyTiles {
 }
 
 /// Calls `mark` for the changed tile, and for each neighbour whose faces can show the change.
-pub(super) fn for_each_affected(change: &ChangedCells, view: WorldView, tables: &Tables, mut mark: impl FnMut(TilePos)) {
+pub(super) fn for_each_affected(
+    change: &ChangedCells,
+    view: WorldView,
+    tables: &Tables,
+    mut mark: impl FnMut(TilePos),
+) {
     for offset in BlockBox::around((0, 0, 0), 1).iter().map(BlockPos::as_ivec3) {
         let (tile, touching) = (change.tile.offset(offset), change.cells & CellMask::bordering(offset));
         let has_blocks = || view.blocks(tile).is_some_and(|blocks| blocks.holds(|block| !tables.traits(block).air));
