@@ -76,10 +76,6 @@ impl Plan {
         Self { viewers, reach, detail: detail as f32, top_level, root_level: top_level }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.viewers.is_empty()
-    }
-
     /// From the nearest viewer to the nearest point of the patch, in blocks.
     fn distance(&self, patch: PatchPos) -> f32 {
         let to_viewer = |viewer: &ColumnPos| {

@@ -1,6 +1,9 @@
 //! A small world for tests, and the slow, obvious way to light it.
 
-use super::{first_light, join_light, relight, update::Update};
+use super::{
+    first_light, join_light,
+    update::{Update, relight},
+};
 use crate::{
     block::{Block, BlockDefinition, BlockRegistry, BlockSet, Tables},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Face, TILE},

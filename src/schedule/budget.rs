@@ -194,10 +194,6 @@ impl FrameClock {
         lock(&self.ledger).last_update
     }
 
-    pub(crate) fn budget(&self) -> Duration {
-        lock(&self.ledger).budget
-    }
-
     /// How many pieces of work a frame gets of a kind that costs the renderer more than it costs here.
     pub(crate) fn max_untimed_steps(&self) -> usize {
         self.max_tasks / 4 + 1
