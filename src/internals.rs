@@ -5,20 +5,33 @@ use crate::{
     block::{Block, BlockInfo, BlockRegistry, Tables},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
     generation::{ColumnBuilder, SourceContext, WorldSource, sample_densely},
-    light::{first_light, relight},
-    meshing::{Mesher, Quality, TerrainMesh},
+    light::{first_light, join_light, relight},
+    meshing::{FaceConnectivity, Mesher, Quality, TerrainMesh},
     schedule::FrameClock,
     settings::VoxelSettings,
     storage::{BlockTile, Column, Light, Tile, TileGrid},
+    store::ColumnRecord,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
-use core::time::Duration;
+use core::{hint::black_box, time::Duration};
 use std::sync::Arc;
+
+pub use crate::generation::noise_alone::NoiseAlone;
 
 /// Runs every Anvil parser on `bytes`. No input may make it panic.
 #[cfg(feature = "anvil")]
 pub fn parse_anything(bytes: &[u8]) {
     crate::anvil::parse_anything(bytes);
+}
+
+/// Inflates a zlib stream with the library that reads Anvil chunks, and does nothing else.
+#[cfg(feature = "anvil")]
+pub fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
+    use std::io::Read;
+
+    let mut plain = Vec::new();
+    flate2::bufread::ZlibDecoder::new(packed).read_to_end(&mut plain)?;
+    Ok(plain)
 }
 
 /// How long the latest [`VoxelUpdate`](crate::schedule::VoxelUpdate) took.
@@ -78,14 +91,31 @@ impl Volume {
         area.tiles().flat_map(|pos| self.grid.tile(pos).blocks.blocks()).all(|block| self.tables.traits(block).air)
     }
 
-    /// The blocks of `area` without their light. It must be square, and made of whole tiles.
+    /// The blocks of `area` without their light. It must be made of whole tiles.
     pub fn unlit(&self, area: BlockBox) -> Columns {
+        let mut unlit = self.lit(area);
+        for (_, column) in &mut unlit.columns {
+            column.keeps_light = false;
+            column.tiles.iter_mut().for_each(|tile| tile.light = default());
+        }
+        unlit
+    }
+
+    /// The blocks of `area` with their light, which lighting then leaves as it is. It must be made of whole tiles.
+    pub fn lit(&self, area: BlockBox) -> Columns {
         let layout = ChunkLayout::new(16, area.size().y as u32, area.min().y);
         let column = |pos: ColumnPos| {
-            let tile = |y| Tile { light: default(), ..self.grid.tile(pos.tile(y)).clone() };
-            (pos, Column { tiles: layout.tile_range().map(tile).collect(), keeps_light: false })
+            let tiles = layout.tile_range().map(|y| self.grid.tile(pos.tile(y)).clone()).collect();
+            (pos, Column { tiles, keeps_light: true })
         };
         Columns { columns: area.columns().map(column).collect(), layout, tables: self.tables.clone() }
+    }
+
+    /// Finds the passages that cave culling needs in the tiles of `area`, and discards them.
+    pub fn find_passages(&self, area: BlockBox) {
+        for pos in area.tiles() {
+            black_box(FaceConnectivity::of(&self.grid.tile(pos).blocks, &self.tables));
+        }
     }
 
     /// Builds the colliders of the tile that holds `pos`.
@@ -108,7 +138,7 @@ impl SubchunkMesher {
     }
 }
 
-/// A square of columns under an open sky. Positions outside it panic.
+/// Some columns under an open sky. Positions outside them panic.
 #[derive(Clone)]
 pub struct Columns {
     columns: Vec<(ColumnPos, Column)>,
@@ -138,9 +168,40 @@ impl Columns {
         self.tile(pos).light_at(pos.cell())
     }
 
+    /// Those of the columns that `area` reaches into.
+    pub fn part(&self, area: BlockBox) -> Self {
+        let find = |pos: ColumnPos| self.columns.iter().find(|(column, _)| *column == pos).cloned();
+        Self { columns: area.columns().filter_map(find).collect(), layout: self.layout, tables: self.tables.clone() }
+    }
+
+    /// Puts the columns of `part` in place of its own.
+    pub fn replace_with(&mut self, part: Self) {
+        for (pos, new) in part.columns {
+            let (_, old) = self.columns.iter_mut().find(|(column, _)| *column == pos).expect("the part is inside");
+            *old = new;
+        }
+    }
+
     /// Lights each unlit column, as if walls stood around it.
     pub fn first_light(&mut self) {
         first_light(&mut self.columns, &self.tables, true);
+    }
+
+    /// Lets light cross every border between the columns.
+    pub fn join(&mut self) {
+        for relit in join_light(&self.columns, &self.tables, true) {
+            relit.apply(&mut self.columns);
+        }
+    }
+
+    /// Each column as a save holds it.
+    pub fn save(&self) -> Result<Vec<SavedColumn>> {
+        let mut saved = Vec::new();
+        for (pos, column) in &self.columns {
+            let bytes = ColumnRecord::of(*pos, column.clone(), self.layout).to_bytes(&self.tables)?;
+            saved.push(SavedColumn { bytes, layout: self.layout });
+        }
+        Ok(saved)
     }
 
     /// Sets a block and relights. Returns how many times a cell's light was written.
@@ -152,6 +213,30 @@ impl Columns {
         let update = relight(&self.columns, &before, &self.tables, self.layout, true);
         update.relit.into_iter().for_each(|relit| relit.apply(&mut self.columns));
         update.writes
+    }
+}
+
+/// The record of one column.
+pub struct SavedColumn {
+    bytes: Vec<u8>,
+    layout: ChunkLayout,
+}
+
+impl SavedColumn {
+    /// Reads it, as a world does.
+    pub fn decode(&self, registry: &BlockRegistry) -> Result<Columns> {
+        let record = ColumnRecord::from_bytes(&self.bytes, registry)?;
+        let column = Column { tiles: record.tiles.into_values().collect(), keeps_light: false };
+        Ok(Columns { columns: vec![(record.pos, column)], layout: self.layout, tables: registry.tables() })
+    }
+
+    /// Undoes its LZ4 compression, and does nothing else.
+    pub fn decompress(&self) -> Result<Vec<u8>> {
+        const VERSION_AND_KIND_BYTES: usize = 2;
+        const CHECKSUM_BYTES: usize = 4;
+
+        let sized_block = &self.bytes[VERSION_AND_KIND_BYTES..self.bytes.len() - CHECKSUM_BYTES];
+        Ok(lz4_flex::decompress_size_prepended(sized_block)?)
     }
 }
 
@@ -174,6 +259,11 @@ impl SourceRunner {
         let sourced = self.source.load(ColumnBuilder::new(pos, &self.context))?;
         let (layout, tables) = (self.context.layout, self.context.registry.tables());
         Ok((!sourced.is_absent).then(|| Columns { columns: vec![(pos, sourced.column)], layout, tables }))
+    }
+
+    /// The noise that the built-in terrain would sample in this runner's world.
+    pub fn noise_alone(&self) -> NoiseAlone {
+        NoiseAlone::new(&self.context)
     }
 
     /// Samples the built-in terrain's noise at every block below the surface of one column.

@@ -7,6 +7,8 @@ mod caves;
 mod land;
 mod lattice;
 mod materials;
+#[cfg(feature = "internals")]
+pub(crate) mod noise_alone;
 mod ores;
 mod plants;
 
