@@ -1,7 +1,15 @@
 //! An app with one world, stepped by hand.
 
-use crate::timing::Pace;
-use bevy::{app::PluginsState, ecs::system::SystemState, prelude::*, tasks::tick_global_task_pools_on_main_thread};
+use crate::{row::ensure, timing::Pace};
+use bevy::{
+    app::PluginsState,
+    ecs::{
+        schedule::{Schedules, SingleThreadedExecutor},
+        system::SystemState,
+    },
+    prelude::*,
+    tasks::tick_global_task_pools_on_main_thread,
+};
 use bevy_strata::{
     horizon::VoxelHorizonPlugin,
     internals::update_time,
@@ -39,6 +47,25 @@ impl Game {
         let mut game = Self::new(VoxelSettings::default().with_view_distance(view_distance), WorldSource::default());
         game.load_view(Pace::Brisk)?;
         Ok(game)
+    }
+
+    /// Keeps the frame's systems off Bevy's compute pool, so that the main thread's clock sees them all.
+    pub fn run_systems_on_main_thread(&mut self) {
+        for (_, schedule) in self.app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
+    }
+
+    pub fn move_east(&mut self, loader: Entity, blocks: f32) -> Result {
+        self.app.world_mut().get_mut::<Transform>(loader).ok_or("a loader is gone")?.translation.x += blocks;
+        Ok(())
+    }
+
+    /// Fails unless the land `distance` blocks east of `loader` is there. A world that ignored it would be fast.
+    pub fn ensure_loaded_ahead(&mut self, loader: Entity, distance: u32) -> Result {
+        let place = self.app.world().get::<Transform>(loader).ok_or("a loader is gone")?.translation;
+        let ahead = BlockPos::containing(place) + IVec3::X * distance as i32;
+        ensure(self.status(|status| status.is_loaded(ahead))?, || format!("{ahead} is not loaded"))
     }
 
     /// Puts a loader at the origin. Returns the seconds until all that it wants is meshed.

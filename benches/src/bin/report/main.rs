@@ -20,7 +20,7 @@ use trial::Trial;
 
 /// Measures bevy_strata beside its peers. Set ANVIL_SAMPLES to use the jungle sample.
 ///
-/// It fails if the two sides of a row disagree about their output, but not if a bar is missed.
+/// It fails if the two sides of a row disagree about their output, but not if a limit is missed.
 #[derive(Parser)]
 struct Options {
     /// Ends with the figures as one line of JSON.

@@ -60,6 +60,15 @@ impl Sample {
         Ok(Self { settings, source, registry, columns, snapshot, stats, see_through })
     }
 
+    /// The rows of columns up to the first that has a gap.
+    pub fn gapless_area(&self) -> Result<BlockBox> {
+        let (min, max) = (self.snapshot.area().min(), self.snapshot.area().max());
+        let down_to = |z: i32| BlockBox::new(min, BlockPos { z, ..max });
+        let is_gapless = |area: &BlockBox| area.columns().all(|column| self.columns.contains(&column));
+        let area = (min.z + 15..=max.z).step_by(16).map(down_to).take_while(is_gapless).last();
+        area.ok_or_else(|| "the sample's first row of chunks has a gap".into())
+    }
+
     /// The chunks of this width whose columns all exist.
     pub fn chunks(&self, width: i32) -> impl Iterator<Item = BlockBox> {
         let area = self.snapshot.area();
@@ -82,4 +91,9 @@ impl Sample {
 
 pub fn cube(corner: BlockPos, width: i32) -> BlockBox {
     BlockBox::new(corner, corner + IVec3::splat(width - 1))
+}
+
+/// One column, over the heights of `area`.
+pub fn column_box(column: ColumnPos, area: BlockBox) -> BlockBox {
+    BlockBox::new(column.corner(area.min().y), column.corner(area.max().y) + IVec3::new(15, 0, 15))
 }

@@ -21,6 +21,13 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     (start.elapsed().as_secs_f64(), result)
 }
 
+/// How long one pass of `work` over `inputs` takes.
+///
+/// Repeating one input would let the processor learn its branches, which more than halves some times.
+pub fn sweep<Input, Output>(inputs: &[Input], mut work: impl FnMut(&Input) -> Output) -> f64 {
+    seconds(|| inputs.iter().for_each(|input| drop(black_box(work(input)))))
+}
+
 /// The lowest of several measurements.
 pub fn best_of(rounds: usize, mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
     (0..rounds).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
@@ -35,9 +42,9 @@ pub fn race<const SIDES: usize>(rounds: usize, mut measure: impl FnMut(usize) ->
     Ok(best)
 }
 
-/// The mean of each side's measurements, in microseconds.
-pub fn mean_micros<const SIDES: usize>(times: &[[f64; SIDES]]) -> [f64; SIDES] {
-    std::array::from_fn(|side| times.iter().map(|time| time[side]).sum::<f64>() * 1e6 / times.len() as f64)
+/// Each side's time for one of `count` inputs, in microseconds.
+pub fn micros_each<const SIDES: usize>(times: [f64; SIDES], count: usize) -> [f64; SIDES] {
+    times.map(|time| time * 1e6 / count as f64)
 }
 
 /// The smallest value that `share` of all values do not exceed.

@@ -16,7 +16,10 @@ pub fn figures<const N: usize>(entries: [(&str, f64); N]) -> Figures {
 pub enum Trial {
     /// Loads the built-in terrain.
     BuiltIn,
-    /// Loads the hills.
+    /// Loads the hills with the default width and budget.
+    #[cfg(feature = "renderer")]
+    HillsWithDefaults,
+    /// Loads the hills with the width of bevy_voxel_world, and a generous budget.
     #[cfg(feature = "renderer")]
     Hills,
     /// Loads the hills in bevy_voxel_world.
@@ -32,6 +35,8 @@ impl Trial {
     pub fn run_here(self, count_memory: bool) -> Result {
         let figures = match self {
             Self::BuiltIn => rows::streaming::load_built_in(count_memory),
+            #[cfg(feature = "renderer")]
+            Self::HillsWithDefaults => rows::rivalry::load_ours_with_defaults(count_memory),
             #[cfg(feature = "renderer")]
             Self::Hills => rows::rivalry::load_ours(count_memory),
             #[cfg(feature = "renderer")]

@@ -1,4 +1,4 @@
-//! The two fastest published meshers. Their arrays and masks are built before the clock starts.
+//! The two fastest published meshers. What each takes as its input is built before the clock starts.
 
 use bevy::math::IVec3;
 use binary_greedy_meshing::{Mesher, compute_opaque_mask, compute_transparent_mask};
@@ -44,10 +44,13 @@ impl MergeVoxel for Cube {
 
 /// A mesher that keeps its scratch space from one subchunk to the next.
 pub trait PeerMesher: Default {
-    /// Takes in a subchunk. Offsets count from its lowest corner, and reach one block past it.
-    fn prepare(&mut self, cube_at: impl Fn(IVec3) -> Cube);
+    /// A subchunk, in the form that the mesher takes.
+    type Input;
 
-    fn mesh(&mut self);
+    /// Offsets count from the subchunk's lowest corner, and reach one block past it.
+    fn prepare(cube_at: impl Fn(IVec3) -> Cube) -> Self::Input;
+
+    fn mesh(&mut self, input: &Self::Input);
 
     /// The area of each quad of the latest mesh.
     fn quad_areas(&self) -> Vec<u64>;
@@ -61,28 +64,22 @@ fn padded_offsets(axes: [IVec3; 3]) -> impl Iterator<Item = IVec3> {
     })
 }
 
-/// `block-mesh-bgm`, merging only where ambient occlusion allows.
+/// `block-mesh-bgm`, merging only where ambient occlusion allows. It builds its own masks, inside the clock.
 #[derive(Default)]
 pub struct AoSafe {
-    cubes: Vec<Cube>,
     buffer: BinaryGreedyQuadsBuffer,
 }
 
 impl PeerMesher for AoSafe {
-    fn prepare(&mut self, cube_at: impl Fn(IVec3) -> Cube) {
-        self.cubes = padded_offsets(IVec3::AXES).map(cube_at).collect();
+    type Input = Vec<Cube>;
+
+    fn prepare(cube_at: impl Fn(IVec3) -> Cube) -> Self::Input {
+        padded_offsets(IVec3::AXES).map(cube_at).collect()
     }
 
-    fn mesh(&mut self) {
+    fn mesh(&mut self, cubes: &Self::Input) {
         let (shape, faces) = (ConstShape3u32::<PADDED, PADDED, PADDED> {}, RIGHT_HANDED_Y_UP_CONFIG.faces);
-        binary_greedy_quads_ao_safe(
-            black_box(&self.cubes[..]),
-            &shape,
-            [0; 3],
-            [PADDED - 1; 3],
-            &faces,
-            &mut self.buffer,
-        );
+        binary_greedy_quads_ao_safe(black_box(&cubes[..]), &shape, [0; 3], [PADDED - 1; 3], &faces, &mut self.buffer);
         black_box(&self.buffer);
     }
 
@@ -91,31 +88,37 @@ impl PeerMesher for AoSafe {
     }
 }
 
-/// `binary-greedy-meshing`, by its `fast_mesh`.
+/// `binary-greedy-meshing`, by its `fast_mesh`, which is handed its masks.
 pub struct FastMesh {
+    mesher: Mesher<WIDTH>,
+}
+
+pub struct MaskedCubes {
     cubes: Vec<u16>,
     opaque: Box<[u64]>,
     see_through: Box<[u64]>,
-    mesher: Mesher<WIDTH>,
 }
 
 impl Default for FastMesh {
     fn default() -> Self {
-        Self { cubes: Vec::new(), opaque: Box::default(), see_through: Box::default(), mesher: Mesher::new() }
+        Self { mesher: Mesher::new() }
     }
 }
 
 impl PeerMesher for FastMesh {
-    fn prepare(&mut self, cube_at: impl Fn(IVec3) -> Cube) {
-        let see_through = BTreeSet::from([Cube::SEE_THROUGH.0]);
-        self.cubes = padded_offsets([IVec3::Z, IVec3::X, IVec3::Y]).map(|offset| cube_at(offset).0).collect();
-        self.opaque = compute_opaque_mask::<WIDTH>(&self.cubes, &see_through);
-        self.see_through = compute_transparent_mask::<WIDTH>(&self.cubes, &see_through);
+    type Input = MaskedCubes;
+
+    fn prepare(cube_at: impl Fn(IVec3) -> Cube) -> Self::Input {
+        let see_through_kinds = BTreeSet::from([Cube::SEE_THROUGH.0]);
+        let cubes: Vec<u16> = padded_offsets([IVec3::Z, IVec3::X, IVec3::Y]).map(|offset| cube_at(offset).0).collect();
+        let opaque = compute_opaque_mask::<WIDTH>(&cubes, &see_through_kinds);
+        let see_through = compute_transparent_mask::<WIDTH>(&cubes, &see_through_kinds);
+        MaskedCubes { cubes, opaque, see_through }
     }
 
-    fn mesh(&mut self) {
+    fn mesh(&mut self, input: &Self::Input) {
         self.mesher.clear();
-        self.mesher.fast_mesh(black_box(&self.cubes[..]), &self.opaque, &self.see_through);
+        self.mesher.fast_mesh(black_box(&input.cubes[..]), &input.opaque, &input.see_through);
         black_box(&self.mesher);
     }
 

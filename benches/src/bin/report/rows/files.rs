@@ -1,4 +1,4 @@
-//! Saving the sample, and reading and writing it as Anvil, in a temporary folder.
+//! Saving the sample, and exporting it as Anvil, in a temporary folder.
 
 use crate::{
     game::Game,
@@ -8,14 +8,13 @@ use crate::{
 };
 use bevy::prelude::*;
 use bevy_strata::{
-    anvil::{AnvilExport, AnvilSource},
-    internals::SourceRunner,
+    anvil::AnvilExport,
     prelude::*,
     save::SaveFile,
     store::{ChunkStore, StoreKey},
 };
 use std::path::Path;
-use tempfile::{tempdir, tempdir_in};
+use tempfile::tempdir;
 
 const ROUNDS: usize = 3;
 
@@ -56,25 +55,16 @@ pub fn save() -> Result<Vec<Row>> {
     Ok(vec![Row::figure("save_columns_per_second", count as f64 / time, "columns per s").noting(note)])
 }
 
-pub fn anvil() -> Result<Vec<Row>> {
-    let (sample, exports) = (Sample::shared()?, tempdir()?);
-    let (count, mut exported) = (sample.columns.len(), exports.path().to_owned());
-    let writing = best_of(ROUNDS, || {
+pub fn export() -> Result<Vec<Row>> {
+    let sample = Sample::shared()?;
+    let count = sample.columns.len();
+    let time = best_of(ROUNDS, || {
         // An empty folder each time, so that no export merges with the one before.
-        exported = tempdir_in(exports.path())?.keep();
-        let (time, written) = timed(|| AnvilExport::new(&exported).write(&sample.snapshot));
+        let folder = tempdir()?;
+        let (time, written) = timed(|| AnvilExport::new(folder.path()).write(&sample.snapshot));
         ensure(written? == count, || "the export left chunks out".to_owned())?;
         Ok(time)
     })?;
-    let source = WorldSource::new(AnvilSource::open(Sample::folder().unwrap_or(exported))?);
-    let runner = SourceRunner::new(source, &sample.settings, &sample.registry)?;
-    let reading = best_of(ROUNDS, || {
-        let (time, read) = timed(|| sample.columns.iter().map(|&pos| runner.load(pos)).collect::<Result<Vec<_>>>());
-        ensure(read?.iter().all(Option::is_some), || "a chunk could not be read back".to_owned())?;
-        Ok(time)
-    })?;
-    let row = |key: &str, time: f64| {
-        Row::figure(key, count as f64 / time, "chunks per s").noting(format!("{count} chunks, on one thread"))
-    };
-    Ok(vec![row("anvil_write_chunks_per_second", writing), row("anvil_read_chunks_per_second", reading)])
+    let note = format!("{count} chunks, on one thread");
+    Ok(vec![Row::figure("anvil_write_chunks_per_second", count as f64 / time, "chunks per s").noting(note)])
 }

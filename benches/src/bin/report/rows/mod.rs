@@ -1,9 +1,12 @@
 //! Every row of the report, in the order that it is printed.
 
+mod crowd;
+mod decoding;
 #[cfg(feature = "renderer")]
 pub mod drawing;
 mod edits;
 mod files;
+mod flight;
 mod generation;
 mod horizon;
 mod light;
@@ -21,26 +24,30 @@ use bevy::prelude::Result;
 type Section = (&'static [&'static str], fn() -> Result<Vec<Row>>);
 
 pub const SECTIONS: &[Section] = &[
-    (&["mesh_full_vs_bgm_ao"], meshing::full),
+    (&["mesh_full_vs_bgm_ao", "mesh_passages_us"], meshing::full),
     (&["mesh_geometry_vs_fast_mesh"], meshing::geometry),
-    (&["light_chunk_vs_naive"], light::first_light),
-    (&["light_place_writes"], light::place_writes),
-    (&["generate_vs_dense_noise"], generation::built_in),
+    (&["mesh_models_vs_cubes"], meshing::models),
+    (&["light_area_vs_flood"], light::new_land),
+    (&["light_place_writes", "light_place_us", "light_remove_us"], light::lamp),
+    (&["fill_million_vs_afresh", "fill_million_ms"], edits::million_fill),
+    (&["generate_vs_own_noise"], generation::built_in),
+    (&["collider_vs_mesh"], stored::colliders),
     (&["storage_bytes_per_block"], stored::bytes_per_block),
+    (&["save_decode_vs_lz4"], decoding::save),
+    (&["anvil_read_vs_inflate"], decoding::anvil),
     #[cfg(feature = "renderer")]
-    (&["stream_time_vs_bevy_voxel_world"], rivalry::time),
+    (&["stream_time_vs_bevy_voxel_world", "stream_defaults_vs_bevy_voxel_world"], rivalry::time),
     #[cfg(feature = "renderer")]
     (&["stream_memory_vs_bevy_voxel_world"], rivalry::memory),
-    (&["idle_frame_16x_area"], streaming::idle_frame),
-    (&["stream_p99_vs_budget"], streaming::flight),
+    (&["flight_1024_p99_vs_budget"], flight::long_view),
+    (&["main_thread_share"], streaming::main_thread_share),
+    (&["step_among_100_loaders_vs_alone"], crowd::one_step),
     (&["load_10x_area_per_chunk"], streaming::larger_area),
     (&["mesh_16_us", "mesh_32_us", "mesh_64_us"], meshing::every_width),
     (&["checkerboard_full_vs_bgm_ao", "checkerboard_geometry_vs_fast_mesh"], meshing::checkerboard),
     (&["edit_block_to_mesh_ms", "edit_torch_to_mesh_ms"], edits::latency),
-    (&["fill_million_ms", "fill_million_to_mesh_ms"], edits::million_fill),
-    (&["collider_tile_us"], stored::colliders),
     (&["save_columns_per_second"], files::save),
-    (&["anvil_write_chunks_per_second", "anvil_read_chunks_per_second"], files::anvil),
+    (&["anvil_write_chunks_per_second"], files::export),
     (&["load_two_threads_vs_one"], streaming::two_threads),
     (&["horizon_1024_seconds", "horizon_1024_quads", "horizon_1024_megabytes"], horizon::reaching::<1024>),
     (&["horizon_4096_seconds", "horizon_4096_quads", "horizon_4096_megabytes"], horizon::reaching::<4096>),

@@ -1,48 +1,38 @@
-//! How the cost of a running world grows with its size, its speed and its threads.
+//! How the cost of loading grows with the area, and how it is spread over threads.
 
 use crate::{
     game::Game,
     hills::{self, Hills},
     memory::growth,
     row::{Row, ensure},
-    timing::{FRAME_RATE, Pace, percentile, race},
+    timing::{Pace, race},
     trial::{Figures, Trial, figures},
 };
-use bevy::{prelude::*, tasks::AsyncComputeTaskPool};
-use bevy_strata::{prelude::*, schedule::FrameBudget};
+use bevy::prelude::*;
+use bevy_strata::prelude::*;
+use cpu_time::{ProcessTime, ThreadTime};
 
-const IDLE_FRAMES: u32 = 200;
-const FLIGHT_FRAMES: usize = 900;
-const BLOCKS_PER_SECOND: f32 = 100.0;
+/// What the main thread does cannot be sped up by more cores.
+pub fn main_thread_share() -> Result<Vec<Row>> {
+    const LOADS: usize = 3;
+    const VIEW_DISTANCE: u32 = 512;
 
-pub fn idle_frame() -> Result<Vec<Row>> {
-    let mut games = [Game::settled(512)?, Game::settled(128)?];
-    // A mean, so that work done only every few frames counts too.
-    let micros = race::<2>(15, |side| {
-        Ok((0..IDLE_FRAMES).map(|_| games[side].frame()).sum::<f64>() * 1e6 / f64::from(IDLE_FRAMES))
-    })?;
-    let note = format!("{} chunks against {}", games[0].stats()?.chunks, games[1].stats()?.chunks);
-    Ok(vec![Row::ratio("idle_frame_16x_area", micros, "µs per frame").at_most(1.5).noting(note)])
-}
-
-pub fn flight() -> Result<Vec<Row>> {
-    let (mut game, budget) = (Game::settled(VoxelSettings::default().view_distance)?, FrameBudget::default());
-    let (budget_millis, mut millis) = (budget.time.as_secs_f64() * 1e3, Vec::new());
-    game.app.insert_resource(budget);
-    let mut loader = game.app.world_mut().query_filtered::<&mut Transform, With<ChunkLoader>>();
-    Pace::Display.until(|| {
-        loader.single_mut(game.app.world_mut())?.translation.x += BLOCKS_PER_SECOND / FRAME_RATE;
-        millis.push(game.frame() * 1e3);
-        Ok(millis.len() == FLIGHT_FRAMES)
-    })?;
-    // A world that falls behind would meet any budget.
-    let meshed = game.status(|status| status.progress().fraction())? * 100.0;
-    let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&mut millis, share));
-    let workers = AsyncComputeTaskPool::get().thread_num();
-    Ok(vec![Row::ratio("stream_p99_vs_budget", [p99, budget_millis], "ms").at_most(1.25).noting(format!(
-        "{FLIGHT_FRAMES} frames at {FRAME_RATE} Hz, workers: {workers}; median {median:.2} ms, worst {worst:.2} ms; \
-         {meshed:.0}% of the view meshed at the end"
-    ))])
+    let (mut on_main, mut on_all, mut chunks) = (0.0, 0.0, 0);
+    for _ in 0..LOADS {
+        let settings = VoxelSettings::default().with_chunk_size(16, 128).with_view_distance(VIEW_DISTANCE);
+        let mut game = Game::new(settings, WorldSource::default());
+        game.run_systems_on_main_thread();
+        // An app builds its schedules in its first frame, which is no part of loading.
+        game.app.update();
+        let (thread_clock, process_clock) = (ThreadTime::now(), ProcessTime::now());
+        game.load_view(Pace::Display)?;
+        on_main += thread_clock.elapsed().as_secs_f64();
+        on_all += process_clock.elapsed().as_secs_f64();
+        chunks += game.stats()?.chunks;
+    }
+    let micros = [on_main, on_all].map(|time| time * 1e6 / chunks as f64);
+    let note = format!("whole frames, until all {} chunks of view {VIEW_DISTANCE} are there", chunks / LOADS);
+    Ok(vec![Row::ratio("main_thread_share", micros, "µs of CPU per chunk").at_most(0.05).noting(note)])
 }
 
 /// On the hills, because the built-in terrain is lower and cheaper near the origin.

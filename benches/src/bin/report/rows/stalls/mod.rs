@@ -13,7 +13,7 @@ const LOADER_SPACING: usize = 2048;
 const LOADERS_PER_ROW: usize = 10;
 
 /// The place of one of many loaders that are far from each other.
-fn far_apart(index: usize) -> Vec3 {
+pub fn far_apart(index: usize) -> Vec3 {
     let [x, z] = [index % LOADERS_PER_ROW, index / LOADERS_PER_ROW].map(|step| (step * LOADER_SPACING) as f32);
     Vec3::new(x, 0.0, z)
 }

@@ -3,7 +3,7 @@
 use super::{far_apart, frames::Stall};
 use crate::{
     game::Game,
-    row::{Row, ensure},
+    row::Row,
     timing::{FRAME_RATE, Pace},
 };
 use bevy::prelude::*;
@@ -21,21 +21,11 @@ const FLIGHT_FRAMES: usize = 600;
 const FLIGHT_BLOCKS_PER_SECOND: f32 = 100.0;
 
 fn move_east(game: &mut Game, loaders: &[Entity], blocks: f32) -> Result {
-    let mut transforms = game.app.world_mut().query::<&mut Transform>();
-    for &loader in loaders {
-        transforms.get_mut(game.app.world_mut(), loader)?.translation.x += blocks;
-    }
-    Ok(())
+    loaders.iter().try_for_each(|&loader| game.move_east(loader, blocks))
 }
 
-/// A world that ignored its loaders would meet any budget.
 fn ensure_loaded_ahead(game: &mut Game, loaders: &[Entity], distance: u32) -> Result {
-    for &loader in loaders {
-        let place = game.app.world().get::<Transform>(loader).ok_or("a loader is gone")?.translation;
-        let ahead = BlockPos::containing(place) + IVec3::X * distance as i32;
-        ensure(game.status(|status| status.is_loaded(ahead))?, || format!("{ahead} is not loaded"))?;
-    }
-    Ok(())
+    loaders.iter().try_for_each(|&loader| game.ensure_loaded_ahead(loader, distance))
 }
 
 /// A server, so nothing is meshed.
