@@ -71,7 +71,7 @@ impl Generator for Dunes {
 
 fn main() {
     App::new()
-        .add_plugins((DefaultPlugins, VoxelPlugins, FlyCameraPlugin))
+        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, FlyCameraPlugin))
         .insert_resource(VoxelSettings::default().with_view_distance(192).with_horizon_distance(1000))
         .insert_on_default_world(WorldSource::generator(Dunes))
         .insert_resource(ClearColor(SKY))

@@ -32,7 +32,7 @@ impl MaterialExtension for Wind {
 fn main() {
     let wind = Wind { sway: Vec4::new(0.14, 0.0, 0.08, 0.0) };
     App::new()
-        .add_plugins((DefaultPlugins, VoxelPlugins, fly::FlyCameraPlugin))
+        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, fly::FlyCameraPlugin))
         .add_plugins(VoxelMaterialPlugin::new(wind).for_layers([Layer::Cutout, Layer::Translucent]))
         .insert_resource(VoxelSettings::default().with_view_distance(128))
         .insert_resource(ClearColor(Color::srgb(0.6, 0.78, 1.0)))

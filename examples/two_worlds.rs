@@ -15,7 +15,7 @@ struct Island;
 
 fn main() {
     App::new()
-        .add_plugins((DefaultPlugins, VoxelPlugins, FlyCameraPlugin))
+        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, FlyCameraPlugin))
         .insert_resource(ClearColor(Color::srgb(0.6, 0.78, 1.0)))
         .add_systems(Startup, (spawn_island, spawn_camera))
         .add_systems(Update, (turn_island, edit))

@@ -62,7 +62,7 @@ pub mod prelude {
         block::{Block, BlockDefinition, BlockFiles, BlockRegistry, Layer},
         coords::{BlockBox, BlockPos, Face},
         generation::{ColumnBuilder, FeatureArea, Generator, WorldSource},
-        schedule::{ChunkLoader, KeepLoaded},
+        schedule::{ChunkLoader, KeepLoaded, task_pools_for_terrain},
         settings::{SettingsFile, VoxelSettings},
         store::WorldStore,
         streaming::WorldStatus,

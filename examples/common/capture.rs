@@ -38,6 +38,7 @@ const REST: Duration = Duration::from_millis(2);
 /// `DefaultPlugins` without a window or an event loop.
 pub fn plugins() -> PluginGroupBuilder {
     DefaultPlugins
+        .set(task_pools_for_terrain())
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
         .disable::<WinitPlugin>()

@@ -52,7 +52,8 @@ impl Server {
         ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)
             .map_err(|error| format!("cannot handle Ctrl+C: {error}"))?;
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, TransformPlugin, LogPlugin { level: Level::WARN, ..default() }))
+        app.add_plugins(MinimalPlugins.set(task_pools_for_terrain()))
+            .add_plugins((TransformPlugin, LogPlugin { level: Level::WARN, ..default() }))
             .add_plugins((TerminalCtrlCHandlerPlugin, VoxelPlugins, RapierPhysicsPlugin::<NoUserData>::default()))
             .insert_resource(TimestepMode::Fixed { dt: 1.0 / STEPS_PER_SECOND as f32, substeps: 1 })
             .insert_resource(FrameBudget::generous());

@@ -111,7 +111,8 @@ fn measure(status: WorldStatus) -> WorldStats {
 
 fn fly_around(flags: &Flags, world: ChosenWorld) -> Result<(), String> {
     let window = Window { title: "bevy_strata: explore".to_owned(), ..default() };
-    let plugins = DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() });
+    let plugins =
+        DefaultPlugins.set(task_pools_for_terrain()).set(WindowPlugin { primary_window: Some(window), ..default() });
     let mut app = build_scene(plugins, flags, world);
     app.add_plugins((fly::FlyCameraPlugin, overlay::OverlayPlugin)).add_systems(Update, turn_clock);
     if let Some(path) = flags.world.settings.clone() {

@@ -48,7 +48,7 @@ fn show(folder: Option<&Path>) -> Result<AppExit, Box<dyn Error>> {
     capture::check_adapter()?;
     let mut app = App::new();
     let Some(folder) = folder else {
-        add_scene(app.add_plugins(DefaultPlugins))?;
+        add_scene(app.add_plugins(DefaultPlugins.set(task_pools_for_terrain())))?;
         return Ok(app.add_plugins((FlyCameraPlugin, viewpoints::menu)).run());
     };
     add_scene(app.add_plugins(capture::plugins()))?;

@@ -45,7 +45,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
     };
     let store = WorldStore::open(options.save)?;
     Ok(App::new()
-        .add_plugins((DefaultPlugins, VoxelPlugins, SkyPlugin))
+        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, SkyPlugin))
         .insert_resource(settings)
         .insert_on_default_world(store)
         // Fixed steps make a jump as high at 3 frames a second as at 300.

@@ -15,6 +15,8 @@ fn main() -> Result {
     let mut app = App::new();
     // Nearest sampling keeps the ember's texture as crisp as the blocks.
     let plugins = DefaultPlugins.set(ImagePlugin::default_nearest());
+    // By default, terrain loads on only a quarter of the cores.
+    let plugins = plugins.set(task_pools_for_terrain());
     // Not in the tutorial: a game of your own has its files in `assets`.
     let plugins = plugins.set(AssetPlugin { file_path: "examples/tutorial/assets".to_owned(), ..default() });
     app.add_plugins(plugins)

@@ -7,9 +7,11 @@ mod jobs;
 mod loader;
 mod plugins;
 mod queue;
+mod task_pools;
 
 pub use budget::{BudgetStage, FrameBudget, FrameClock, StageReport, Step};
 pub use loader::{ChunkLoader, KeepLoaded};
+pub use task_pools::task_pools_for_terrain;
 
 pub(crate) use area::LoadArea;
 pub(crate) use demand::{Demand, Interest, NeedChange};
