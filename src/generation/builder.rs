@@ -95,7 +95,7 @@ impl ColumnBuilder {
     }
 
     #[inline]
-    fn level_of(&self, pos: BlockPos) -> Option<usize> {
+    pub(super) fn level_of(&self, pos: BlockPos) -> Option<usize> {
         Some((pos.y.wrapping_sub(self.floor) >> 4) as usize)
             .filter(|&level| level < self.unpacked.len() && pos.column() == self.pos)
     }
@@ -221,11 +221,16 @@ impl ColumnBuilder {
     }
 
     pub(crate) fn finish(mut self) -> Column {
-        for (tile, cells) in self.column.tiles.iter_mut().zip(self.unpacked) {
-            if let Some(cells) = cells {
+        self.pack();
+        self.column
+    }
+
+    /// Brings `column` up to date with the tiles that were written cell by cell.
+    pub(super) fn pack(&mut self) {
+        for (tile, cells) in self.column.tiles.iter_mut().zip(&mut self.unpacked) {
+            if let Some(cells) = cells.take() {
                 tile.blocks = BlockTile::from_dense(&cells);
             }
         }
-        self.column
     }
 }

@@ -4,6 +4,7 @@
 
 mod builder;
 mod cache;
+mod canvas;
 mod features;
 mod generated;
 mod noise_terrain;

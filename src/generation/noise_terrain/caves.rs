@@ -1,14 +1,19 @@
 //! Tunnels, caverns and lava.
 
 use super::{
-    land::{SEA_LEVEL, Sites},
+    land::SEA_LEVEL,
     lattice::{Lattice, SQUARES_PER_EDGE, STEP, blend},
     materials::Materials,
+    strata::Relief,
 };
 use crate::{
     block::Block,
-    coords::cell_at,
-    generation::{ColumnBuilder, random::hash},
+    coords::{TILE, cell_at},
+    generation::{
+        canvas::{Canvas, cells_below},
+        random::hash,
+    },
+    storage::CellMask,
 };
 use bevy::math::{DVec3, IVec3, Vec3A};
 use noise::{NoiseFn, Perlin};
@@ -26,9 +31,9 @@ const CAVERN_OFFSET: f64 = 61.53;
 const CAVERNS_FADE_FROM: i32 = 34;
 const CAVERN_FADE_PER_BLOCK: f32 = 0.02;
 /// Rock left under the sea and its shores, so that no water hangs over a cave.
-const ROOF: i32 = 6;
+pub(super) const ROOF: i32 = 6;
 /// Only above this height may a cave break through the roof.
-const HIGHEST_SHORE: i32 = SEA_LEVEL + 2;
+pub(super) const HIGHEST_SHORE: i32 = SEA_LEVEL + 2;
 /// Lava fills caves for this many blocks above the floor, but only below [`LAVA_CEILING`].
 const LAVA_DEPTH: i32 = 10;
 const LAVA_CEILING: i32 = 10;
@@ -83,10 +88,16 @@ fn blend_square([north_west, north_east, south_west, south_east]: [Vec3A; 4], x:
     blend(north, south, z)
 }
 
-/// `ground` is the first height above the land.
+/// Adds the hollow cells of a cube to `hollow`. `[x, y, z]` is the cube's lowest corner within its tile.
 #[inline(always)]
-fn may_carve(y: i32, ground: i32) -> bool {
-    y < ground - ROOF || (y > HIGHEST_SHORE && y < ground)
+fn mark_hollow(cube: &Cube, [x, y, z]: [usize; 3], hollow: &mut CellMask) {
+    for (dx, dz) in square(STEP) {
+        let at_bottom = blend_square(cube[0], dx, dz);
+        let at_top = blend_square(cube[1], dx, dz);
+        for dy in 0..STEP {
+            hollow.set(cell_at(x + dx, y + dy, z + dz), is_hollow(blend(at_bottom, at_top, dy)));
+        }
+    }
 }
 
 /// The `(x, z)` pairs of a square, x running fastest.
@@ -95,38 +106,41 @@ fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..side * side).map(move |index| (index % side, index / side))
 }
 
+/// The first height at which caves hold air.
+pub(super) fn lava_surface(floor: i32) -> i32 {
+    (floor + LAVA_DEPTH).min(LAVA_CEILING)
+}
+
+/// The cells of a tile that a cave may take.
+fn carvable(relief: &Relief, bottom: i32) -> CellMask {
+    let above_shores = !cells_below(bottom, HIGHEST_SHORE + 1);
+    relief.buried(bottom, ROOF) | (relief.buried(bottom, 0) & above_shores)
+}
+
 /// Samples the noise at every fourth block, and interpolates only where a cave is possible.
-pub(super) fn carve(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials) {
-    let noise = CaveNoise::new(column.context().seed());
-    let floor = column.context().y_range().start;
-    let corner = column.pos().corner(0).as_ivec3();
-    let lava_surface = (floor + LAVA_DEPTH).min(LAVA_CEILING);
-    let highest_ground = sites.iter().map(|site| site.height).max().unwrap_or(floor);
+pub(super) fn carve(canvas: &mut Canvas, relief: &Relief, materials: &Materials) {
+    let noise = CaveNoise::new(canvas.context().seed());
+    let corner = canvas.pos().corner(0).as_ivec3();
     let sample_at = |y: i32| Lattice::sample(|x, z| noise.at(corner + IVec3::new(x, y, z)));
+    let floor = canvas.context().y_range().start;
 
     let mut below = sample_at(floor);
-    for bottom in (floor..highest_ground).step_by(STEP) {
-        let above = sample_at(bottom + STEP as i32);
-        for (square_x, square_z) in square(SQUARES_PER_EDGE) {
-            let cube: Cube = [below.corners(square_x, square_z), above.corners(square_x, square_z)];
-            if !may_be_hollow(&cube) {
-                continue;
-            }
-            for (dx, dz) in square(STEP) {
-                let at_bottom = blend_square(cube[0], dx, dz);
-                let at_top = blend_square(cube[1], dx, dz);
-                let x = square_x * STEP + dx;
-                let z = square_z * STEP + dz;
-                let ground = sites[cell_at(x, 0, z)].height;
-                for dy in 0..STEP {
-                    let y = bottom + dy as i32;
-                    if may_carve(y, ground) && is_hollow(blend(at_bottom, at_top, dy)) {
-                        let filling = if y < lava_surface { materials.lava } else { Block::AIR };
-                        column.set(corner + IVec3::new(x as i32, y, z as i32), filling);
-                    }
+    for bottom in canvas.bottoms_below(relief.highest()) {
+        let mut hollow = CellMask::EMPTY;
+        let layers_with_land = (relief.highest() - bottom).min(TILE) as usize;
+        for y in (0..layers_with_land).step_by(STEP) {
+            let above = sample_at(bottom + (y + STEP) as i32);
+            for (square_x, square_z) in square(SQUARES_PER_EDGE) {
+                let cube: Cube = [below.corners(square_x, square_z), above.corners(square_x, square_z)];
+                if may_be_hollow(&cube) {
+                    mark_hollow(&cube, [square_x * STEP, y, square_z * STEP], &mut hollow);
                 }
             }
+            below = above;
         }
-        below = above;
+        let caves = hollow & carvable(relief, bottom);
+        let flooded = cells_below(bottom, lava_surface(floor));
+        canvas.paint(bottom, &(caves & flooded), materials.lava);
+        canvas.paint(bottom, &(caves & !flooded), Block::AIR);
     }
 }

@@ -11,20 +11,23 @@ mod materials;
 pub(crate) mod noise_alone;
 mod ores;
 mod plants;
+#[cfg(test)]
+mod reference;
+mod strata;
 
 use super::{
     builder::ColumnBuilder,
+    canvas::{Canvas, cells_below},
     features::FeatureArea,
     source::Generator,
     survey::{Surface, Survey},
 };
-use crate::{coords::BlockPos, storage::BiomeTile};
+use crate::storage::BiomeTile;
 use bevy::prelude::*;
 use land::{Land, SEA_LEVEL, Sites};
 use materials::Materials;
+use strata::Relief;
 
-/// The blocks of soil under the top block.
-const SOIL_DEPTH: i32 = 3;
 /// Only a floor below this height is made of bedrock.
 const BEDROCK_BELOW: i32 = SEA_LEVEL - 40;
 
@@ -45,13 +48,7 @@ impl Generator for NoiseTerrain {
     fn fill(&self, column: &mut ColumnBuilder) -> Result {
         let materials = Materials::new(column.context().registry())?;
         let sites = Land::new(column.context()).column(column.pos());
-        fill_land_and_sea(column, &sites, &materials);
-        ores::add_ores(column, &materials);
-        caves::carve(column, &sites, &materials);
-        let floor = column.context().y_range().start;
-        if floor < BEDROCK_BELOW {
-            column.fill_layers(floor..floor + 1, materials.bedrock);
-        }
+        fill_blocks(column, &sites, &materials);
         fill_biomes(column, &sites, &materials);
         Ok(())
     }
@@ -84,17 +81,19 @@ impl Generator for NoiseTerrain {
     }
 }
 
-fn fill_land_and_sea(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials) {
-    let site_at = |x: i32, z: i32| &sites[BlockPos::new(x, 0, z).cell()];
-    column.fill_to_heights(materials.stone, |x, z| site_at(x, z).height);
-    for (x, z) in column.footprint() {
-        let site = site_at(x, z);
-        let (top, soil) = materials.ground(site);
-        let top_y = site.height - 1;
-        column.fill_run(x, z, top_y - SOIL_DEPTH..top_y, soil);
-        column.set((x, top_y, z), top);
-        column.fill_run(x, z, site.height..SEA_LEVEL, materials.water);
+fn fill_blocks(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials) {
+    let pos = column.pos();
+    let context = column.context().clone();
+    let relief = Relief::of(sites);
+    let mut canvas = Canvas::new(column);
+    strata::paint_land_and_sea(&mut canvas, sites, &relief, materials);
+    ores::walk_veins(pos, &context, materials, |at, ore| canvas.replace(at, materials.stone, ore));
+    caves::carve(&mut canvas, &relief, materials);
+    let floor = context.y_range().start;
+    if floor < BEDROCK_BELOW {
+        canvas.paint(floor, &cells_below(floor, floor + 1), materials.bedrock);
     }
+    canvas.finish();
 }
 
 /// Biomes are the same at every height, so all tiles share one array.

@@ -3,9 +3,9 @@
 use super::materials::Materials;
 use crate::{
     block::Block,
-    coords::{Face, TILE, TILE_EDGE},
+    coords::{BlockPos, ColumnPos, Face, TILE, TILE_EDGE},
     generation::{
-        ColumnBuilder,
+        SourceContext,
         random::{Random, hash},
     },
 };
@@ -27,7 +27,13 @@ struct Ore {
     length: u32,
 }
 
-pub(super) fn add_ores(column: &mut ColumnBuilder, materials: &Materials) {
+/// Calls `visit` with each step of each vein that starts in a column, and its ore. A step may leave the column.
+pub(super) fn walk_veins(
+    pos: ColumnPos,
+    context: &SourceContext,
+    materials: &Materials,
+    mut visit: impl FnMut(BlockPos, Block),
+) {
     let ores = [
         Ore { block: materials.coal_ore, ceiling: HIGHEST_CEILING, chance: 0.9, length: 12 },
         Ore { block: materials.copper_ore, ceiling: 80, chance: 0.6, length: 9 },
@@ -35,9 +41,8 @@ pub(super) fn add_ores(column: &mut ColumnBuilder, materials: &Materials) {
         Ore { block: materials.gold_ore, ceiling: 32, chance: 0.6, length: 6 },
         Ore { block: materials.diamond_ore, ceiling: 16, chance: 0.5, length: 4 },
     ];
-    let pos = column.pos();
-    let seed = column.context().seed();
-    let heights = column.context().y_range();
+    let seed = context.seed();
+    let heights = context.y_range();
     for bottom in (heights.start..heights.end.min(HIGHEST_CEILING)).step_by(TILE_EDGE) {
         // Each tile has its own sequence, so that its veins do not depend on where the floor is.
         let seed_at_height = seed ^ hash(0, bottom, 2);
@@ -49,9 +54,7 @@ pub(super) fn add_ores(column: &mut ColumnBuilder, materials: &Materials) {
             let start = IVec3::new(random.range(VEIN_START), random.range(VEIN_START), random.range(VEIN_START));
             let mut at = pos.corner(bottom) + start;
             for _ in 0..ore.length {
-                if column.get(at) == materials.stone {
-                    column.set(at, ore.block);
-                }
+                visit(at, ore.block);
                 let direction = random.range(0..Face::ALL.len() as i32);
                 at = at.neighbor(Face::ALL[direction as usize]);
             }

@@ -3,6 +3,7 @@
 //! Plane `k` holds bit `k` of every cell's index. That wastes no bits at any palette size, and
 //! "which cells hold these blocks?" is answered 64 cells at a time, without unpacking any.
 
+mod from_masks;
 mod select;
 mod write;
 
