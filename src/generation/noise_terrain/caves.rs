@@ -2,20 +2,20 @@
 
 use super::{
     land::SEA_LEVEL,
-    lattice::{Lattice, SQUARES_PER_EDGE, STEP, blend},
+    lattice::{Lattice, SQUARES_PER_EDGE, STEP, blend, blend_row},
     materials::Materials,
     strata::Relief,
 };
 use crate::{
     block::Block,
-    coords::{TILE, cell_at},
+    coords::{TILE, cell_at, row_of},
     generation::{
         canvas::{Canvas, cells_below},
         random::hash,
     },
     storage::CellMask,
 };
-use bevy::math::{DVec3, IVec3, Vec3A};
+use bevy::math::{DVec3, IVec3, Vec3A, Vec4};
 use noise::{NoiseFn, Perlin};
 
 /// Both are in units of noise, not in blocks.
@@ -80,22 +80,46 @@ fn may_be_hollow(cube: &Cube) -> bool {
     is_hollow(nearest_to_zero.with_z(high.z))
 }
 
-/// The fields at `(x, z)` blocks from the first of a square's corners.
+/// One field along the four edges of a cube that run east: north and south below, then north and south above.
+struct Edges([[Vec4; 2]; 2]);
+
+impl Edges {
+    #[inline(always)]
+    fn of(cube: &Cube, field: usize) -> Self {
+        let of_square = |[north_west, north_east, south_west, south_east]: &[Vec3A; 4]| {
+            [blend_row(north_west[field], north_east[field]), blend_row(south_west[field], south_east[field])]
+        };
+        Self([of_square(&cube[0]), of_square(&cube[1])])
+    }
+
+    /// The field along the row that is `dy` blocks up and `dz` blocks south in the cube.
+    #[inline(always)]
+    fn row(&self, dy: usize, dz: usize) -> Vec4 {
+        let [[lower_north, lower_south], [upper_north, upper_south]] = self.0;
+        blend(blend(lower_north, lower_south, dz), blend(upper_north, upper_south, dz), dy)
+    }
+}
+
+/// [`is_hollow`] for four cells at once, as a bit for each.
 #[inline(always)]
-fn blend_square([north_west, north_east, south_west, south_east]: [Vec3A; 4], x: usize, z: usize) -> Vec3A {
-    let north = blend(north_west, north_east, x);
-    let south = blend(south_west, south_east, x);
-    blend(north, south, z)
+fn hollow_bits(first_tunnel: Vec4, second_tunnel: Vec4, cavern: Vec4) -> u16 {
+    let off_center = first_tunnel * first_tunnel + second_tunnel * second_tunnel;
+    let is_tunnel = off_center.cmplt(Vec4::splat(TUNNEL_RADIUS * TUNNEL_RADIUS));
+    let is_cavern = cavern.cmpgt(Vec4::splat(CAVERN_THRESHOLD));
+    (is_tunnel | is_cavern).bitmask() as u16
 }
 
 /// Adds the hollow cells of a cube to `hollow`. `[x, y, z]` is the cube's lowest corner within its tile.
 #[inline(always)]
 fn mark_hollow(cube: &Cube, [x, y, z]: [usize; 3], hollow: &mut CellMask) {
-    for (dx, dz) in square(STEP) {
-        let at_bottom = blend_square(cube[0], dx, dz);
-        let at_top = blend_square(cube[1], dx, dz);
+    let first_tunnel = Edges::of(cube, 0);
+    let second_tunnel = Edges::of(cube, 1);
+    let cavern = Edges::of(cube, 2);
+    let rows = hollow.rows_mut();
+    for dz in 0..STEP {
         for dy in 0..STEP {
-            hollow.set(cell_at(x + dx, y + dy, z + dz), is_hollow(blend(at_bottom, at_top, dy)));
+            let bits = hollow_bits(first_tunnel.row(dy, dz), second_tunnel.row(dy, dz), cavern.row(dy, dz));
+            rows[row_of(cell_at(0, y + dy, z + dz))] |= bits << x;
         }
     }
 }

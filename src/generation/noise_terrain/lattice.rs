@@ -1,6 +1,7 @@
 //! Noise is costly, so it is sampled at every fourth block of a column and interpolated in between.
 
 use crate::coords::TILE_EDGE;
+use bevy::math::Vec4;
 use core::ops::{Add, Mul, Sub};
 
 /// Blocks from one sample to the next.
@@ -43,4 +44,12 @@ where
 {
     let share = blocks as f32 / STEP as f32;
     from + (to - from) * share
+}
+
+/// [`blend`] at each of the four blocks from one sample up to the next.
+#[inline(always)]
+pub(super) fn blend_row(from: f32, to: f32) -> Vec4 {
+    const BLOCKS: [f32; STEP] = [0.0, 1.0, 2.0, 3.0];
+    let shares = Vec4::from_array(BLOCKS) / STEP as f32;
+    Vec4::splat(from) + Vec4::splat(to - from) * shares
 }
