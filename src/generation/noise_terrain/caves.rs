@@ -1,35 +1,23 @@
 //! Tunnels, caverns and lava.
 
 use super::{
+    cave_fields::CaveFields,
     land::SEA_LEVEL,
-    lattice::{Lattice, SQUARES_PER_EDGE, STEP, blend, blend_row},
+    lattice::{SQUARES_PER_EDGE, STEP, blend, blend_row},
     materials::Materials,
     strata::Relief,
 };
 use crate::{
     block::Block,
     coords::{TILE, cell_at, row_of},
-    generation::{
-        canvas::{Canvas, cells_below},
-        random::hash,
-    },
+    generation::canvas::{Canvas, cells_below},
     storage::CellMask,
 };
-use bevy::math::{DVec3, IVec3, Vec3A, Vec4};
-use noise::{NoiseFn, Perlin};
+use bevy::math::{Vec3A, Vec4};
 
 /// Both are in units of noise, not in blocks.
 const TUNNEL_RADIUS: f32 = 0.075;
 const CAVERN_THRESHOLD: f32 = 0.5;
-const TUNNEL_WAVELENGTHS: DVec3 = DVec3::new(71.0, 43.0, 71.0);
-const CAVERN_WAVELENGTHS: DVec3 = DVec3::new(59.0, 27.0, 59.0);
-/// Where each field starts in the one noise. They are far apart, so that the fields are unrelated.
-const FIRST_TUNNEL_OFFSET: f64 = 17.31;
-const SECOND_TUNNEL_OFFSET: f64 = 113.77;
-const CAVERN_OFFSET: f64 = 61.53;
-/// Above this height, caverns get rarer with every block.
-const CAVERNS_FADE_FROM: i32 = 34;
-const CAVERN_FADE_PER_BLOCK: f32 = 0.02;
 /// Rock left under the sea and its shores, so that no water hangs over a cave.
 pub(super) const ROOF: i32 = 6;
 /// Only above this height may a cave break through the roof.
@@ -37,28 +25,6 @@ pub(super) const HIGHEST_SHORE: i32 = SEA_LEVEL + 2;
 /// Lava fills caves for this many blocks above the floor, but only below [`LAVA_CEILING`].
 const LAVA_DEPTH: i32 = 10;
 const LAVA_CEILING: i32 = 10;
-
-pub(super) struct CaveNoise(Perlin);
-
-impl CaveNoise {
-    pub fn new(seed: u64) -> Self {
-        Self(Perlin::new(hash(seed, 1, 0) as u32))
-    }
-
-    /// In x and y, two fields whose shared zeros are tunnels. In z, one whose peaks are caverns.
-    pub fn at(&self, pos: IVec3) -> Vec3A {
-        let field = |wavelengths: DVec3, offset: f64| {
-            let point = pos.as_dvec3() / wavelengths + offset;
-            self.0.get(point.to_array()) as f32
-        };
-        let too_shallow = (pos.y - CAVERNS_FADE_FROM).max(0) as f32 * CAVERN_FADE_PER_BLOCK;
-        Vec3A::new(
-            field(TUNNEL_WAVELENGTHS, FIRST_TUNNEL_OFFSET),
-            field(TUNNEL_WAVELENGTHS, SECOND_TUNNEL_OFFSET),
-            field(CAVERN_WAVELENGTHS, CAVERN_OFFSET) - too_shallow,
-        )
-    }
-}
 
 #[inline]
 pub(super) fn is_hollow(fields: Vec3A) -> bool {
@@ -143,17 +109,15 @@ fn carvable(relief: &Relief, bottom: i32) -> CellMask {
 
 /// Samples the noise at every fourth block, and interpolates only where a cave is possible.
 pub(super) fn carve(canvas: &mut Canvas, relief: &Relief, materials: &Materials) {
-    let noise = CaveNoise::new(canvas.context().seed());
-    let corner = canvas.pos().corner(0).as_ivec3();
-    let sample_at = |y: i32| Lattice::sample(|x, z| noise.at(corner + IVec3::new(x, y, z)));
+    let mut fields = CaveFields::new(canvas.context().seed(), canvas.pos());
     let floor = canvas.context().y_range().start;
 
-    let mut below = sample_at(floor);
+    let mut below = fields.at(floor);
     for bottom in canvas.bottoms_below(relief.highest()) {
         let mut hollow = CellMask::EMPTY;
         let layers_with_land = (relief.highest() - bottom).min(TILE) as usize;
         for y in (0..layers_with_land).step_by(STEP) {
-            let above = sample_at(bottom + (y + STEP) as i32);
+            let above = fields.at(bottom + (y + STEP) as i32);
             for (square_x, square_z) in square(SQUARES_PER_EDGE) {
                 let cube: Cube = [below.corners(square_x, square_z), above.corners(square_x, square_z)];
                 if may_be_hollow(&cube) {

@@ -9,20 +9,26 @@ pub(super) const STEP: usize = 4;
 /// The squares between samples, along one edge of a column.
 pub(super) const SQUARES_PER_EDGE: usize = TILE_EDGE / STEP;
 /// The last sample of each row lies in the next column, so that neighbouring columns meet without a seam.
-const SAMPLES_PER_EDGE: usize = SQUARES_PER_EDGE + 1;
+pub(super) const SAMPLES_PER_EDGE: usize = SQUARES_PER_EDGE + 1;
+pub(super) const SAMPLES: usize = SAMPLES_PER_EDGE * SAMPLES_PER_EDGE;
 
 /// The samples of a column at one height, x running fastest.
-pub(super) struct Lattice<T>([T; SAMPLES_PER_EDGE * SAMPLES_PER_EDGE]);
+pub(super) struct Lattice<T>([T; SAMPLES]);
 
 impl<T: Copy> Lattice<T> {
+    #[inline(always)]
+    pub fn from_fn(sample_at: impl FnMut(usize) -> T) -> Self {
+        Self(core::array::from_fn(sample_at))
+    }
+
     /// `sample(x, z)` is given blocks from the column's corner.
     #[inline(always)]
     pub fn sample(sample: impl Fn(i32, i32) -> T) -> Self {
-        Self(core::array::from_fn(|index| {
+        Self::from_fn(|index| {
             let x = index % SAMPLES_PER_EDGE * STEP;
             let z = index / SAMPLES_PER_EDGE * STEP;
             sample(x as i32, z as i32)
-        }))
+        })
     }
 
     /// The corners of one square: north-west, north-east, south-west and south-east.

@@ -3,6 +3,7 @@
 //! Saves hold only the edited columns, so the land around them must never change by one block. Every constant here,
 //! the order of the floating-point operations and the order of the random draws are therefore fixed.
 
+mod cave_fields;
 mod caves;
 mod land;
 mod lattice;
@@ -10,6 +11,8 @@ mod materials;
 #[cfg(feature = "internals")]
 pub(crate) mod noise_alone;
 mod ores;
+mod perlin;
+mod perlin_stack;
 mod plants;
 #[cfg(test)]
 mod reference;
@@ -109,7 +112,7 @@ fn fill_biomes(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials)
 #[cfg(feature = "internals")]
 pub(crate) fn sample_densely(column: &ColumnBuilder) -> usize {
     let land = Land::new(column.context());
-    let caves = caves::CaveNoise::new(column.context().seed());
+    let caves = cave_fields::CaveNoise::new(column.context().seed());
     let floor = column.context().y_range().start;
     let hollow_in_shaft = |(x, z): (i32, i32)| {
         let ground = land.sample(x, z).height() as i32;

@@ -2,7 +2,8 @@
 
 use super::{
     BEDROCK_BELOW, NoiseTerrain,
-    caves::{CaveNoise, HIGHEST_SHORE, ROOF, is_hollow, lava_surface},
+    cave_fields::CaveNoise,
+    caves::{HIGHEST_SHORE, ROOF, is_hollow, lava_surface},
     land::{Land, SEA_LEVEL, Sites},
     lattice::{Lattice, STEP, blend},
     materials::Materials,
