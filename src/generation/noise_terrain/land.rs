@@ -1,12 +1,15 @@
 //! The height and climate of the land.
 
-use super::lattice::{Lattice, STEP, blend};
+use super::{
+    lattice::{Lattice, STEP, blend},
+    perlin::Perlin,
+};
 use crate::{
     coords::{ColumnPos, LAYER_CELLS, cell_x, cell_z},
     generation::{SourceContext, random::hash},
 };
 use bevy::math::{DVec2, Vec2, Vec4};
-use noise::{NoiseFn, Perlin};
+use noise::NoiseFn;
 
 pub(super) const SEA_LEVEL: i32 = 64;
 pub(super) const HIGHEST_PEAK: i32 = 189;
@@ -93,8 +96,9 @@ const OCTAVE_SHIFT: f64 = 11.1;
 const FRACTAL_WEIGHTS: [f64; 4] = [0.6, 0.3, 0.15, 0.08];
 const RIDGE_WEIGHTS: [f64; 5] = [0.54, 0.26, 0.13, 0.05, 0.02];
 
-pub(super) struct Land {
-    noise: Perlin,
+/// Tests and benchmarks put the `noise` crate's own Perlin noise in the place of `N`.
+pub(super) struct Land<N = Perlin> {
+    noise: N,
     seed: u64,
     /// Where the world's origin lies in the noise.
     offset: DVec2,
@@ -109,6 +113,12 @@ fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
 
 impl Land {
     pub fn new(context: &SourceContext) -> Self {
+        Self::with_noise(context, Perlin::new)
+    }
+}
+
+impl<N: NoiseFn<f64, 2>> Land<N> {
+    pub fn with_noise(context: &SourceContext, noise_from_seed: impl FnOnce(u32) -> N) -> Self {
         /// Scales 16 random bits to the 256 units after which the noise repeats.
         const OFFSET_STEPS_PER_UNIT: f64 = 256.0;
 
@@ -118,7 +128,7 @@ impl Land {
         let offset_z = (bits >> u16::BITS) as u16;
         let noise_seed = (bits >> u32::BITS) as u32;
         Self {
-            noise: Perlin::new(noise_seed),
+            noise: noise_from_seed(noise_seed),
             seed,
             offset: DVec2::new(offset_x.into(), offset_z.into()) / OFFSET_STEPS_PER_UNIT,
             highest: HIGHEST_PEAK.min(context.y_range().end - HEADROOM),

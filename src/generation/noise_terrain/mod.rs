@@ -111,7 +111,7 @@ fn fill_biomes(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials)
 /// The same noise without the coarse grid, for the benchmarks: returns how many cells it carves.
 #[cfg(feature = "internals")]
 pub(crate) fn sample_densely(column: &ColumnBuilder) -> usize {
-    let land = Land::new(column.context());
+    let land = Land::with_noise(column.context(), noise::Perlin::new);
     let caves = cave_fields::CaveNoise::new(column.context().seed());
     let floor = column.context().y_range().start;
     let hollow_in_shaft = |(x, z): (i32, i32)| {

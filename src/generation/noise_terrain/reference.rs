@@ -19,7 +19,7 @@ use bevy::math::{IVec3, Vec3A};
 
 fn fill(column: &mut ColumnBuilder, materials: &Materials) {
     let context = column.context().clone();
-    let sites = Land::new(&context).column(column.pos());
+    let sites = Land::with_noise(&context, noise::Perlin::new).column(column.pos());
     for ((x, z), site) in column.footprint().zip(&sites) {
         let (top, soil) = materials.ground(site);
         let top_y = site.height - 1;
