@@ -1,0 +1,31 @@
+//! Makes rapier's voxel shape, joined to whatever lies around it.
+
+use super::fills::{Fills, Kind, solid_eighths};
+use crate::{coords::cell_offset, storage::CellMask};
+use bevy::math::{IVec3, Vec3};
+use bevy_rapier3d::parry::shape::Voxels;
+
+/// `cells` must all be of `kind`, which is cubes or halves.
+pub(super) fn joined_voxels(fills: &Fills, cells: &CellMask, kind: Kind, scale: Vec3) -> Voxels {
+    let size = if kind == Kind::Cubes { scale.abs() } else { scale.abs() / 2.0 };
+    let members = keys(fills, cells.cells().map(cell_offset), kind, scale);
+    let shell = keys(fills, fills.shell(cells).into_iter(), kind, scale);
+    let mut voxels = Voxels::new(size, &members);
+    if !shell.is_empty() {
+        voxels.combine_voxel_states(&mut Voxels::new(size, &shell), IVec3::ZERO);
+    }
+    voxels
+}
+
+/// The places of the voxels that make up `cells`.
+fn keys(fills: &Fills, cells: impl Iterator<Item = IVec3>, kind: Kind, scale: Vec3) -> Vec<IVec3> {
+    // A voxel cannot have a negative size, so a mirrored world mirrors the voxels' places.
+    let is_mirrored = scale.cmplt(Vec3::ZERO);
+    let mirror = |key: IVec3| IVec3::select(is_mirrored, IVec3::NEG_ONE - key, key);
+    if kind == Kind::Cubes {
+        // That goes for their shell too: a cube beside a cell that is only partly full would be of the other kind.
+        return cells.map(mirror).collect();
+    }
+    let halves_of = |at: IVec3| solid_eighths(fills.at(at)).map(move |eighth| at * 2 + eighth);
+    cells.flat_map(halves_of).map(mirror).collect()
+}
