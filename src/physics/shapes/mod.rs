@@ -2,7 +2,7 @@
 //!
 //! Bodies catch on the seams between boxes, but not within rapier's voxel shape, nor between voxel
 //! shapes that have been joined. So cubes are voxels, slabs and stairs are voxels of half the size,
-//! and each shape is joined to a throwaway shell of whatever lies around it.
+//! and each shape is joined to its *shell*: whatever lies around it.
 
 mod fills;
 #[cfg(test)]

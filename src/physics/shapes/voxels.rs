@@ -11,10 +11,21 @@ pub(super) fn joined_voxels(fills: &Fills, cells: &CellMask, kind: Kind, scale: 
     let members = keys(fills, cells.cells().map(cell_offset), kind, scale);
     let shell = keys(fills, fills.shell(cells).into_iter(), kind, scale);
     let mut voxels = Voxels::new(size, &members);
-    if !shell.is_empty() {
-        voxels.combine_voxel_states(&mut Voxels::new(size, &shell), IVec3::ZERO);
-    }
+    join(&mut voxels, &shell);
     voxels
+}
+
+/// Closes the sides of `voxels` that face one of `shell`, without adding to them.
+///
+/// Parry joins only one shape to another. Building the shell as a shape would cost more than `voxels` did, so a single
+/// voxel stands in for each of its places in turn.
+fn join(voxels: &mut Voxels, shell: &[IVec3]) {
+    let mut stand_in = Voxels::new(voxels.voxel_size(), &[]);
+    stand_in.set_voxel(IVec3::ZERO, true);
+    for &key in shell {
+        let origin_of_voxels = -key;
+        stand_in.propagate_voxel_change(voxels, IVec3::ZERO, origin_of_voxels);
+    }
 }
 
 /// The places of the voxels that make up `cells`.
