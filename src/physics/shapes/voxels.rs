@@ -10,8 +10,17 @@ pub(super) fn joined_voxels(fills: &Fills, cells: &CellMask, kind: Kind, scale: 
     let size = if kind == Kind::Cubes { scale.abs() } else { scale.abs() / 2.0 };
     let members = keys(fills, cells.cells().map(cell_offset), kind, scale);
     let shell = keys(fills, fills.shell(cells).into_iter(), kind, scale);
-    let mut voxels = Voxels::new(size, &members);
+    let mut voxels = one_by_one(size, &members);
     join(&mut voxels, &shell);
+    voxels
+}
+
+/// Like `Voxels::new`, which also looks up every empty place in each of its chunks. Most of a surface's are empty.
+fn one_by_one(size: Vec3, keys: &[IVec3]) -> Voxels {
+    let mut voxels = Voxels::new(size, &[]);
+    for &key in keys {
+        voxels.set_voxel(key, true);
+    }
     voxels
 }
 
@@ -20,8 +29,7 @@ pub(super) fn joined_voxels(fills: &Fills, cells: &CellMask, kind: Kind, scale: 
 /// Parry joins only one shape to another. Building the shell as a shape would cost more than `voxels` did, so a single
 /// voxel stands in for each of its places in turn.
 fn join(voxels: &mut Voxels, shell: &[IVec3]) {
-    let mut stand_in = Voxels::new(voxels.voxel_size(), &[]);
-    stand_in.set_voxel(IVec3::ZERO, true);
+    let mut stand_in = one_by_one(voxels.voxel_size(), &[IVec3::ZERO]);
     for &key in shell {
         let origin_of_voxels = -key;
         stand_in.propagate_voxel_change(voxels, IVec3::ZERO, origin_of_voxels);
