@@ -4,7 +4,7 @@ use crate::{
     access::Snapshot,
     block::{Block, BlockInfo, BlockRegistry, Tables},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
-    generation::{ColumnBuilder, SourceContext, WorldSource, sample_densely},
+    generation::{ColumnBuilder, SourceContext, WorldSource},
     light::{first_light, join_light, relight},
     meshing::{FaceConnectivity, Mesher, Quality, TerrainMesh},
     schedule::FrameClock,
@@ -264,11 +264,5 @@ impl SourceRunner {
     /// The noise that the built-in terrain would sample in this runner's world.
     pub fn noise_alone(&self) -> NoiseAlone {
         NoiseAlone::new(&self.context)
-    }
-
-    /// Samples the built-in terrain's noise at every block below the surface of one column.
-    /// Returns how many of them are hollow.
-    pub fn sample_densely(&self, pos: ColumnPos) -> usize {
-        sample_densely(&ColumnBuilder::new(pos, &self.context))
     }
 }

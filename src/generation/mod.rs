@@ -23,5 +23,5 @@ pub use survey::{Surface, Survey};
 pub use world_source::WorldSource;
 
 #[cfg(feature = "internals")]
-pub(crate) use noise_terrain::{noise_alone, sample_densely};
+pub(crate) use noise_terrain::noise_alone;
 pub(crate) use source::guarded;

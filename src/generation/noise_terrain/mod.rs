@@ -107,16 +107,3 @@ fn fill_biomes(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials)
         tile.biomes = biomes.clone();
     }
 }
-
-/// The same noise without the coarse grid, for the benchmarks: returns how many cells it carves.
-#[cfg(feature = "internals")]
-pub(crate) fn sample_densely(column: &ColumnBuilder) -> usize {
-    let land = Land::with_noise(column.context(), noise::Perlin::new);
-    let caves = cave_fields::CaveNoise::new(column.context().seed());
-    let floor = column.context().y_range().start;
-    let hollow_in_shaft = |(x, z): (i32, i32)| {
-        let ground = land.sample(x, z).height() as i32;
-        (floor..ground).filter(|&y| caves::is_hollow(caves.at(IVec3::new(x, y, z)))).count()
-    };
-    column.footprint().map(hollow_in_shaft).sum()
-}

@@ -1,7 +1,8 @@
 //! What the benchmarks hold the built-in terrain against: the `noise` crate taking the same samples.
 
 use super::{
-    caves::{CaveNoise, is_hollow},
+    cave_fields::CaveNoise,
+    caves::is_hollow,
     land::Land,
     lattice::{Lattice, STEP},
 };
@@ -17,14 +18,15 @@ const DEEP: i32 = 8;
 
 /// The noise of the built-in terrain, without interpolation, blocks, ores or plants.
 pub struct NoiseAlone {
-    land: Land,
+    land: Land<noise::Perlin>,
     caves: CaveNoise,
     floor: i32,
 }
 
 impl NoiseAlone {
     pub(crate) fn new(context: &SourceContext) -> Self {
-        Self { land: Land::new(context), caves: CaveNoise::new(context.seed()), floor: context.y_range().start }
+        let land = Land::with_noise(context, noise::Perlin::new);
+        Self { land, caves: CaveNoise::new(context.seed()), floor: context.y_range().start }
     }
 
     /// The first height above all of a column's land, which decides how many samples its caves take.
