@@ -3,7 +3,8 @@
 //! A [`Flood`] lights the plain cells, many at a time. A [`LightVolume`] then finishes the irregular ones.
 
 use super::{
-    flood::{Flood, is_irregular},
+    flood::Flood,
+    layer::is_irregular,
     relit::Relit,
     volume::{KeptLight, LightVolume, Slot},
 };

@@ -12,6 +12,7 @@ mod background;
 mod first;
 mod flood;
 mod join;
+mod layer;
 mod redefinition;
 #[cfg(test)]
 pub(crate) mod reference;
