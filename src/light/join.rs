@@ -4,44 +4,15 @@
 //! run in parallel, and be merged in any order by keeping the brighter level.
 
 use super::{
+    border::{Border, Crossing},
     relit::Relit,
     volume::{KeptLight, LightVolume, Slot},
 };
 use crate::{
     block::Tables,
-    coords::{ColumnPos, LAST_IN_TILE, TILE_EDGE, cell_at},
-    storage::{Channel, Column, LightTile},
+    coords::ColumnPos,
+    storage::{Channel, Column},
 };
-
-/// A side of a column. The other two sides are these of its neighbours.
-#[derive(Clone, Copy)]
-enum Border {
-    East,
-    South,
-}
-
-impl Border {
-    /// The pairs of cells that touch across one side of a tile.
-    const PAIRS: usize = TILE_EDGE * TILE_EDGE;
-
-    fn column_across(self, pos: ColumnPos) -> ColumnPos {
-        match self {
-            Self::East => pos.offset(1, 0),
-            Self::South => pos.offset(0, 1),
-        }
-    }
-
-    /// One pair of touching cells: that of the near tile, then that of the far tile.
-    #[inline(always)]
-    fn cells(self, pair: usize) -> [usize; 2] {
-        let y = pair / TILE_EDGE;
-        let along = pair % TILE_EDGE;
-        match self {
-            Self::East => [cell_at(LAST_IN_TILE, y, along), cell_at(0, y, along)],
-            Self::South => [cell_at(along, y, LAST_IN_TILE), cell_at(along, y, 0)],
-        }
-    }
-}
 
 /// The tiles that get brighter once light crosses every border between `columns`.
 pub(crate) fn join_light(columns: &[(ColumnPos, Column)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
@@ -73,17 +44,8 @@ pub(crate) fn join_light(columns: &[(ColumnPos, Column)], tables: &Tables, has_s
 fn seed_border(volume: &mut LightVolume, slots: [Slot; 2], border: Border) {
     let tiles = slots.map(|slot| volume.tile(slot));
     let light = tiles.map(|tile| &tile.light[volume.channel]);
-    if matches!(light, [LightTile::Uniform(near), LightTile::Uniform(far)] if near == far) {
-        return;
-    }
-    for pair in 0..Border::PAIRS {
-        let cells = border.cells(pair);
-        let levels = [light[0].get(cells[0]), light[1].get(cells[1])];
+    border.for_each_crossing(light, |Crossing { cells, levels }| {
         let gap = levels[0].abs_diff(levels[1]);
-        // Every step costs at least 1, so most pairs need no look at their blocks.
-        if gap <= 1 {
-            continue;
-        }
         let brighter = usize::from(levels[1] > levels[0]);
         let darker = 1 - brighter;
         let entered = tiles[darker].blocks.get(cells[darker]);
@@ -91,5 +53,5 @@ fn seed_border(volume: &mut LightVolume, slots: [Slot; 2], border: Border) {
             let at = volume.address(slots[brighter], cells[brighter]);
             volume.spread_from(at);
         }
-    }
+    });
 }

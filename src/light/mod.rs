@@ -9,6 +9,7 @@
 //! updated after each small edit (`update`). After a large one it is lit from scratch (`sweep`).
 
 mod background;
+mod border;
 mod first;
 mod flood;
 mod join;
