@@ -1,7 +1,7 @@
 //! Finds where light can cross between two tiles that touch, sixteen pairs of cells at a time.
 
 use crate::{
-    coords::{ColumnPos, LAST_IN_TILE, TILE_EDGE, cell_at},
+    coords::{ColumnPos, Face, LAST_IN_TILE, TILE_EDGE, cell_at},
     storage::{LEVEL_BITS, LightTile, MAX_LIGHT, set_bits},
 };
 
@@ -24,6 +24,15 @@ pub(super) struct Crossing {
 }
 
 impl Border {
+    /// The way across it from the near side, then from the far side.
+    #[inline(always)]
+    pub fn faces(self) -> [Face; 2] {
+        match self {
+            Self::East => [Face::PosX, Face::NegX],
+            Self::South => [Face::PosZ, Face::NegZ],
+        }
+    }
+
     pub fn column_across(self, pos: ColumnPos) -> ColumnPos {
         match self {
             Self::East => pos.offset(1, 0),

@@ -4,54 +4,97 @@
 //! run in parallel, and be merged in any order by keeping the brighter level.
 
 use super::{
+    area_flood::{Area, AreaFlood},
     border::{Border, Crossing},
     relit::Relit,
-    volume::{KeptLight, LightVolume, Slot},
+    volume::Slot,
 };
 use crate::{
     block::Tables,
     coords::ColumnPos,
+    simd::vectorized,
     storage::{Channel, Column},
 };
 
 /// The tiles that get brighter once light crosses every border between `columns`.
 pub(crate) fn join_light(columns: &[(ColumnPos, Column)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
+    let area = &Area::new(columns, tables);
     let mut relit = Vec::new();
     for &channel in Channel::of_world(has_sky) {
-        let mut volume = LightVolume::new(columns, tables, channel, KeptLight::Protected);
-        for (near, (pos, near_column)) in columns.iter().enumerate() {
-            for border in [Border::East, Border::South] {
-                let Some(far) = volume.column_index(border.column_across(*pos)) else { continue };
-                let (_, far_column) = &columns[far];
-                if near_column.keeps_light && far_column.keeps_light {
-                    continue;
+        let mut flood = AreaFlood::new(area, channel);
+        vectorized(
+            #[inline(always)]
+            |_| {
+                for near in 0..columns.len() {
+                    seed_border(&mut flood, area, channel, near, Border::East);
+                    seed_border(&mut flood, area, channel, near, Border::South);
                 }
-                for tile_index in 0..near_column.tiles.len() {
-                    let slots = [near, far].map(|column| Slot { column, tile_index });
-                    seed_border(&mut volume, slots, border);
-                }
-            }
-        }
-        volume.spread();
-        relit.extend(volume.finish());
+            },
+        );
+        vectorized(
+            #[inline(always)]
+            |_| flood.spread(&mut relit),
+        );
     }
     relit
 }
 
-/// Queues the cells of two touching tiles that can brighten the cell across from them.
+/// Gives `flood` the cells along one border of the column `near` that the cell across from them brightens.
 ///
 /// Every pair here holds the near side, then the far side.
-fn seed_border(volume: &mut LightVolume, slots: [Slot; 2], border: Border) {
-    let tiles = slots.map(|slot| volume.tile(slot));
-    let light = tiles.map(|tile| &tile.light[volume.channel]);
-    border.for_each_crossing(light, |Crossing { cells, levels }| {
-        let gap = levels[0].abs_diff(levels[1]);
-        let brighter = usize::from(levels[1] > levels[0]);
-        let darker = 1 - brighter;
-        let entered = tiles[darker].blocks.get(cells[darker]);
-        if gap > volume.tables.traits(entered).opacity {
-            let at = volume.address(slots[brighter], cells[brighter]);
-            volume.spread_from(at);
+#[inline(always)]
+fn seed_border(flood: &mut AreaFlood, area: &Area, channel: Channel, near: usize, border: Border) {
+    let (pos, near_column) = &area.columns[near];
+    let Some(far) = area.column_index(border.column_across(*pos)) else { return };
+    let takes_light = [area.takes_light(near), area.takes_light(far)];
+    if takes_light == [false; 2] {
+        return;
+    }
+    for tile_index in 0..near_column.tiles.len() {
+        let slots = [Slot { column: near, tile_index }, Slot { column: far, tile_index }];
+        let tiles = [area.tile(slots[0]), area.tile(slots[1])];
+        border.for_each_crossing(
+            [&tiles[0].light[channel], &tiles[1].light[channel]],
+            #[inline(always)]
+            |Crossing { cells, levels }| {
+                let brighter = usize::from(levels[1] > levels[0]);
+                let darker = 1 - brighter;
+                let entered = tiles[darker].blocks.get(cells[darker]);
+                let left = levels[brighter].saturating_sub(area.tables.traits(entered).opacity.max(1));
+                if left <= levels[darker] || !takes_light[darker] {
+                    return;
+                }
+                let from = tiles[brighter].blocks.get(cells[brighter]);
+                if !area.tables.closes_light(from, border.faces()[brighter], entered) {
+                    flood.add_source(slots[darker], cells[darker], left);
+                }
+            },
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::light::{first_light, reference::Scene};
+
+    #[test]
+    fn joins_equal_the_naive_spread_and_spare_kept_light() {
+        let registry = Scene::registry();
+        for seed in 0..6 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut scene = Scene::random(&registry, &mut rng, true);
+            first_light(&mut scene.columns, &scene.tables, true);
+            for (_, column) in &mut scene.columns {
+                column.keeps_light = rng.u8(..4) == 0;
+            }
+            let expected = [Channel::Sky, Channel::Block].map(|channel| (channel, scene.naive_join(channel)));
+            for relit in join_light(&scene.columns, &scene.tables, true) {
+                relit.apply(&mut scene.columns);
+            }
+            for (channel, levels) in expected {
+                scene.assert_levels(channel, &levels, &format!("the join of seed {seed}"));
+            }
         }
-    });
+    }
 }

@@ -2,9 +2,11 @@
 
 use crate::{
     block::Traits,
-    coords::TILE_EDGE,
+    coords::{Face, LAST_IN_TILE, TILE_EDGE, cell_in_shaft},
     simd::each,
-    storage::{EAST_EDGE, LEVEL_BITS, LayerMask, MAX_LIGHT, WEST_EDGE, WORD_CELLS, broadcast, set_bits},
+    storage::{
+        EAST_EDGE, EMPTY_LAYER, LEVEL_BITS, LayerMask, LightTile, MAX_LIGHT, WEST_EDGE, WORD_CELLS, broadcast, set_bits,
+    },
 };
 
 const ROWS_PER_WORD: usize = WORD_CELLS / TILE_EDGE;
@@ -46,6 +48,12 @@ pub(super) fn layers_in(set: LayerSet) -> impl Iterator<Item = usize> {
     set_bits(set.into()).map(|y| y % TILE_EDGE)
 }
 
+/// The index in its tile of each of the `cells` of layer `y`.
+pub(super) fn cells_in(y: usize, cells: LayerMask) -> impl Iterator<Item = usize> {
+    let words = cells.into_iter().enumerate();
+    words.flat_map(move |(word, bits)| set_bits(bits).map(move |bit| cell_in_shaft(word * WORD_CELLS + bit, y)))
+}
+
 /// The cells one step along x from any of `cells`.
 #[inline(always)]
 pub(super) fn neighbors_along_x(cells: LayerMask) -> LayerMask {
@@ -67,6 +75,48 @@ pub(super) fn neighbors_along_z(cells: LayerMask) -> LayerMask {
     })
 }
 
+/// Where the cells of a layer are after one step.
+pub(super) struct Moved {
+    pub y: usize,
+    /// Those that are still in the tile.
+    pub within: LayerMask,
+    /// Those that are in the next tile, at their places there.
+    pub beyond: LayerMask,
+}
+
+impl Moved {
+    #[inline(always)]
+    pub fn toward(face: Face, y: usize, cells: LayerMask) -> Self {
+        let [a, b, c, d] = cells;
+        match face {
+            Face::NegX => Self {
+                y,
+                within: each(|word| (cells[word] & !WEST_EDGE) >> 1),
+                beyond: each(|word| (cells[word] & WEST_EDGE) << LAST_IN_TILE),
+            },
+            Face::PosX => Self {
+                y,
+                within: each(|word| (cells[word] & !EAST_EDGE) << 1),
+                beyond: each(|word| (cells[word] & EAST_EDGE) >> LAST_IN_TILE),
+            },
+            Face::NegY if y == 0 => Self { y: LAST_IN_TILE, within: EMPTY_LAYER, beyond: cells },
+            Face::NegY => Self { y: y - 1, within: cells, beyond: EMPTY_LAYER },
+            Face::PosY if y == LAST_IN_TILE => Self { y: 0, within: EMPTY_LAYER, beyond: cells },
+            Face::PosY => Self { y: y + 1, within: cells, beyond: EMPTY_LAYER },
+            Face::NegZ => Self {
+                y,
+                within: each(|word| (cells[word] >> ROW_SHIFT) | ([b, c, d, 0][word] << LAST_ROW_SHIFT)),
+                beyond: [0, 0, 0, a << LAST_ROW_SHIFT],
+            },
+            Face::PosZ => Self {
+                y,
+                within: each(|word| (cells[word] << ROW_SHIFT) | ([0, a, b, c][word] >> LAST_ROW_SHIFT)),
+                beyond: [d >> LAST_ROW_SHIFT, 0, 0, 0],
+            },
+        }
+    }
+}
+
 /// The bits of a word that lie in the lower half of each group of `2 * width` bits.
 const fn lower_halves(width: u32) -> u64 {
     u64::MAX / ((1_u64 << width) + 1)
@@ -86,12 +136,57 @@ fn swap_halves<const WIDTH: u32>(low: &mut LayerMask, high: &mut LayerMask) {
 pub(super) struct LevelPlanes([LayerMask; LEVEL_BITS]);
 
 impl LevelPlanes {
+    /// Unpacks layer `y`, by the swaps of [`Self::interleave`] in reverse order.
+    #[inline(always)]
+    pub fn of_layer(light: &LightTile, y: usize) -> Self {
+        let stored = match light {
+            LightTile::Uniform(level) => return Self(level_words(*level).map(|bit| [bit; 4])),
+            LightTile::Varied(rows) => &rows[y * TILE_EDGE..][..TILE_EDGE],
+        };
+        let rows_from = |first: usize| each(|word| stored[word * ROWS_PER_WORD + first]);
+        let [mut a, mut b, mut c, mut d] = [rows_from(0), rows_from(1), rows_from(2), rows_from(3)];
+
+        swap_halves::<32>(&mut a, &mut c);
+        swap_halves::<32>(&mut b, &mut d);
+        swap_halves::<8>(&mut a, &mut c);
+        swap_halves::<8>(&mut b, &mut d);
+        swap_halves::<2>(&mut a, &mut c);
+        swap_halves::<2>(&mut b, &mut d);
+
+        swap_halves::<16>(&mut a, &mut b);
+        swap_halves::<16>(&mut c, &mut d);
+        swap_halves::<4>(&mut a, &mut b);
+        swap_halves::<4>(&mut c, &mut d);
+        swap_halves::<1>(&mut a, &mut b);
+        swap_halves::<1>(&mut c, &mut d);
+
+        Self([a, b, c, d])
+    }
+
     /// Gives a level to `cells`, which have none yet.
     #[inline(always)]
     pub fn add(&mut self, cells: LayerMask, level: LevelWords) {
         for (plane, bit) in self.0.iter_mut().zip(level) {
             *plane = each(|word| plane[word] | (cells[word] & bit));
         }
+    }
+
+    /// Gives a level to `cells`, whatever they had.
+    #[inline(always)]
+    pub fn replace(&mut self, cells: LayerMask, level: LevelWords) {
+        for (plane, bit) in self.0.iter_mut().zip(level) {
+            *plane = each(|word| (plane[word] & !cells[word]) | (cells[word] & bit));
+        }
+    }
+
+    #[inline(always)]
+    pub fn darker_than(&self, level: LevelWords) -> LayerMask {
+        // The borrow of subtracting `level` from each cell, carried from the lowest bit to the highest.
+        let mut borrow = EMPTY_LAYER;
+        for (plane, bit) in self.0.iter().zip(level) {
+            borrow = each(|word| (!plane[word] & bit) | (borrow[word] & (!plane[word] | bit)));
+        }
+        borrow
     }
 
     /// The cells whose level is above 0.

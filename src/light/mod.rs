@@ -8,12 +8,14 @@
 //! A column is first lit alone (`first`), then joined to its neighbours (`join`), and from then on
 //! updated after each small edit (`update`). After a large one it is lit from scratch (`sweep`).
 
+mod area_flood;
 mod background;
 mod border;
 mod first;
 mod flood;
 mod join;
 mod layer;
+mod page;
 mod redefinition;
 #[cfg(test)]
 pub(crate) mod reference;

@@ -153,11 +153,21 @@ impl Scene {
                 Channel::Sky => VecDeque::new(),
                 Channel::Block => naive.emitters(),
             };
-            let levels = naive.flood(sources);
-            for pos in Self::bounds().iter() {
-                let found = self.tile(pos).light[channel].get(pos.cell());
-                assert_eq!(found, levels[block_index(pos)], "{channel:?} light at {pos} after {context}");
-            }
+            self.assert_levels(channel, &naive.flood(sources, |_| true), context);
+        }
+    }
+
+    /// The level of every cell, once the light that is there has spread into the columns that take any.
+    pub fn naive_join(&self, channel: Channel) -> Vec<u8> {
+        let present = Self::bounds().iter().map(|pos| (pos, self.tile(pos).light[channel].get(pos.cell())));
+        let takes_light = |pos: BlockPos| !self.columns[column_index(pos.column())].1.keeps_light;
+        NaiveLighting::of(self).flood(present.collect(), takes_light)
+    }
+
+    pub fn assert_levels(&self, channel: Channel, levels: &[u8], context: &str) {
+        for pos in Self::bounds().iter() {
+            let found = self.tile(pos).light[channel].get(pos.cell());
+            assert_eq!(found, levels[block_index(pos)], "{channel:?} light at {pos} after {context}");
         }
     }
 }
@@ -216,7 +226,7 @@ impl<'a> NaiveLighting<'a> {
     }
 
     /// The level of every cell, by [`block_index`].
-    fn flood(&self, mut offers: Offers) -> Vec<u8> {
+    fn flood(&self, mut offers: Offers, takes_light: impl Fn(BlockPos) -> bool) -> Vec<u8> {
         let mut levels = vec![0_u8; self.blocks.len()];
         while let Some((pos, level)) = offers.pop_front() {
             if level <= levels[block_index(pos)] {
@@ -225,7 +235,7 @@ impl<'a> NaiveLighting<'a> {
             levels[block_index(pos)] = level;
             for face in Face::ALL {
                 let neighbor = pos.neighbor(face);
-                if Scene::bounds().contains(neighbor) && !self.is_closed(pos, face) {
+                if Scene::bounds().contains(neighbor) && takes_light(neighbor) && !self.is_closed(pos, face) {
                     let cost = self.opacity(neighbor).max(1);
                     offers.push_back((neighbor, level.saturating_sub(cost)));
                 }
