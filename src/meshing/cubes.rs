@@ -5,14 +5,15 @@ use super::{
     padded_mask::PaddedMask,
     quad::Place,
     repeats::Repeats,
-    tile_bits::{TILE_ROWS, cell_at},
+    shade_batch::{LANES, ShadeBatch},
+    tile_bits::TILE_ROWS,
     tile_mesher::TileMesher,
 };
 use crate::{
     block::{BlockInfo, Form, Inner, Layer, Tables},
-    coords::{Face, TILE_CELLS, cell_offset},
+    coords::{Face, TILE_CELLS},
     simd::{Simd, vectorized},
-    storage::{BlockTile, CellMask, IndexRows, Indices, layers_of, set_bits},
+    storage::{BlockTile, CellMask, IndexRows, Indices, layers_of},
 };
 use smallvec::SmallVec;
 
@@ -133,9 +134,11 @@ impl TileMesher<'_> {
         let shades = &mut *self.shades;
         let samples = &*self.samples;
         let quality = self.quality;
-        for word in set_bits(visible.occupied_words()) {
-            for cell in set_bits(visible.0[word]).map(|bit| cell_at(word, bit)) {
-                shades[cell % TILE_CELLS] = samples.shade(cell_offset(cell) + face.normal(), face, quality);
+        let mut batch = ShadeBatch::EMPTY;
+        for cells in self.cell_list.fill(visible).chunks(LANES) {
+            batch.gather(cells, face, samples);
+            for (&cell, &shade) in cells.iter().zip(&batch.shades(quality)) {
+                shades[usize::from(cell) % TILE_CELLS] = shade;
             }
         }
         let mut merges = MergeMasks::new(face, visible, repeats, self.merge_scratch);

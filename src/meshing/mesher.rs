@@ -4,6 +4,7 @@ use super::{
     assembly::{Assembler, AssemblyInputs, FreshLayer},
     biomes::CornerBiomes,
     buffer::QuadBuffer,
+    cell_list::CellList,
     cubes::CubeScratch,
     even_light::EvenLight,
     footprint::Footprint,
@@ -29,6 +30,7 @@ use smallvec::SmallVec;
 /// Scratch space, to be reused from one subchunk to the next.
 pub(crate) struct Mesher {
     shades: Box<[Shade; TILE_CELLS]>,
+    cell_list: Box<CellList>,
     cube_scratch: Box<CubeScratch>,
     samples: Samples,
     even_light: EvenLight,
@@ -45,6 +47,7 @@ impl Default for Mesher {
     fn default() -> Self {
         Self {
             shades: Box::new([Shade::default(); TILE_CELLS]),
+            cell_list: Box::new(CellList::EMPTY),
             cube_scratch: Box::new(CubeScratch::EMPTY),
             samples: Samples::new(),
             even_light: EvenLight::new(),
@@ -146,6 +149,7 @@ impl Mesher {
                     quality,
                     origin,
                     shades: &mut self.shades,
+                    cell_list: &mut self.cell_list,
                     samples: &mut self.samples,
                     even_light: &mut self.even_light,
                     merge_scratch: &mut self.merge_scratch,

@@ -6,6 +6,7 @@
 // Each group imports only from itself and from the groups above it, and never in a circle.
 
 // Bit layouts and settings.
+mod cell_list;
 mod quad;
 mod quality;
 mod shade;
@@ -29,6 +30,7 @@ mod greedy;
 mod neighborhood;
 mod padded_mask;
 mod repeats;
+mod shade_batch;
 mod shading;
 mod staging;
 

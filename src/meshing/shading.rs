@@ -27,9 +27,9 @@ const CAPACITY: usize = 8192;
 const SLACK: usize = 1024;
 
 /// A sample has three fields, each wide enough for a sum of four: sky light, block light and a count.
-const BLOCK_SHIFT: usize = 6;
-const COUNT_SHIFT: usize = 12;
-const FIELD_MASK: usize = (1 << BLOCK_SHIFT) - 1;
+pub(super) const BLOCK_SHIFT: usize = 6;
+pub(super) const COUNT_SHIFT: usize = 12;
+pub(super) const FIELD_MASK: usize = (1 << BLOCK_SHIFT) - 1;
 /// The count of one open cell.
 const OPEN: u16 = 1 << COUNT_SHIFT;
 /// More than any sum of four samples, and a power of two.
@@ -184,19 +184,29 @@ impl Samples {
         self.cells[Self::index(at) % CAPACITY] != 0
     }
 
-    /// The shade of a face that looks toward `face`, into the open cell `front`.
+    /// The 3×3 samples around `front` in the plane of `face`, by steps along its second edge and then its first.
     #[inline(always)]
-    pub fn shade(&self, front: IVec3, face: Face, quality: Quality) -> Shade {
+    pub fn around(&self, front: IVec3, face: Face) -> [[u16; 3]; 3] {
         let [u_axis, v_axis] = face.plane_axes();
         let u = STRIDES[u_axis];
         let v = STRIDES[v_axis];
-        // The 3×3 cells around `front`, in the face's plane, are at `s * u + t * v`.
-        let around = &self.cells[(Self::index(front) - u - v) % CAPACITY..][..=2 * (u + v)];
-        let own = around[u + v];
+        let cells = &self.cells[(Self::index(front) - u - v) % CAPACITY..][..=2 * (u + v)];
+        [
+            [cells[0], cells[u], cells[2 * u]],
+            [cells[v], cells[v + u], cells[v + 2 * u]],
+            [cells[2 * v], cells[2 * v + u], cells[2 * v + 2 * u]],
+        ]
+    }
+
+    /// The shade of a face that looks toward `face`, into the open cell `front`.
+    #[inline(always)]
+    pub fn shade(&self, front: IVec3, face: Face, quality: Quality) -> Shade {
+        let around = self.around(front, face);
+        let own = around[1][1];
         let corner_sum = |s: usize, t: usize| {
-            let sides = around[s * u + v] + around[u + t * v];
+            let sides = around[1][s] + around[t][1];
             // A product, where a branch would often be mispredicted.
-            let diagonal = around[s * u + t * v] * u16::from(sides != 0);
+            let diagonal = around[t][s] * u16::from(sides != 0);
             usize::from(own + sides + diagonal) % SUM_LIMIT
         };
         let smooth = smooth_shade([corner_sum(0, 0), corner_sum(2, 0), corner_sum(0, 2), corner_sum(2, 2)]);

@@ -1,7 +1,7 @@
 //! What the passes over one tile share. `cubes`, `fluids` and `models` each add theirs to [`TileMesher`].
 
 use super::{
-    buffer::QuadBuffer, even_light::EvenLight, greedy::MergeScratch, neighborhood::Neighborhood,
+    buffer::QuadBuffer, cell_list::CellList, even_light::EvenLight, greedy::MergeScratch, neighborhood::Neighborhood,
     padded_mask::PaddedMask, quality::Quality, shade::Shade, shading::Samples, staging::Staging,
 };
 use crate::{
@@ -20,6 +20,7 @@ pub(super) struct TileMesher<'a> {
     pub origin: IVec3,
     /// Of the faces that are being merged.
     pub shades: &'a mut [Shade; TILE_CELLS],
+    pub cell_list: &'a mut CellList,
     pub samples: &'a mut Samples,
     pub even_light: &'a mut EvenLight,
     pub merge_scratch: &'a mut MergeScratch,
