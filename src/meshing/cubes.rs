@@ -6,7 +6,7 @@ use super::{
     quad::Place,
     repeats::Repeats,
     shade_batch::{LANES, ShadeBatch},
-    tile_bits::TILE_ROWS,
+    tile_bits::{TILE_ROWS, TILE_WORDS, WORD_CELLS},
     tile_mesher::TileMesher,
 };
 use crate::{
@@ -130,19 +130,34 @@ impl TileMesher<'_> {
     fn shaded_faces(&mut self, face: Face, &VisibleCubes { visible, looks, repeats, indices }: &VisibleCubes) {
         let tile = Place::of(self.origin);
         let visible = &visible[face as usize];
+        if visible.is_empty() {
+            return;
+        }
         // Locals stay in registers, where fields would be read again after each store.
         let shades = &mut *self.shades;
         let samples = &*self.samples;
         let quality = self.quality;
         let mut batch = ShadeBatch::EMPTY;
+        let mut can_stretch = [CellMask::EMPTY; 2];
         for cells in self.cell_list.fill(visible).chunks(LANES) {
             batch.gather(cells, face, samples);
-            for (&cell, &shade) in cells.iter().zip(&batch.shades(quality)) {
-                shades[usize::from(cell) % TILE_CELLS] = shade;
+            let shaded = batch.shade(quality);
+            for (lane, &cell) in (0..LANES).zip(cells) {
+                let cell = usize::from(cell);
+                // The remainders stand in for bounds checks.
+                shades[cell % TILE_CELLS] = shaded.shades[lane];
+                for (mask, lanes) in can_stretch.iter_mut().zip(&shaded.can_stretch) {
+                    mask.0[cell / WORD_CELLS % TILE_WORDS] |= u64::from(lanes[lane]) << (cell % WORD_CELLS);
+                }
             }
         }
         let mut merges = MergeMasks::new(face, visible, repeats, self.merge_scratch);
-        merges.retain_equal_shades(shades);
+        // With smooth light, two faces that touch have the same shade at the corners they share, since both average
+        // the same four cells there. So if each is constant along the edge, they are equal.
+        merges.retain_within(&can_stretch);
+        if !quality.smooth_lighting {
+            merges.retain_equal_shades(shades);
+        }
         let out = &mut *self.out;
         merges.for_each_rectangle(
             #[inline(always)]

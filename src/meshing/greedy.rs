@@ -74,6 +74,20 @@ impl<'a> MergeMasks<'a> {
         });
     }
 
+    /// Along each edge, keeps only the merges whose two faces are both among that edge's `cells`.
+    #[inline(always)]
+    pub fn retain_within(&mut self, cells: &[CellMask; 2]) {
+        let [u, v] = self.face.plane_axes();
+        for y in layers_of(self.occupied_words) {
+            for (edge, axis) in [(0_usize, u), (1, v)] {
+                let here = cells[edge].layers()[y];
+                let next = next_along(&cells[edge], y, axis);
+                let merges = self.along[edge].layers()[y];
+                self.along[edge].layers_mut()[y] = each(|word| merges[word] & here[word] & next[word]);
+            }
+        }
+    }
+
     /// Of the merges that start in `cells`, keeps those that pass `test`. It is given the two cells,
     /// and the edge along which they merge, as 0 or 1.
     #[inline(always)]

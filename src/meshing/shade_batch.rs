@@ -33,6 +33,21 @@ struct Corners {
     occlusion: Lanes,
 }
 
+/// The results of a batch.
+pub(super) struct Shaded {
+    pub shades: [Shade; LANES],
+    /// For each edge, 1 where [`Shade::can_stretch`] along it, and 0 elsewhere.
+    pub can_stretch: [Lanes; 2],
+}
+
+impl Corners {
+    /// The bits in which one face's corner differs from its corner in `other`.
+    #[inline(always)]
+    fn differences(&self, other: &Self, lane: usize) -> u16 {
+        (self.light[lane] ^ other.light[lane]) | (self.occlusion[lane] ^ other.occlusion[lane])
+    }
+}
+
 impl ShadeBatch {
     pub const EMPTY: Self = Self { around: [[[0; LANES]; 3]; 3] };
 
@@ -50,7 +65,7 @@ impl ShadeBatch {
     }
 
     #[inline(always)]
-    pub fn shades(&self, quality: Quality) -> [Shade; LANES] {
+    pub fn shade(&self, quality: Quality) -> Shaded {
         let a = self.corners(0, 0, quality);
         let b = self.corners(2, 0, quality);
         let c = self.corners(0, 2, quality);
@@ -64,7 +79,13 @@ impl ShadeBatch {
                 u64::from(occlusion(&a, 0) | occlusion(&b, 1) | occlusion(&c, 2) | occlusion(&d, 3)),
             );
         }
-        shades
+        let mut can_stretch = [[0_u16; LANES]; 2];
+        let [along_u, along_v] = &mut can_stretch;
+        for (lane, (along_u, along_v)) in along_u.iter_mut().zip(along_v).enumerate() {
+            *along_u = u16::from((a.differences(&b, lane) | c.differences(&d, lane)) == 0);
+            *along_v = u16::from((a.differences(&c, lane) | b.differences(&d, lane)) == 0);
+        }
+        Shaded { shades, can_stretch }
     }
 
     /// The corners that point at the cell `s` steps along the first edge and `t` along the second.
