@@ -88,6 +88,22 @@ impl PaddedMask {
         }
     }
 
+    /// The rows of the tile's own z at `y`, which may be one past the tile.
+    #[inline(always)]
+    pub fn rows_at(&self, y: i32) -> &[u16; ROW_CELLS] {
+        let y_layer: &YLayer = match y {
+            0..TILE => &self.inner.layers()[y as usize],
+            _ => &self.past_y[usize::from(y > 0)],
+        };
+        bytemuck::cast_ref(y_layer)
+    }
+
+    /// The rows at `y` of the neighbour to the west or east.
+    #[inline(always)]
+    pub fn rows_beside(&self, y: usize, is_east: bool) -> &[u16; ROW_CELLS] {
+        bytemuck::cast_ref(&self.past_x[usize::from(is_east)].layers()[y])
+    }
+
     /// Whether the cell past the west or east end of a row is set. None if the row is outside the tile.
     #[inline(always)]
     pub fn past_row_end(&self, y: i32, z: i32, is_east: bool) -> Option<bool> {

@@ -8,7 +8,7 @@ use super::{
     neighborhood::Neighborhood,
     padded_mask::PaddedMask,
     quality::Quality,
-    shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, LEVEL_MASK, Shade},
+    shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, LEVEL_BITS, LEVEL_MASK, Shade},
     tile_bits::{LAST, ROW_CELLS},
 };
 use crate::{
@@ -25,6 +25,11 @@ const STRIDES: [usize; 3] = [1, PADDED * PADDED, PADDED];
 const CAPACITY: usize = 8192;
 /// Room past [`CAPACITY`] for the cells around any index, which saves their bounds check too.
 const SLACK: usize = 1024;
+
+/// The two rows of a y-layer that lie in the rim, among bits for each z counted from there.
+const RIM_ROWS: u32 = 1 | 1 << (PADDED - 1);
+/// The bytes of one channel of a row's stored light.
+const ROW_BYTES: usize = ROW_CELLS / 2;
 
 /// A sample has three fields, each wide enough for a sum of four: sky light, block light and a count.
 pub(super) const BLOCK_SHIFT: usize = 6;
@@ -123,8 +128,17 @@ impl Samples {
         neighborhood: &Neighborhood,
         opaque: &PaddedMask,
     ) {
-        let missing = rows & !self.unpacked[segment as usize][padded_y];
+        let mut missing = rows & !self.unpacked[segment as usize][padded_y];
         let y = padded_y as i32 - 1;
+        // Most rows lie in one tile and within the opaque mask, so what they share is looked up once.
+        let inner_rows = (missing >> 1) as u16;
+        if inner_rows != 0 && (segment == Segment::Middle || (0..TILE).contains(&y)) {
+            match segment {
+                Segment::Middle => self.unpack_inner_rows(y, inner_rows, neighborhood, opaque),
+                _ => self.unpack_inner_row_ends(y, inner_rows, segment == Segment::East, neighborhood, opaque),
+            }
+            missing &= RIM_ROWS;
+        }
         for padded_z in set_bits(missing.into()) {
             let z = padded_z as i32 - 1;
             if segment == Segment::Middle {
@@ -137,6 +151,46 @@ impl Samples {
         self.unpacked[segment as usize][padded_y] |= rows;
     }
 
+    /// `rows` has a bit for each z within the tile.
+    #[inline(always)]
+    fn unpack_inner_rows(&mut self, y: i32, rows: u16, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        let start = IVec3::new(0, y, 0);
+        let [sky, block] = stored_rows(neighborhood, start);
+        let opaque_rows = opaque.rows_at(y);
+        let first = Self::index(start);
+        for z in set_bits(rows.into()).map(|z| z % ROW_CELLS) {
+            let samples = row_samples(sky[z], block[z], opaque_rows[z]);
+            self.cells[(first + z * PADDED) % CAPACITY..][..ROW_CELLS].copy_from_slice(&samples);
+        }
+    }
+
+    /// `y` is within the tile, and `rows` has a bit for each z there.
+    #[inline(always)]
+    fn unpack_inner_row_ends(
+        &mut self,
+        y: i32,
+        rows: u16,
+        is_east: bool,
+        neighborhood: &Neighborhood,
+        opaque: &PaddedMask,
+    ) {
+        let start = IVec3::new(if is_east { TILE } else { -1 }, y, 0);
+        let touching_x = if is_east { 0 } else { LAST };
+        let [sky, block] = stored_rows(neighborhood, start);
+        let opaque_rows = opaque.rows_beside(y as usize, is_east);
+        let first = Self::index(start);
+        let level = |row: [u8; ROW_BYTES]| {
+            let shifted = u64::from_le_bytes(row) >> (touching_x * LEVEL_BITS as usize);
+            u16::from(shifted as u8 & LEVEL_MASK)
+        };
+        for z in set_bits(rows.into()).map(|z| z % ROW_CELLS) {
+            let sample = level(sky[z]) | level(block[z]) << BLOCK_SHIFT | OPEN;
+            let is_open = opaque_rows[z] >> touching_x & 1 == 0;
+            // A product, where a branch would often be mispredicted.
+            self.cells[(first + z * PADDED) % CAPACITY] = sample * u16::from(is_open);
+        }
+    }
+
     #[inline(always)]
     fn unpack_row(&mut self, y: i32, z: i32, neighborhood: &Neighborhood, opaque: &PaddedMask) {
         let start = IVec3::new(0, y, z);
@@ -147,19 +201,10 @@ impl Samples {
             let [word] = tile.blocks.select_words(is_opaque, |plane, _| plane.rows()[row].into());
             word as u16
         });
-        let open_cells = !opaque_cells;
-        let sky = tile.light[Channel::Sky].row(row);
-        let block = tile.light[Channel::Block].row(row);
-        let mut quartets = [0_u64; 4];
-        for (index, quartet) in quartets.iter_mut().enumerate() {
-            let shift = index * u16::BITS as usize;
-            *quartet = nibbles_to_lanes(sky >> shift) | nibbles_to_lanes(block >> shift) << BLOCK_SHIFT;
-        }
-        let lights = bytemuck::cast::<_, [u16; ROW_CELLS]>(quartets);
-        let samples = &mut self.cells[Self::index(start) % CAPACITY..][..ROW_CELLS];
-        for (x, (sample, light)) in samples.iter_mut().zip(lights).enumerate() {
-            *sample = if open_cells & 1 << x == 0 { 0 } else { light | OPEN };
-        }
+        let sky = tile.light[Channel::Sky].row(row).to_le_bytes();
+        let block = tile.light[Channel::Block].row(row).to_le_bytes();
+        let samples = row_samples(sky, block, opaque_cells);
+        self.cells[Self::index(start) % CAPACITY..][..ROW_CELLS].copy_from_slice(&samples);
     }
 
     #[inline(always)]
@@ -240,13 +285,31 @@ fn with_next_two(bits: u32) -> u32 {
     bits | bits << 1 | bits << 2
 }
 
-/// Moves the lowest four nibbles into four 16-bit lanes.
+/// The sky and the block light of the sixteen rows from the cell `start` on along z.
 #[inline(always)]
-fn nibbles_to_lanes(nibbles: u64) -> u64 {
-    const LOW_NIBBLE_OF_EACH_LANE: u64 = 0x000f_000f_000f_000f;
-    // The second byte goes from bit 8 to bit 32. Then each byte's high nibble goes from bit 4 to bit 16.
-    let bytes = (nibbles & 0xff) | (nibbles & 0xff00) << (32 - 8);
-    (bytes | bytes << (16 - 4)) & LOW_NIBBLE_OF_EACH_LANE
+fn stored_rows<'a>(neighborhood: &Neighborhood<'a>, start: IVec3) -> [&'a [[u8; ROW_BYTES]]; 2] {
+    let light = &neighborhood.tile_of(start).light;
+    let first_row = cell_index(start) / ROW_CELLS;
+    let (sky, _) = light[Channel::Sky].nibbles().as_chunks::<ROW_BYTES>();
+    let (block, _) = light[Channel::Block].nibbles().as_chunks::<ROW_BYTES>();
+    [&sky[first_row..][..ROW_CELLS], &block[first_row..][..ROW_CELLS]]
+}
+
+/// The samples of a row. Both loops become a few vector instructions.
+#[inline(always)]
+fn row_samples(sky: [u8; ROW_BYTES], block: [u8; ROW_BYTES], opaque_cells: u16) -> [u16; ROW_CELLS] {
+    const LOW_NIBBLE_OF_EACH_HALF: u32 = 0x000f_000f;
+    // A byte holds two cells. Its high nibble moves to the upper half of a word, and its low one stays.
+    let spread = |byte: u8| (u32::from(byte) | u32::from(byte) << (u16::BITS - LEVEL_BITS)) & LOW_NIBBLE_OF_EACH_HALF;
+    let mut pairs = [0_u32; ROW_BYTES];
+    for (index, pair) in pairs.iter_mut().enumerate() {
+        *pair = spread(sky[index]) | spread(block[index]) << BLOCK_SHIFT;
+    }
+    let mut samples: [u16; ROW_CELLS] = bytemuck::cast(pairs);
+    for (x, sample) in samples.iter_mut().enumerate() {
+        *sample = if opaque_cells & 1 << x == 0 { *sample | OPEN } else { 0 };
+    }
+    samples
 }
 
 /// The light of a cell on its own, at every corner.
