@@ -2,36 +2,75 @@
 
 use super::{
     quad::Place,
-    shade::{CornerShade, Shade},
+    shade::{CornerShade, LEVEL_BITS, Shade},
     shading::even_shade,
+    tile_bits::cell_at,
     tile_mesher::TileMesher,
 };
 use crate::{
-    block::{BlockInfo, Form, ModelFace},
+    block::{Block, BlockInfo, Form, ModelFace},
     coords::{Face, cell_offset},
+    storage::{Light, set_bits},
 };
 use bevy::math::{IVec3, Vec3};
+use smallvec::SmallVec;
 
 /// The opacity of a block that no light enters.
 const FULL_OPACITY: u8 = 15;
 
+/// What the cells that hold one model share.
+struct ModelLook<'a> {
+    info: &'a BlockInfo,
+    faces: &'a [ModelFace],
+    /// Whether every face is always shown, with the light of its own cell.
+    is_plant: bool,
+}
+
+impl<'a> ModelLook<'a> {
+    fn of(info: &'a BlockInfo) -> Self {
+        let faces: &[ModelFace] = if let Form::Model(faces) = &info.form { faces.as_slice() } else { &[] };
+        Self { info, faces, is_plant: faces.iter().all(|face| face.facing.is_none() && face.toward.is_none()) }
+    }
+}
+
 impl TileMesher<'_> {
+    #[inline(always)]
     pub fn models(&mut self) {
-        let neighborhood = self.neighborhood;
-        let models = neighborhood.middle().blocks.select(|block| neighborhood.tables.traits(block).model);
-        for cell in models.cells() {
-            let at = cell_offset(cell);
-            let info = neighborhood.info(at);
-            let Form::Model(faces) = &info.form else { continue };
-            // Plants face no way, and need no samples.
-            if faces.iter().any(|face| face.facing.is_some()) {
-                self.samples.prepare_cell(at, neighborhood, self.opaque);
-            }
-            for face in faces {
-                if self.is_shown(at, info, face) {
-                    let shade = self.model_shade(at, info, face);
-                    self.out[info.layer as usize].push(Place::of(self.origin + at), face.id, shade);
+        let tables = self.neighborhood.tables;
+        let tile = self.neighborhood.middle();
+        let models = tile.blocks.select(|block| tables.traits(block).model);
+        // By palette index. Only models need their info, which is far slower to reach than their traits.
+        let look_of = |block: Block| tables.traits(block).model.then(|| ModelLook::of(tables.info(block)));
+        let looks: SmallVec<[Option<ModelLook>; 32]> = tile.blocks.palette().map(|(block, _)| look_of(block)).collect();
+        for word in set_bits(models.occupied_words()) {
+            for cell in set_bits(models.0[word]).map(|bit| cell_at(word, bit)) {
+                let look = looks[tile.blocks.index(cell)].as_ref().expect("the cell holds a model");
+                if look.is_plant {
+                    self.plant(cell, tile.light_at(cell), look);
+                } else {
+                    self.model(cell_offset(cell), look);
                 }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn plant(&mut self, cell: usize, light: Light, look: &ModelLook) {
+        let place = Place::of(self.origin + cell_offset(cell));
+        let light_byte = light.sky() | light.block() << LEVEL_BITS;
+        let quads = look.faces.iter().map(|face| place.evenly_lit(face.id, light_byte));
+        self.out[look.info.layer as usize].short.extend(quads);
+    }
+
+    fn model(&mut self, at: IVec3, &ModelLook { info, faces, .. }: &ModelLook) {
+        // Faces that look no way need no samples.
+        if faces.iter().any(|face| face.facing.is_some()) {
+            self.samples.prepare_cell(at, self.neighborhood, self.opaque);
+        }
+        for face in faces {
+            if self.is_shown(at, info, face) {
+                let shade = self.model_shade(at, info, face);
+                self.out[info.layer as usize].push(Place::of(self.origin + at), face.id, shade);
             }
         }
     }

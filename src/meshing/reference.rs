@@ -140,6 +140,23 @@ fn quads_expand_to_the_naive_faces() {
 }
 
 #[test]
+fn plants_take_the_light_of_their_own_cell() {
+    let registry = BlockRegistry::default();
+    let patch = ((12, 16, 12), (19, 16, 19));
+    let torch = (14, 17, 14);
+    let scene = scene_with(&registry, &[(patch.0, patch.1, "tall_grass"), (torch, torch, "torch")]);
+    let grid = scene.grid();
+    let (mut faces, _) = unit_faces(&grid, BlockBox::new((0, 0, 0), (31, 31, 31)), &scene.tables, BEST);
+    faces.retain(|face| face.0.y == 16);
+    assert_eq!(faces.len(), 2 * 8 * 8);
+    for (pos, _, corners) in faces {
+        let light = grid.tile(pos.tile()).light_at(pos.cell());
+        assert!(light.block() > 0);
+        assert_eq!(corners, [[light.sky() * 2, light.block() * 2, 0]; 4], "at {pos}");
+    }
+}
+
+#[test]
 fn light_does_not_leak_between_walls_that_meet_along_an_edge() {
     let registry = BlockRegistry::default();
     let scene = scene_with(
