@@ -12,7 +12,7 @@ use crate::{
     coords::{Face, cell_offset},
     storage::{Light, set_bits},
 };
-use bevy::math::{IVec3, Vec3};
+use bevy::math::{IVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 
 /// The opacity of a block that no light enters.
@@ -98,6 +98,10 @@ impl TileMesher<'_> {
         let looks_out = face.on_side.is_some() || (info.opacity() == FULL_OPACITY && self.samples.is_open(front));
         let lit_from = if looks_out { front } else { at };
         let whole_side = self.samples.shade(lit_from, facing, self.quality);
+        // Where all corners are alike, or the face spans the whole side, blending changes nothing.
+        if whole_side.can_stretch() == [true; 2] || face.span == [Vec2::ZERO, Vec2::ONE] {
+            return whole_side;
+        }
         let [a, b, c, d] = [0, 1, 2, 3].map(|corner| Vec3::from(whole_side.corner(corner).to_array().map(f32::from)));
         Shade::from_corners(core::array::from_fn(|corner| {
             let s = face.span[corner % 2].x;
