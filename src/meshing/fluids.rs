@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     coords::{Face, cell_offset},
+    simd::vectorized,
     storage::CellMask,
 };
 use bevy::math::IVec3;
@@ -31,10 +32,14 @@ impl TileMesher<'_> {
         fluids.sort_unstable();
         fluids.dedup();
         for fluid in fluids {
-            self.fluid(fluid);
+            vectorized(
+                #[inline(always)]
+                |_| self.fluid(fluid),
+            );
         }
     }
 
+    #[inline(always)]
     fn fluid(&mut self, fluid: u8) {
         let neighborhood = self.neighborhood;
         let tables = neighborhood.tables;
@@ -49,11 +54,18 @@ impl TileMesher<'_> {
         visible[Face::PosY as usize] = exposed[Face::PosY as usize];
 
         let any_visible = visible.iter().fold(CellMask::EMPTY, |any, visible| any | *visible);
+        if any_visible.is_empty() {
+            return;
+        }
         self.samples.prepare(&any_visible, neighborhood, self.opaque);
         let tile = Place::of(self.origin);
         let layer = entry.layer as usize;
         let covering_models = neighborhood.middle().blocks.select(|block| tables.traits(block).covers);
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
+            // Still water shows only its surface.
+            if visible.is_empty() {
+                continue;
+            }
             // A model that stands in the fluid hides the sides of its own cell that it covers.
             for cell in (*visible & covering_models).cells() {
                 let cover = neighborhood.info(cell_offset(cell)).opaque_cover(face);
