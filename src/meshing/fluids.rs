@@ -7,12 +7,14 @@ use super::{
     quad::Place,
     repeats::Repeats,
     shade::{CornerShade, Shade},
+    shifts::{next_in_y_layer, previous_in_y_layer},
+    tile_bits::{ROW_CELLS, X, YLayer, Z},
     tile_mesher::TileMesher,
 };
 use crate::{
     coords::{Face, cell_offset},
-    simd::vectorized,
-    storage::CellMask,
+    simd::{each, vectorized},
+    storage::{CellMask, EAST_EDGE, WEST_EDGE},
 };
 use bevy::math::IVec3;
 use smallvec::SmallVec;
@@ -23,6 +25,12 @@ const NO_FLUID: u8 = 0;
 const DRY: u8 = u8::MAX;
 /// Among 3×3 cells, the 2×2 that share a corner, counted from the first of them.
 const CELLS_AT_CORNER: [usize; 4] = [0, 1, 3, 4];
+/// The cells of a y-layer whose eight neighbours in it are all in the tile.
+const AWAY_FROM_SIDES: YLayer = {
+    let inner = !(WEST_EDGE | EAST_EDGE);
+    // The shifts empty the first and the last row.
+    [inner << ROW_CELLS, inner, inner, inner >> ROW_CELLS]
+};
 
 impl TileMesher<'_> {
     pub fn fluids(&mut self) {
@@ -61,6 +69,7 @@ impl TileMesher<'_> {
         let tile = Place::of(self.origin);
         let layer = entry.layer as usize;
         let covering_models = neighborhood.middle().blocks.select(|block| tables.traits(block).covers);
+        let flat = FlatSurface::find(neighborhood, fluid, &(wet.inner & !exposed[Face::PosY as usize]));
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
             // Still water shows only its surface.
             if visible.is_empty() {
@@ -77,7 +86,9 @@ impl TileMesher<'_> {
                 // Under a ceiling, the surface takes the light of its own cell.
                 let lit_from = if self.samples.is_open(front) { front } else { at };
                 let light = self.samples.shade(lit_from, face, self.quality);
-                self.shades[cell] = light.with_occlusion_of(drops(neighborhood, fluid, at, face));
+                let is_flat = face == Face::PosY && flat.cells.get(cell);
+                let drops = if is_flat { flat.drops } else { drops(neighborhood, fluid, at, face) };
+                self.shades[cell] = light.with_occlusion_of(drops);
             }
             let mut merges = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.merge_scratch);
             merges.retain_equal_shades(self.shades);
@@ -87,6 +98,42 @@ impl TileMesher<'_> {
             });
         }
     }
+}
+
+/// The part of a fluid's surface whose height is known without a look at each cell's neighbours.
+struct FlatSurface {
+    cells: CellMask,
+    /// What [`drops`] gives for the top of each.
+    drops: Shade,
+}
+
+impl FlatSurface {
+    /// A corner is as high as the highest cell that shares it. So the fullest cells of a tile are flat, unless one
+    /// beside them is `submerged` or lies in another tile.
+    #[inline(always)]
+    fn find(neighborhood: &Neighborhood, fluid: u8, submerged: &CellMask) -> Self {
+        let tables = neighborhood.tables;
+        let blocks = &neighborhood.middle().blocks;
+        let wet = blocks.blocks().map(|block| tables.traits(block)).filter(|traits| traits.fluid == fluid);
+        let least_drop = wet.map(|traits| traits.fluid_drop).min().expect("the tile holds the fluid");
+        let mut cells = blocks.select(|block| {
+            let traits = tables.traits(block);
+            traits.fluid == fluid && traits.fluid_drop == least_drop
+        });
+        for (cells, &submerged) in cells.layers_mut().iter_mut().zip(submerged.layers()) {
+            let raised = widened(widened(submerged, X), Z);
+            *cells = each(|word| cells[word] & AWAY_FROM_SIDES[word] & !raised[word]);
+        }
+        Self { cells, drops: Shade::from_corners([CornerShade { sky: 0, block: 0, occlusion: least_drop }; 4]) }
+    }
+}
+
+/// `cells` with their two neighbours along x or z. It is right only for [`AWAY_FROM_SIDES`].
+#[inline(always)]
+fn widened(cells: YLayer, axis: usize) -> YLayer {
+    let next = next_in_y_layer(cells, axis);
+    let previous = previous_in_y_layer(cells, axis);
+    each(|word| previous[word] | cells[word] | next[word])
 }
 
 /// How far each corner of a face lies below the top of its cell, in place of occlusion.
