@@ -6,7 +6,7 @@ use super::{
     flood::Flood,
     layer::is_irregular,
     relit::Relit,
-    volume::{KeptLight, LightVolume, Slot},
+    volume::{LightVolume, Slot},
 };
 use crate::{
     block::{Block, Tables},
@@ -71,7 +71,7 @@ pub(crate) fn first_light(columns: &mut [(ColumnPos, Column)], tables: &Tables, 
         let alone = core::slice::from_mut(entry);
         for &channel in Channel::of_world(has_sky) {
             let sunlit: &[Leftover] = if channel == Channel::Sky { &shaped_in_sun[..] } else { &[] };
-            let volume = LightVolume::new(alone, tables, channel, KeptLight::Protected);
+            let volume = LightVolume::new(alone, tables, channel);
             for relit in finish_leftovers(volume, sunlit, &irregular) {
                 relit.apply(alone);
             }

@@ -2,7 +2,7 @@
 
 use super::{
     relit::Relit,
-    volume::{Address, KeptLight, LightVolume, Slot},
+    volume::{Address, LightVolume, Slot},
 };
 use crate::{
     block::{Block, Tables, Traits},
@@ -70,7 +70,7 @@ pub(crate) fn relight(
     let mut relit = Vec::new();
     let mut writes = 0;
     for &channel in Channel::of_world(has_sky) {
-        let mut volume = LightVolume::new(columns, tables, channel, KeptLight::Overwritten);
+        let mut volume = LightVolume::new(columns, tables, channel);
         relight_channel(&mut volume, edits, lowest_tile, &mut changed);
         writes += volume.writes;
         relit.extend(volume.finish());

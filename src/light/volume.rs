@@ -24,15 +24,6 @@ pub(super) struct Slot {
 /// A cell's index in [`LightVolume::cells`]: its page times [`TILE_CELLS`], plus its index in its tile.
 pub(super) type Address = usize;
 
-/// What happens to the light of columns that keep what their source gave them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum KeptLight {
-    /// They give light to their neighbours, and take none.
-    Protected,
-    /// They are lit like any other.
-    Overwritten,
-}
-
 /// In place of a page: it has not been asked for yet.
 const UNKNOWN: u32 = u32::MAX;
 /// In place of a page: the volume has no tile there.
@@ -46,7 +37,6 @@ pub(super) struct LightVolume<'a> {
     columns: &'a [(ColumnPos, Column)],
     pub tables: &'a Tables,
     pub channel: Channel,
-    kept_light: KeptLight,
     index_of: HashMap<ColumnPos, usize>,
     /// Per column and tile, its page once it is unpacked.
     page_of: Vec<u32>,
@@ -71,17 +61,11 @@ struct Page {
 }
 
 impl<'a> LightVolume<'a> {
-    pub fn new(
-        columns: &'a [(ColumnPos, Column)],
-        tables: &'a Tables,
-        channel: Channel,
-        kept_light: KeptLight,
-    ) -> Self {
+    pub fn new(columns: &'a [(ColumnPos, Column)], tables: &'a Tables, channel: Channel) -> Self {
         Self {
             columns,
             tables,
             channel,
-            kept_light,
             index_of: columns.iter().enumerate().map(|(index, (pos, _))| (*pos, index)).collect(),
             page_of: vec![UNKNOWN; columns.iter().map(|(_, column)| column.tiles.len()).sum()],
             pages: Vec::new(),
@@ -132,10 +116,7 @@ impl<'a> LightVolume<'a> {
 
     fn unpack(&mut self, slot: Slot) {
         let tile = self.tile(slot);
-        let is_protected = self.kept_light == KeptLight::Protected && self.column(slot.column).keeps_light;
         let cost = |block: Block| match self.tables.traits(block) {
-            // No light is bright enough to pay this.
-            _ if is_protected => MAX_LIGHT,
             traits if traits.shaped => SHAPED,
             traits => traits.opacity.max(1),
         };
