@@ -15,7 +15,7 @@ pub use components::{BiomeStorage, BlockStorage, LightStorage};
 pub use light::Light;
 
 pub(crate) use biomes::{BiomeTile, TILE_PATCHES};
-pub(crate) use blocks::{BlockTile, DenseBlocks};
+pub(crate) use blocks::{BlockTile, CountedPlanes, DenseBlocks};
 pub(crate) use grid::{Column, Tile, TileGrid};
 pub(crate) use heightmap::Heightmap;
 pub(crate) use light::{Channel, LEVEL_BITS, LIGHT_LEVELS, LightRows, LightTile, MAX_LIGHT, TileLight};

@@ -11,6 +11,7 @@ mod copy;
 mod error;
 mod fields;
 mod lease;
+mod paletted;
 mod record;
 mod saved_entity;
 mod schema;

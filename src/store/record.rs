@@ -8,19 +8,15 @@ use super::{
 };
 use crate::{
     block::{Biome, Block, BlockRegistry, Tables},
-    coords::{BlockPos, ChunkLayout, ColumnPos, TILE_CELLS},
-    storage::{BiomeTile, BlockTile, Column, TILE_PATCHES, Tile},
+    coords::{BlockPos, ChunkLayout, ColumnPos},
+    storage::{Column, TILE_PATCHES, Tile},
     world::{ColumnData, ColumnState, Provenance},
 };
 use bevy::math::IVec3;
-use bitvec::{order::Lsb0, vec::BitVec};
 use std::collections::BTreeMap;
 
 /// The tile heights that any settings can reach.
 const TILE_HEIGHTS: core::ops::Range<i32> = -256..512;
-/// The widest palette index that the format allows.
-const MAX_INDEX_BITS: usize = 13;
-const BYTE_BITS: usize = u8::BITS as usize;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ColumnRecord {
@@ -153,75 +149,20 @@ impl TileV1 {
     /// `blocks` and `biomes` are what the record's names stand for.
     fn decode(&self, blocks: &[Block], biomes: &[Biome]) -> Result<Tile, StoreError> {
         let misfit = || StoreError::damaged("a palette does not fit its indices");
-        let blocks = self.blocks.unpack::<_, TILE_CELLS>(blocks).ok_or_else(misfit)?;
-        let biomes = self.biomes.unpack::<_, TILE_PATCHES>(biomes).ok_or_else(misfit)?;
-        Ok(Tile { blocks: BlockTile::from_dense(&blocks), biomes: BiomeTile::from_patches(biomes), ..Tile::default() })
-    }
-}
-
-/// The bits of an index into a palette of this length.
-fn index_bits(palette_length: usize) -> usize {
-    palette_length.next_power_of_two().ilog2() as usize
-}
-
-impl PalettedV1 {
-    /// A tile's planes are stored just as they lie in memory.
-    fn of_blocks(tile: &BlockTile, tables: &Tables, names: &mut Names<Block>) -> Self {
-        let name_of_entry = |(block, count): (Block, usize)| {
-            // A free palette entry is never pointed at, so any name in use can stand in for it.
-            let block = if count > 0 { block } else { tile.get(0) };
-            names.number(block, tables.info(block).state())
-        };
-        let palette = tile.palette().map(name_of_entry).collect();
-        Self { palette, planes: bytemuck::cast_slice(tile.planes()).to_vec() }
-    }
-
-    fn of_biomes(tile: &BiomeTile, tables: &Tables, names: &mut Names<Biome>) -> Self {
-        let patches = tile.patches().map(|biome| names.number(biome, &tables.biomes[biome.index()].name));
-        let mut palette = patches.to_vec();
-        palette.sort_unstable();
-        palette.dedup();
-        let mut planes = BitVec::<u8, Lsb0>::new();
-        for bit in 0..index_bits(palette.len()) {
-            for name in patches {
-                let index = palette.partition_point(|&listed| listed < name);
-                planes.push((index >> bit) & 1 == 1);
-            }
-        }
-        Self { palette, planes: planes.into_vec() }
-    }
-
-    /// The value of each cell, where `named` is what the record's names stand for. None if the parts do not fit.
-    fn unpack<T: Copy, const CELLS: usize>(&self, named: &[T]) -> Option<[T; CELLS]> {
-        let palette: Vec<T> =
-            self.palette.iter().map(|&name| named.get(name as usize).copied()).collect::<Option<_>>()?;
-        let bits = index_bits(palette.len());
-        if bits > MAX_INDEX_BITS || self.planes.len() != bits * CELLS / BYTE_BITS {
-            return None;
-        }
-        let mut cells = [*palette.first()?; CELLS];
-        if bits == 0 {
-            return Some(cells);
-        }
-        for (cell, value) in cells.iter_mut().enumerate() {
-            let index: usize = (0..bits).map(|bit| self.plane_bit::<CELLS>(bit, cell) << bit).sum();
-            *value = *palette.get(index)?;
-        }
-        Some(cells)
-    }
-
-    /// A cell's 0 or 1 in one plane. `CELLS` is a multiple of 8, so every plane starts on a byte.
-    #[inline(always)]
-    fn plane_bit<const CELLS: usize>(&self, plane: usize, cell: usize) -> usize {
-        let byte = self.planes[(plane * CELLS + cell) / BYTE_BITS];
-        usize::from((byte >> (cell % BYTE_BITS)) & 1)
+        let blocks = self.blocks.to_blocks(blocks).ok_or_else(misfit)?;
+        let biomes = self.biomes.to_biomes(biomes).ok_or_else(misfit)?;
+        Ok(Tile { blocks, biomes, ..Tile::default() })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::mutated;
+    use crate::{
+        coords::TILE_CELLS,
+        storage::{BiomeTile, BlockTile},
+        store::mutated,
+    };
 
     fn sample(registry: &BlockRegistry) -> ColumnRecord {
         let blocks = ["stone", "log[axis=x]", "dropped[kind=old]"].map(|name| registry.get_or_keep(name).unwrap());

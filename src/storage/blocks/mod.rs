@@ -3,9 +3,12 @@
 //! Plane `k` holds bit `k` of every cell's index. That wastes no bits at any palette size, and
 //! "which cells hold these blocks?" is answered 64 cells at a time, without unpacking any.
 
+mod counted;
 mod from_masks;
 mod select;
 mod write;
+
+pub(crate) use counted::CountedPlanes;
 
 use super::{
     ARC_HEADER, CellMask,
