@@ -6,6 +6,7 @@ use super::{
 };
 use bevy::platform::collections::HashMap;
 use core::hash::Hash;
+use serde::{Deserialize, de::DeserializeOwned};
 
 /// The version and the kind.
 const HEADER_BYTES: usize = 2;
@@ -39,7 +40,17 @@ pub(super) fn is_of_kind<T: Payload>(bytes: &[u8]) -> bool {
 }
 
 /// The inverse of [`seal`]. The bytes may come from anywhere.
-pub(crate) fn unseal<T: Payload>(bytes: &[u8]) -> Result<T, StoreError> {
+pub(crate) fn unseal<T: Payload + DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
+    parse(&unpack::<T>(bytes)?)
+}
+
+/// The second half of [`unseal`], for a payload that borrows from its unpacked bytes.
+pub(super) fn parse<'a, T: Deserialize<'a>>(plain: &'a [u8]) -> Result<T, StoreError> {
+    postcard::from_bytes(plain).map_err(StoreError::damaged)
+}
+
+/// The first half of [`unseal`]: checks the envelope, and takes the encoded `T` out of it.
+pub(super) fn unpack<T: Payload>(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
     let cut_short = || StoreError::damaged("it is cut short");
     let (body, checksum) = bytes.split_last_chunk::<CHECKSUM_BYTES>().ok_or_else(cut_short)?;
     let (&[version, kind], sized_block) = body.split_first_chunk::<HEADER_BYTES>().ok_or_else(cut_short)?;
@@ -57,8 +68,7 @@ pub(crate) fn unseal<T: Payload>(bytes: &[u8]) -> Result<T, StoreError> {
     if size > MAX_UNPACKED_BYTES {
         return Err(TOO_LARGE);
     }
-    let plain = lz4_flex::decompress(block, size).map_err(StoreError::damaged)?;
-    postcard::from_bytes(&plain).map_err(StoreError::damaged)
+    lz4_flex::decompress(block, size).map_err(StoreError::damaged)
 }
 
 /// Numbers the names that a record uses, in order of first use.

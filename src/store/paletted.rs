@@ -8,6 +8,7 @@ use crate::{
 };
 use bitvec::{order::Lsb0, vec::BitVec};
 use smallvec::SmallVec;
+use std::borrow::Cow;
 
 /// The widest palette index that the format allows.
 const MAX_INDEX_BITS: usize = 13;
@@ -22,16 +23,16 @@ fn index_bits(palette_length: usize) -> usize {
     palette_length.next_power_of_two().ilog2() as usize
 }
 
-impl PalettedV1 {
+impl<'a> PalettedV1<'a> {
     /// A tile's planes are stored just as they lie in memory.
-    pub(super) fn of_blocks(tile: &BlockTile, tables: &Tables, names: &mut Names<Block>) -> Self {
+    pub(super) fn of_blocks(tile: &'a BlockTile, tables: &Tables, names: &mut Names<Block>) -> Self {
         let name_of_entry = |(block, count): (Block, usize)| {
             // A free palette entry is never pointed at, so any name in use can stand in for it.
             let block = if count > 0 { block } else { tile.get(0) };
             names.number(block, tables.info(block).state())
         };
         let palette = tile.palette().map(name_of_entry).collect();
-        Self { palette, planes: bytemuck::cast_slice(tile.planes()).to_vec() }
+        Self { palette, planes: Cow::Borrowed(bytemuck::cast_slice::<CellMask, u8>(tile.planes())) }
     }
 
     pub(super) fn of_biomes(tile: &BiomeTile, tables: &Tables, names: &mut Names<Biome>) -> Self {
@@ -46,7 +47,7 @@ impl PalettedV1 {
                 planes.push((index >> bit) & 1 == 1);
             }
         }
-        Self { palette, planes: planes.into_vec() }
+        Self { palette, planes: Cow::Owned(planes.into_vec()) }
     }
 
     /// `named` is what the record's names stand for. None if the parts do not fit.
@@ -109,7 +110,7 @@ mod tests {
     }
 
     /// Some have a name or an index out of range, or planes of the wrong size.
-    fn random_paletted(cells: usize, rng: &mut fastrand::Rng) -> PalettedV1 {
+    fn random_paletted(cells: usize, rng: &mut fastrand::Rng) -> PalettedV1<'static> {
         let entries = rng.usize(..20);
         let palette = (0..entries).map(|_| rng.usize(..=NAMES) as u32).collect();
         let index_limit = entries.max(1) + usize::from(rng.u8(..8) == 0);
@@ -118,7 +119,7 @@ mod tests {
         for bit in 0..index_bits(entries) + usize::from(rng.u8(..8) == 0) {
             indices.iter().for_each(|&index| planes.push((index >> bit) & 1 == 1));
         }
-        PalettedV1 { palette, planes: planes.into_vec() }
+        PalettedV1 { palette, planes: Cow::Owned(planes.into_vec()) }
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! One column as the store sees it, and its conversion to and from bytes.
 
 use super::{
-    codec::{Names, is_of_kind, seal, unseal},
+    codec::{Names, is_of_kind, parse, seal, unpack},
     error::StoreError,
     saved_entity::SavedEntity,
     schema::{ColumnV1, ColumnWithDataV1, EntityV1, PalettedV1, TileV1},
@@ -95,11 +95,10 @@ impl ColumnRecord {
     }
 
     pub fn from_bytes(bytes: &[u8], registry: &BlockRegistry) -> Result<Self, StoreError> {
-        let ColumnWithDataV1 { column, data } = if is_of_kind::<ColumnWithDataV1>(bytes) {
-            unseal(bytes)?
-        } else {
-            ColumnWithDataV1 { column: unseal(bytes)?, data: Vec::new() }
-        };
+        let has_data = is_of_kind::<ColumnWithDataV1>(bytes);
+        let plain = if has_data { unpack::<ColumnWithDataV1>(bytes)? } else { unpack::<ColumnV1>(bytes)? };
+        let ColumnWithDataV1 { column, data } =
+            if has_data { parse(&plain)? } else { ColumnWithDataV1 { column: parse(&plain)?, data: Vec::new() } };
         // Before the names are looked up, because that adds unknown ones to the registry for good.
         column.check()?;
         let blocks = registry.get_or_keep_all(&column.block_names)?;
@@ -117,7 +116,7 @@ impl ColumnRecord {
     }
 }
 
-impl ColumnV1 {
+impl ColumnV1<'_> {
     fn pos(&self) -> ColumnPos {
         ColumnPos::new(self.x, self.z)
     }
@@ -145,7 +144,7 @@ impl EntityV1 {
     }
 }
 
-impl TileV1 {
+impl TileV1<'_> {
     /// `blocks` and `biomes` are what the record's names stand for.
     fn decode(&self, blocks: &[Block], biomes: &[Biome]) -> Result<Tile, StoreError> {
         let misfit = || StoreError::damaged("a palette does not fit its indices");

@@ -2,12 +2,13 @@
 //!
 //! Fields are encoded by position, so these types must never change. A new version adds new ones.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use std::borrow::Cow;
 
 pub(super) const VERSION: u8 = 1;
 
 /// The type inside an envelope.
-pub(crate) trait Payload: Serialize + for<'de> Deserialize<'de> {
+pub(crate) trait Payload: Serialize {
     const KIND: u8;
 }
 
@@ -17,34 +18,44 @@ pub(super) struct HeaderV1 {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct ColumnV1 {
+pub(super) struct ColumnV1<'a> {
     pub x: i32,
     pub z: i32,
     pub block_names: Vec<String>,
     pub biome_names: Vec<String>,
-    pub tiles: Vec<TileV1>,
+    #[serde(borrow)]
+    pub tiles: Vec<TileV1<'a>>,
     pub entities: Vec<EntityV1>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct ColumnWithDataV1 {
-    pub column: ColumnV1,
+pub(super) struct ColumnWithDataV1<'a> {
+    #[serde(borrow)]
+    pub column: ColumnV1<'a>,
     pub data: Vec<(String, Vec<u8>)>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct TileV1 {
+pub(super) struct TileV1<'a> {
     pub y: i32,
-    pub blocks: PalettedV1,
-    pub biomes: PalettedV1,
+    #[serde(borrow)]
+    pub blocks: PalettedV1<'a>,
+    #[serde(borrow)]
+    pub biomes: PalettedV1<'a>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct PalettedV1 {
+pub(super) struct PalettedV1<'a> {
     /// Indices into the record's names.
     pub palette: Vec<u32>,
     /// Bit 0 of every cell's index, then bit 1, and so on.
-    pub planes: Vec<u8>,
+    #[serde(borrow, serialize_with = "all_at_once")]
+    pub planes: Cow<'a, [u8]>,
+}
+
+/// Postcard encodes a run of bytes exactly as it does a list of `u8`, but with one copy.
+fn all_at_once<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,14 +87,33 @@ impl Payload for HeaderV1 {
     const KIND: u8 = b'H';
 }
 
-impl Payload for ColumnV1 {
+impl Payload for ColumnV1<'_> {
     const KIND: u8 = b'C';
 }
 
-impl Payload for ColumnWithDataV1 {
+impl Payload for ColumnWithDataV1<'_> {
     const KIND: u8 = b'D';
 }
 
 impl Payload for EditsV1 {
     const KIND: u8 = b'E';
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn planes_are_encoded_as_a_plain_list_and_read_without_a_copy() {
+        let mut rng = fastrand::Rng::with_seed(33);
+        for length in [0, 8, 127, 128, 512, 20_000] {
+            let planes: Vec<u8> = (0..length).map(|_| rng.u8(..)).collect();
+            let palette = vec![rng.u32(..), 0];
+            let expected = postcard::to_stdvec(&(&palette, &planes)).unwrap();
+            let written = postcard::to_stdvec(&PalettedV1 { palette, planes: Cow::Borrowed(&planes[..]) }).unwrap();
+            assert_eq!(written, expected);
+            let read: PalettedV1 = postcard::from_bytes(&written).unwrap();
+            assert!(matches!(read.planes, Cow::Borrowed(bytes) if *bytes == planes[..]));
+        }
+    }
 }
