@@ -5,13 +5,13 @@ use super::{
     names::NAMES,
     nbt::{self, Compound},
     palette::Paletted,
-    section::{self, AnvilSection},
+    section::{self, AnvilSection, Section},
     status::{self, Progress},
     version,
 };
 use crate::{
     coords::ColumnPos,
-    storage::{BiomeTile, LightTile, TileLight},
+    storage::{BiomeTile, Channel, LightTile, TileLight},
 };
 use fastnbt::Value;
 use std::collections::BTreeMap;
@@ -33,13 +33,13 @@ const IMPORTED_TAGS: &[&str] = &[
     "Biomes",
 ];
 
-pub(super) struct AnvilChunk {
+pub(super) struct AnvilChunk<S = AnvilSection> {
     pub version: i32,
     pub pos: Option<ColumnPos>,
     pub progress: Progress,
     /// Whether the stored light can be trusted.
     pub has_light: bool,
-    pub sections: BTreeMap<i8, AnvilSection>,
+    pub sections: BTreeMap<i8, S>,
 }
 
 impl AnvilChunk {
@@ -55,12 +55,9 @@ impl AnvilChunk {
 
     /// `floor` places the biomes of a 1.17 dimension of unusual height.
     pub fn from_nbt(root: &Compound, floor: i32) -> Parsed<Self> {
-        let (version, level) = (version::of_chunk(root)?, nbt::level(root));
-        let pos = nbt::int(level.get("xPos")).zip(nbt::int(level.get("zPos"))).map(|(x, z)| ColumnPos::new(x, z));
-        let progress = Progress::of(level);
-        let has_light = progress == Progress::Full && nbt::int(level.get("isLightOn")) == Some(1);
-        let mut chunk = Self { version, pos, progress, has_light, sections: BTreeMap::new() };
-        chunk.read_sections(level).map_err(|kind| version::blame(version, kind))?;
+        let mut chunk = Self::without_sections(root)?;
+        let level = nbt::level(root);
+        chunk.read_sections(level).map_err(|kind| version::blame(chunk.version, kind))?;
         if let Some(Value::IntArray(biomes)) = level.get("Biomes") {
             add_numbered_biomes(&mut chunk.sections, biomes, floor);
         }
@@ -105,6 +102,17 @@ impl AnvilChunk {
         }
         Ok(listed.as_slice())
     }
+}
+
+impl<S: Section> AnvilChunk<S> {
+    /// Reads only what the chunk says about itself.
+    pub fn without_sections(root: &Compound) -> Parsed<Self> {
+        let (version, level) = (version::of_chunk(root)?, nbt::level(root));
+        let pos = nbt::int(level.get("xPos")).zip(nbt::int(level.get("zPos"))).map(|(x, z)| ColumnPos::new(x, z));
+        let progress = Progress::of(level);
+        let has_light = progress == Progress::Full && nbt::int(level.get("isLightOn")) == Some(1);
+        Ok(Self { version, pos, progress, has_light, sections: BTreeMap::new() })
+    }
 
     /// False for a chunk whose terrain the game has yet to shape.
     pub fn has_land(&self) -> bool {
@@ -112,27 +120,26 @@ impl AnvilChunk {
     }
 
     pub fn has_blocks(&self) -> bool {
-        self.sections.values().any(AnvilSection::has_blocks)
+        self.sections.values().any(S::has_blocks)
     }
 
     pub fn stores_sky_light(&self) -> bool {
-        self.sections.values().any(|section| section.sky_light().is_some())
+        self.sections.values().any(|section| section.stored_light()[Channel::Sky as usize].is_some())
     }
 
-    pub fn section(&self, y: i32) -> Option<&AnvilSection> {
+    pub fn section(&self, y: i32) -> Option<&S> {
         self.sections.get(&y.try_into().ok()?)
     }
 
     /// The sky and block light of the section at `y`, with what the file leaves out filled in.
     pub fn light(&self, y: i32) -> TileLight {
-        let stored = |y: i32, channel: usize| self.section(y)?.light[channel].as_deref();
+        let stored = |y: i32, channel: usize| self.section(y)?.stored_light()[channel].as_deref();
         let sky = match (y..=i8::MAX.into()).find_map(|above| Some((above, stored(above, 0)?))) {
             None => LightTile::Uniform(15),
             Some((found, rows)) if found == y => LightTile::from_rows(rows),
             Some((found, _))
-                if (y - 1..=found).any(|near| {
-                    (near < found || found == y + 1) && self.section(near).is_some_and(AnvilSection::has_blocks)
-                }) =>
+                if (y - 1..=found)
+                    .any(|near| (near < found || found == y + 1) && self.section(near).is_some_and(S::has_blocks)) =>
             {
                 LightTile::Uniform(0)
             }

@@ -16,6 +16,7 @@ mod section;
 mod source;
 mod status;
 mod version;
+mod walk;
 
 pub use error::{AnvilError, AnvilErrorKind};
 pub use export::AnvilExport;

@@ -22,6 +22,17 @@ pub(super) const LIGHT_TAGS: [&str; 2] = ["SkyLight", "BlockLight"];
 /// Sky, then block light.
 pub(super) type StoredLight = [Option<Box<LightRows>>; 2];
 
+/// What loading a column needs of a section, in whatever form it was read.
+pub(super) trait Section {
+    /// Whether any cell is not air.
+    fn has_blocks(&self) -> bool;
+
+    fn stored_light(&self) -> &StoredLight;
+
+    /// The blocks and biomes, without light.
+    fn to_tile(&self, registry: &BlockRegistry) -> Result<Tile, BlockError>;
+}
+
 /// 16³ blocks as Minecraft stores them, with blocks and biomes by name.
 ///
 /// Cells are numbered `y * 256 + z * 16 + x`. Positions are taken modulo 16.
@@ -146,11 +157,6 @@ impl AnvilSection {
         }
     }
 
-    pub(super) fn has_blocks(&self) -> bool {
-        let solid: Vec<bool> = self.blocks.palette.iter().map(|name| !is_air(name)).collect();
-        solid.contains(&true) && self.blocks.indices.iter().any(|&index| solid[usize::from(index)])
-    }
-
     pub(super) fn unlit_from_tags(tags: &Compound, version: i32) -> Parsed<Self> {
         let y = read_y(tags).ok_or_else(|| damaged("a section has no `Y` from -128 to 127"))?;
         let in_section = |kind: AnvilErrorKind| kind.within(format_args!("section {y}"));
@@ -177,8 +183,18 @@ impl AnvilSection {
             light: light_of(tile, has_sky),
         }
     }
+}
 
-    /// The blocks and biomes, without light.
+impl Section for AnvilSection {
+    fn has_blocks(&self) -> bool {
+        let solid: Vec<bool> = self.blocks.palette.iter().map(|name| !is_air(name)).collect();
+        solid.contains(&true) && self.blocks.indices.iter().any(|&index| solid[usize::from(index)])
+    }
+
+    fn stored_light(&self) -> &StoredLight {
+        &self.light
+    }
+
     fn to_tile(&self, registry: &BlockRegistry) -> Result<Tile, BlockError> {
         let blocks = registry.get_or_keep_all(&self.blocks.palette)?;
         let biomes = self.biomes.palette.iter().map(|name| registry.biome(name)).collect::<Result<Vec<_>, _>>()?;
@@ -247,7 +263,7 @@ pub(super) fn light_of(tile: &Tile, has_sky: bool) -> StoredLight {
     [has_sky.then(|| rows(&tile.light[Channel::Sky])), Some(rows(&tile.light[Channel::Block]))]
 }
 
-fn is_air(name: &str) -> bool {
+pub(super) fn is_air(name: &str) -> bool {
     matches!(name, AIR | "minecraft:cave_air" | "minecraft:void_air" | "air")
 }
 

@@ -5,7 +5,7 @@ use super::{
     names::define_minecraft_blocks,
     probe::Probe,
     region,
-    section::{AIR, AnvilSection},
+    section::{AIR, AnvilSection, Section},
     status::Progress,
 };
 use crate::{
@@ -15,6 +15,7 @@ use crate::{
     settings::VoxelSettings,
 };
 use bevy::prelude::*;
+use core::ops::Range;
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
@@ -138,27 +139,74 @@ impl AnvilSource {
 
     /// Reads one chunk's sections, lowest first. None if it is missing, or unfinished and left out.
     pub fn sections(&self, column: ColumnPos) -> Result<Option<Vec<AnvilSection>>, AnvilError> {
-        Ok(self.read(column, 0)?.map(|chunk| chunk.sections.into_values().collect()))
+        let Some(bytes) = self.read(column)? else { return Ok(None) };
+        Ok(self.import(&bytes, column, 0)?.map(|chunk| chunk.sections.into_values().collect()))
     }
 
-    fn read(&self, column: ColumnPos, floor: i32) -> Result<Option<AnvilChunk>, AnvilError> {
+    /// The chunk's NBT, unpacked.
+    fn read(&self, column: ColumnPos) -> Result<Option<Vec<u8>>, AnvilError> {
         if !self.covers(column) {
             return Ok(None);
         }
-        let path = self.path_of(column);
-        let located = |kind: AnvilErrorKind| kind.at(&path, Some(column));
-        let Some(bytes) = region::read_chunk(&path, column).map_err(located)? else { return Ok(None) };
-        let chunk = AnvilChunk::import(&bytes, floor, self.least_progress).map_err(located)?;
-        if let Some(AnvilChunk { pos: Some(stated), .. }) = &chunk
-            && *stated != column
+        region::read_chunk(&self.path_of(column), column).map_err(|kind| self.locate(kind, column))
+    }
+
+    fn import(&self, bytes: &[u8], column: ColumnPos, floor: i32) -> Result<Option<AnvilChunk>, AnvilError> {
+        let chunk = AnvilChunk::import(bytes, floor, self.least_progress).map_err(|kind| self.locate(kind, column))?;
+        self.report_if_moved(column, chunk.as_ref().and_then(|chunk| chunk.pos));
+        Ok(chunk)
+    }
+
+    fn fill(&self, column: &mut ColumnBuilder, chunk: &AnvilChunk<impl Section>) -> Result {
+        let (pos, heights, tiles) = (column.pos(), column.context().y_range(), column.context().layout.tile_range());
+        column.fill_layers(heights.clone(), column.context().registry().get_or_keep(AIR)?);
+        for (&y, section) in &chunk.sections {
+            let y = i32::from(y);
+            if tiles.contains(&y) {
+                let tile = section.to_tile(column.context().registry());
+                column.set_tile(y, tile.map_err(|error| self.locate(error.into(), pos))?);
+            } else if section.has_blocks() {
+                self.report_clipped(pos, y, &heights);
+            }
+        }
+        // Blocks that were lit without a sky would stand in full sun, until an edit gave them shadows.
+        let lacks_sky_light = column.context().has_sky && !chunk.stores_sky_light() && chunk.has_blocks();
+        if chunk.has_light && !self.relight && !lacks_sky_light {
+            column.column.keeps_light = true;
+            tiles.zip(&mut column.column.tiles).for_each(|(y, tile)| tile.light = chunk.light(y));
+        }
+        Ok(())
+    }
+
+    /// `stated` is where the chunk in the slot of `column` says that it belongs.
+    fn report_if_moved(&self, column: ColumnPos, stated: Option<ColumnPos>) {
+        if let Some(stated) = stated
+            && stated != column
             && !self.reported.moved_chunk.swap(true, Ordering::Relaxed)
         {
             warn!(
                 "{}: the slot of chunk {column} holds chunk {stated}; as in the game, it and others like it are placed by their slots",
-                path.display()
+                self.path_of(column).display()
             );
         }
-        Ok(chunk)
+    }
+
+    /// Counts the section at `y`, whose blocks lie outside the world's `heights`.
+    fn report_clipped(&self, pos: ColumnPos, y: i32, heights: &Range<i32>) {
+        if self.reported.clipped_sections.fetch_add(1, Ordering::Relaxed) == 0 {
+            let (path, bottom) = (self.path_of(pos), y * 16);
+            warn!(
+                "{}: chunk {pos} has blocks at y = {bottom} to {}, outside the world's height of {} to {}, so they and others like them are left out; change `min_y` and `chunk_size` to see them",
+                path.display(),
+                bottom + 15,
+                heights.start,
+                heights.end - 1
+            );
+        }
+    }
+
+    fn locate(&self, kind: AnvilErrorKind, column: ColumnPos) -> AnvilError {
+        kind.at(&self.path_of(column), Some(column))
     }
 
     /// Whether the column's region file is one of those that were opened.
@@ -183,35 +231,15 @@ impl ChunkSource for AnvilSource {
     }
 
     fn load(&self, column: &mut ColumnBuilder) -> Result {
-        let (pos, heights, tiles) = (column.pos(), column.context().y_range(), column.context().layout.tile_range());
-        let Some(chunk) = self.read(pos, heights.start)? else {
+        let pos = column.pos();
+        let Some(bytes) = self.read(pos)? else {
             column.mark_absent();
             return Ok(());
         };
-        column.fill_layers(heights.clone(), column.context().registry().get_or_keep(AIR)?);
-        for section in chunk.sections.values() {
-            section.write_to(column).map_err(|error| AnvilErrorKind::Block(error).at(&self.path_of(pos), Some(pos)))?;
-            let y = i32::from(section.y());
-            if !tiles.contains(&y)
-                && section.has_blocks()
-                && self.reported.clipped_sections.fetch_add(1, Ordering::Relaxed) == 0
-            {
-                let (path, bottom) = (self.path_of(pos), y * 16);
-                warn!(
-                    "{}: chunk {pos} has blocks at y = {bottom} to {}, outside the world's height of {} to {}, so they and others like them are left out; change `min_y` and `chunk_size` to see them",
-                    path.display(),
-                    bottom + 15,
-                    heights.start,
-                    heights.end - 1
-                );
-            }
-        }
-        // Blocks that were lit without a sky would stand in full sun, until an edit gave them shadows.
-        let lacks_sky_light = column.context().has_sky && !chunk.stores_sky_light() && chunk.has_blocks();
-        if chunk.has_light && !self.relight && !lacks_sky_light {
-            column.column.keeps_light = true;
-            tiles.zip(&mut column.column.tiles).for_each(|(y, tile)| tile.light = chunk.light(y));
-        }
-        Ok(())
+        let Some(chunk) = self.import(&bytes, pos, column.context().y_range().start)? else {
+            column.mark_absent();
+            return Ok(());
+        };
+        self.fill(column, &chunk)
     }
 }

@@ -1,0 +1,148 @@
+//! Steps through encoded NBT within limits, without copying any of it.
+
+use super::error::{AnvilErrorKind, Parsed, damaged};
+
+pub(super) const MAX_DEPTH: usize = 512;
+pub(super) const MAX_TAGS: usize = 1 << 20;
+
+pub(super) const END: u8 = 0;
+pub(super) const BYTE: u8 = 1;
+pub(super) const SHORT: u8 = 2;
+pub(super) const INT: u8 = 3;
+pub(super) const LONG: u8 = 4;
+pub(super) const FLOAT: u8 = 5;
+pub(super) const DOUBLE: u8 = 6;
+pub(super) const BYTE_ARRAY: u8 = 7;
+pub(super) const STRING: u8 = 8;
+pub(super) const LIST: u8 = 9;
+pub(super) const COMPOUND: u8 = 10;
+pub(super) const INT_ARRAY: u8 = 11;
+pub(super) const LONG_ARRAY: u8 = 12;
+
+/// One named tag of a compound, still encoded.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    pub tag: u8,
+    pub name: &'a [u8],
+    pub payload: &'a [u8],
+}
+
+impl Field<'_> {
+    pub fn write(self, out: &mut Vec<u8>) {
+        out.push(self.tag);
+        out.extend((self.name.len() as u16).to_be_bytes());
+        out.extend_from_slice(self.name);
+        out.extend_from_slice(self.payload);
+    }
+}
+
+pub(super) struct Walk<'a> {
+    bytes: &'a [u8],
+    tags: usize,
+    max_tags: usize,
+}
+
+impl<'a> Walk<'a> {
+    pub fn inside_root(bytes: &'a [u8], max_tags: usize) -> Parsed<Self> {
+        let mut walk = Self { bytes, tags: 0, max_tags };
+        if walk.byte()? != COMPOUND {
+            return Err(damaged("its NBT does not start with a compound"));
+        }
+        walk.skip(STRING, 0)?;
+        Ok(walk)
+    }
+
+    /// The type and name of the next tag of the compound that it is in. None once it has left the compound.
+    #[inline]
+    pub fn next_field(&mut self) -> Parsed<Option<(u8, &'a [u8])>> {
+        let tag = self.byte()?;
+        if tag == END {
+            return Ok(None);
+        }
+        // A name counts as a tag.
+        self.tags += 1;
+        Ok(Some((tag, self.string()?)))
+    }
+
+    /// The type and the number of the elements of the list that it is at.
+    pub fn enter_list(&mut self) -> Parsed<(u8, usize)> {
+        Ok((self.byte()?, self.length()?))
+    }
+
+    /// Steps over a tag's payload, and returns it.
+    pub fn payload(&mut self, tag: u8, depth: usize) -> Parsed<&'a [u8]> {
+        let start = self.bytes;
+        self.skip(tag, depth)?;
+        Ok(&start[..start.len() - self.bytes.len()])
+    }
+
+    /// Steps over a tag's payload. `depth` is the number of lists and compounds around it.
+    pub fn skip(&mut self, tag: u8, depth: usize) -> Parsed<()> {
+        self.tags += 1;
+        if depth > MAX_DEPTH || self.tags > self.max_tags {
+            return Err(AnvilErrorKind::TooLarge("NBT may nest 512 deep, and hold 1,048,576 names and values"));
+        }
+        match tag {
+            BYTE => self.take(size_of::<i8>()).map(drop),
+            SHORT => self.take(size_of::<i16>()).map(drop),
+            INT | FLOAT => self.take(size_of::<i32>()).map(drop),
+            LONG | DOUBLE => self.take(size_of::<i64>()).map(drop),
+            STRING => self.string().map(drop),
+            BYTE_ARRAY => self.array_of::<i8>().map(drop),
+            INT_ARRAY => self.array_of::<i32>().map(drop),
+            LONG_ARRAY => self.array_of::<i64>().map(drop),
+            LIST => {
+                let (element, length) = self.enter_list()?;
+                (0..length).try_for_each(|_| self.skip(element, depth + 1))
+            }
+            COMPOUND => {
+                while let Some((tag, _)) = self.next_field()? {
+                    self.skip(tag, depth + 1)?;
+                }
+                Ok(())
+            }
+            _ => Err(damaged(format!("its NBT has a tag of unknown type {tag}"))),
+        }
+    }
+
+    /// The items of the array that it is at, as big-endian bytes.
+    #[inline]
+    pub fn array_of<T>(&mut self) -> Parsed<&'a [u8]> {
+        let items = self.length()?;
+        self.take(items.saturating_mul(size_of::<T>()))
+    }
+
+    #[inline]
+    pub fn byte(&mut self) -> Parsed<u8> {
+        self.take_fixed().map(u8::from_be_bytes)
+    }
+
+    #[inline]
+    fn string(&mut self) -> Parsed<&'a [u8]> {
+        let length = u16::from_be_bytes(self.take_fixed()?);
+        self.take(length.into())
+    }
+
+    /// The length of a list or an array.
+    #[inline]
+    fn length(&mut self) -> Parsed<usize> {
+        Ok(u32::from_be_bytes(self.take_fixed()?) as usize)
+    }
+
+    #[inline]
+    fn take(&mut self, count: usize) -> Parsed<&'a [u8]> {
+        self.bytes.split_off(..count).ok_or_else(cut_short)
+    }
+
+    #[inline]
+    fn take_fixed<const COUNT: usize>(&mut self) -> Parsed<[u8; COUNT]> {
+        let (taken, rest) = self.bytes.split_first_chunk::<COUNT>().ok_or_else(cut_short)?;
+        self.bytes = rest;
+        Ok(*taken)
+    }
+}
+
+#[cold]
+fn cut_short() -> AnvilErrorKind {
+    damaged("its NBT is cut short")
+}
