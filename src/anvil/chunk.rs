@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     coords::ColumnPos,
-    storage::{BiomeTile, Channel, LightTile, TileLight},
+    storage::{BiomeTile, Channel, LightRows, LightTile, TileLight},
 };
 use fastnbt::Value;
 use std::collections::BTreeMap;
@@ -133,8 +133,7 @@ impl<S: Section> AnvilChunk<S> {
 
     /// The sky and block light of the section at `y`, with what the file leaves out filled in.
     pub fn light(&self, y: i32) -> TileLight {
-        let stored = |y: i32, channel: usize| self.section(y)?.stored_light()[channel].as_deref();
-        let sky = match (y..=i8::MAX.into()).find_map(|above| Some((above, stored(above, 0)?))) {
+        let sky = match self.sky_light_from(y) {
             None => LightTile::Uniform(15),
             Some((found, rows)) if found == y => LightTile::from_rows(rows),
             Some((found, _))
@@ -146,7 +145,17 @@ impl<S: Section> AnvilChunk<S> {
             // In a gap of air, each column repeats the bottom layer of the section above.
             Some((_, rows)) => LightTile::from_rows(&core::array::from_fn(|row| rows[row % 16])),
         };
-        TileLight::new(sky, stored(y, 1).map_or_else(LightTile::default, LightTile::from_rows))
+        let block = self.section(y).and_then(|section| section.stored_light()[Channel::Block as usize].as_deref());
+        TileLight::new(sky, block.map_or_else(LightTile::default, LightTile::from_rows))
+    }
+
+    /// The lowest sky light that is stored at or above `y`, and its height.
+    fn sky_light_from(&self, y: i32) -> Option<(i32, &LightRows)> {
+        let lowest = i8::try_from(y.max(i8::MIN.into())).ok()?;
+        self.sections.range(lowest..).find_map(|(&found, section)| {
+            let rows = section.stored_light()[Channel::Sky as usize].as_deref()?;
+            Some((i32::from(found), rows))
+        })
     }
 }
 
