@@ -17,9 +17,9 @@ use fastnbt::Value;
 use std::collections::BTreeMap;
 
 pub(super) const SECTIONS_TAGS: [&str; 2] = ["sections", "Sections"];
-const MAX_SECTIONS: usize = 256;
+pub(super) const MAX_SECTIONS: usize = 256;
 /// All that an import looks at.
-const IMPORTED_TAGS: &[&str] = &[
+pub(super) const IMPORTED_TAGS: &[&str] = &[
     "DataVersion",
     "Status",
     "status",

@@ -1,6 +1,7 @@
 //! Reads and writes Minecraft Java worlds. See [the manual](crate::manual::anvil).
 
 mod biomes;
+mod borrowed;
 mod chunk;
 mod compression;
 mod error;
@@ -11,6 +12,7 @@ mod nbt;
 mod packing;
 mod palette;
 mod probe;
+mod quick;
 mod region;
 mod section;
 mod source;
@@ -28,7 +30,11 @@ pub use source::AnvilSource;
 /// Runs every parser on `bytes`, as a record and as NBT. Returns whether any accepted them.
 #[cfg(any(test, feature = "internals"))]
 pub(crate) fn parse_anything(bytes: &[u8]) -> bool {
-    let parse = |plain: &[u8]| chunk::AnvilChunk::import(plain, 0, status::Progress::Unfinished).is_ok();
+    let least = status::Progress::Unfinished;
+    let parse = |plain: &[u8]| {
+        let is_read_quickly = quick::import(plain, least).is_ok();
+        is_read_quickly | chunk::AnvilChunk::import(plain, 0, least).is_ok()
+    };
     let unpacked = bytes.split_first().and_then(|(&method, packed)| compression::unpack(method, packed).ok());
     unpacked.is_some_and(|plain| parse(&plain)) | parse(bytes) | AnvilSection::from_nbt(bytes).is_ok()
 }

@@ -28,6 +28,14 @@ pub(super) fn parse_only(bytes: &[u8], wanted: &[&str]) -> Parsed<Compound> {
     parse(&kept)
 }
 
+/// Parses `fields` as the tags of one compound.
+pub(super) fn parse_fields(fields: &[Field]) -> Parsed<Compound> {
+    let mut root = UNNAMED_ROOT.to_vec();
+    fields.iter().for_each(|field| field.write(&mut root));
+    root.push(END);
+    parse(&root)
+}
+
 pub(super) fn write(root: &Compound) -> Parsed<Vec<u8>> {
     fastnbt::to_bytes(root).map_err(damaged)
 }

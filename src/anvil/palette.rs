@@ -10,7 +10,7 @@ use crate::{block::StateName, store::Names};
 use fastnbt::{LongArray, Value};
 
 pub(super) const NAMESPACE: &str = "minecraft:";
-const MAX_PALETTE: usize = 4096;
+pub(super) const MAX_PALETTE: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Paletted {
@@ -57,15 +57,8 @@ impl Paletted {
         Self::of(self.indices.iter().map(|&index| first_listing[usize::from(index)]), |index| &self.palette[index])
     }
 
-    /// The game takes a name without a namespace as one of its own.
     pub fn add_default_namespace(&mut self) {
-        for name in &mut self.palette {
-            if name.starts_with(':') {
-                name.replace_range(..1, NAMESPACE);
-            } else if !block_name(name).contains(':') {
-                name.insert_str(0, NAMESPACE);
-            }
-        }
+        self.palette.iter_mut().for_each(add_default_namespace);
     }
 
     /// `filler` stands in for an empty palette, and for an unreadable entry that no cell uses.
@@ -104,6 +97,15 @@ impl Paletted {
     }
 }
 
+/// The game takes a name without a namespace as one of its own.
+pub(super) fn add_default_namespace(name: &mut String) {
+    if name.starts_with(':') {
+        name.replace_range(..1, NAMESPACE);
+    } else if !block_name(name).contains(':') {
+        name.insert_str(0, NAMESPACE);
+    }
+}
+
 /// A state without its properties.
 pub(super) fn block_name(state: &str) -> &str {
     state.split_once('[').map_or(state, |(block, _)| block)
@@ -115,7 +117,7 @@ fn is_word(text: &str) -> bool {
 }
 
 /// Told apart by shape, because the forms changed in the middle of a series of snapshots.
-fn read_entry(entry: &Value) -> Parsed<String> {
+pub(super) fn read_entry(entry: &Value) -> Parsed<String> {
     let (name, properties) = match entry {
         Value::Compound(tags) => {
             (nbt::first(tags, &["Name", "id", ""]), nbt::compound(nbt::first(tags, &["Properties", "properties"])))

@@ -4,7 +4,7 @@ use super::{
     folder::{Dimension, RegionPos},
     names::define_minecraft_blocks,
     probe::Probe,
-    region,
+    quick, region,
     section::{AIR, AnvilSection, Section},
     status::Progress,
 };
@@ -236,6 +236,10 @@ impl ChunkSource for AnvilSource {
             column.mark_absent();
             return Ok(());
         };
+        if let Ok(chunk) = quick::import(&bytes, self.least_progress) {
+            self.report_if_moved(pos, chunk.pos);
+            return self.fill(column, &chunk);
+        }
         let Some(chunk) = self.import(&bytes, pos, column.context().y_range().start)? else {
             column.mark_absent();
             return Ok(());
