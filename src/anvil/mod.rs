@@ -4,6 +4,7 @@ mod biomes;
 mod borrowed;
 mod chunk;
 mod compression;
+mod entry_names;
 mod error;
 mod export;
 mod folder;
@@ -32,7 +33,7 @@ pub use source::AnvilSource;
 pub(crate) fn parse_anything(bytes: &[u8]) -> bool {
     let least = status::Progress::Unfinished;
     let parse = |plain: &[u8]| {
-        let is_read_quickly = quick::import(plain, least).is_ok();
+        let is_read_quickly = quick::import(plain, least, &entry_names::EntryNames::default()).is_ok();
         is_read_quickly | chunk::AnvilChunk::import(plain, 0, least).is_ok()
     };
     let unpacked = bytes.split_first().and_then(|(&method, packed)| compression::unpack(method, packed).ok());

@@ -2,14 +2,12 @@
 
 use super::{
     biomes::PLAINS,
-    borrowed::{BorrowedChunk, BorrowedSection, Container, Entry, Unusual},
+    borrowed::{BorrowedChunk, BorrowedSection, Container, Unusual},
     chunk::AnvilChunk,
-    nbt,
+    entry_names::EntryNames,
     packing::Packing,
-    palette::{add_default_namespace, read_entry},
     section::{AIR, Section, StoredLight, is_air},
     status::Progress,
-    walk::Field,
 };
 use crate::{
     block::{BlockError, BlockRegistry},
@@ -27,26 +25,26 @@ pub(super) struct QuickSection {
 }
 
 /// Reads a usual chunk that has land, and has got as far as `least`.
-pub(super) fn import(bytes: &[u8], least: Progress) -> Result<AnvilChunk<QuickSection>, Unusual> {
+pub(super) fn import(bytes: &[u8], least: Progress, names: &EntryNames) -> Result<AnvilChunk<QuickSection>, Unusual> {
     let BorrowedChunk { heading, sections } = BorrowedChunk::read(bytes)?;
     let mut chunk = AnvilChunk::<QuickSection>::without_sections(&heading)?;
     if chunk.progress < least || sections.iter().all(|section| section.blocks.is_none()) {
         return Err(Unusual);
     }
     for section in &sections {
-        chunk.sections.insert(section.y, QuickSection::new(section)?);
+        chunk.sections.insert(section.y, QuickSection::new(section, names)?);
     }
     if chunk.has_land() { Ok(chunk) } else { Err(Unusual) }
 }
 
 impl QuickSection {
-    fn new(section: &BorrowedSection) -> Result<Self, Unusual> {
+    fn new(section: &BorrowedSection, names: &EntryNames) -> Result<Self, Unusual> {
         let (blocks, biomes) = (section.blocks.as_ref(), section.biomes.as_ref());
         let [sky_light, block_light] = section.light;
         Ok(Self {
-            block_names: palette_of(blocks, AIR)?,
+            block_names: palette_of(blocks, AIR, names)?,
             block_indices: indices_of(blocks, Packing::BLOCKS)?,
-            biome_names: palette_of(biomes, PLAINS)?,
+            biome_names: palette_of(biomes, PLAINS, names)?,
             biome_indices: indices_of(biomes, Packing::BIOMES)?,
             light: [rows_of(sky_light)?, rows_of(block_light)?],
         })
@@ -78,19 +76,11 @@ impl Section for QuickSection {
 }
 
 /// A section without the container is full of `filler`.
-fn palette_of(container: Option<&Container>, filler: &str) -> Result<Vec<Arc<str>>, Unusual> {
+fn palette_of(container: Option<&Container>, filler: &str, names: &EntryNames) -> Result<Vec<Arc<str>>, Unusual> {
     match container {
-        Some(container) => container.entries.iter().map(|&entry| parse_name(entry)).collect(),
+        Some(container) => names.of(&container.entries),
         None => Ok(vec![Arc::from(filler)]),
     }
-}
-
-fn parse_name(Entry { tag, payload }: Entry) -> Result<Arc<str>, Unusual> {
-    const KEY: &str = "entry";
-    let tags = nbt::parse_fields(&[Field { tag, name: KEY.as_bytes(), payload }])?;
-    let mut name = read_entry(tags.get(KEY).ok_or(Unusual)?)?;
-    add_default_namespace(&mut name);
-    Ok(Arc::from(name))
 }
 
 fn indices_of(container: Option<&Container>, packing: Packing) -> Result<Vec<u16>, Unusual> {
@@ -111,7 +101,12 @@ fn rows_of(light: &[u8]) -> Result<Option<Box<LightRows>>, Unusual> {
 mod tests {
     use super::*;
     use crate::{
-        anvil::{AnvilSection, palette::Paletted, version},
+        anvil::{
+            AnvilSection, nbt,
+            palette::Paletted,
+            version,
+            walk::{COMPOUND, END, Field, LIST},
+        },
         coords::TILE_CELLS,
         storage::TILE_PATCHES,
     };
@@ -141,7 +136,6 @@ mod tests {
 
     /// Writes compounds in the order of their names, so that a seed always gives the same bytes.
     fn encode(value: &Value) -> (u8, Vec<u8>) {
-        use crate::anvil::walk::{COMPOUND, END, LIST};
         match value {
             Value::Compound(tags) => {
                 let mut names: Vec<_> = tags.keys().collect();
@@ -199,6 +193,7 @@ mod tests {
     #[test]
     fn whatever_is_read_quickly_is_read_the_same_slowly() {
         let registry = BlockRegistry::default();
+        let names = EntryNames::default();
         let mut rng = fastrand::Rng::with_seed(34);
         for _ in 0..40 {
             let whole = random_chunk(&mut rng);
@@ -207,7 +202,7 @@ mod tests {
                 for _ in 0..changed_bytes {
                     bytes[rng.usize(..whole.len())] = rng.u8(..);
                 }
-                let Ok(quick) = import(&bytes, Progress::Decorated) else {
+                let Ok(quick) = import(&bytes, Progress::Decorated, &names) else {
                     assert!(changed_bytes > 0, "a usual chunk was turned down");
                     continue;
                 };

@@ -1,5 +1,6 @@
 use super::{
     chunk::AnvilChunk,
+    entry_names::EntryNames,
     error::{AnvilError, AnvilErrorKind},
     folder::{Dimension, RegionPos},
     names::define_minecraft_blocks,
@@ -47,6 +48,7 @@ pub struct AnvilSource {
     /// Why the world may not look as expected.
     caveat: Option<String>,
     reported: Arc<Reported>,
+    entry_names: Arc<EntryNames>,
 }
 
 /// Shared by the clones of a source, so that each thing is logged once.
@@ -102,6 +104,7 @@ impl AnvilSource {
             regions: Arc::new(regions.into_iter().collect()),
             relight: false,
             reported: default(),
+            entry_names: default(),
         })
     }
 
@@ -236,7 +239,7 @@ impl ChunkSource for AnvilSource {
             column.mark_absent();
             return Ok(());
         };
-        if let Ok(chunk) = quick::import(&bytes, self.least_progress) {
+        if let Ok(chunk) = quick::import(&bytes, self.least_progress, &self.entry_names) {
             self.report_if_moved(pos, chunk.pos);
             return self.fill(column, &chunk);
         }
