@@ -12,6 +12,7 @@ mod names;
 mod nbt;
 mod packing;
 mod palette;
+mod planes;
 mod probe;
 mod quick;
 mod region;

@@ -2,7 +2,7 @@
 
 use super::error::{Parsed, damaged};
 
-const WIDEST_INDEX_BITS: usize = 15;
+pub(super) const WIDEST_INDEX_BITS: usize = 15;
 
 /// How one kind of array is packed.
 #[derive(Clone, Copy)]
@@ -26,6 +26,11 @@ impl Packing {
         if self.spans { (self.count * bits).div_ceil(64) } else { self.count.div_ceil(64 / bits) }
     }
 
+    /// The width of the indices in this many longs. Some writers use wider ones than their palette needs.
+    pub fn stored_bits(self, longs: usize, palette_len: usize) -> Option<usize> {
+        (self.bits(palette_len)..=WIDEST_INDEX_BITS).find(|&bits| self.longs_needed(bits) == longs)
+    }
+
     /// None for a palette of one entry, which needs no data.
     pub fn pack(self, indices: &[u16], palette_len: usize) -> Option<Vec<i64>> {
         let bits = self.bits(palette_len);
@@ -37,12 +42,11 @@ impl Packing {
         if palette_len == 1 {
             return Ok(vec![0; self.count]);
         }
-        let (longs, fewest_bits) = (longs.unwrap_or_default(), self.bits(palette_len));
-        // Some writers use wider indices than their palette needs.
-        let Some(bits) = (fewest_bits..=WIDEST_INDEX_BITS).find(|&bits| self.longs_needed(bits) == longs.len()) else {
+        let longs = longs.unwrap_or_default();
+        let Some(bits) = self.stored_bits(longs.len(), palette_len) else {
             return Err(damaged(format!(
                 "a palette of {palette_len} entries needs {} longs of data, but has {}",
-                self.longs_needed(fewest_bits),
+                self.longs_needed(self.bits(palette_len)),
                 longs.len()
             )));
         };

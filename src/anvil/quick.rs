@@ -6,19 +6,20 @@ use super::{
     chunk::AnvilChunk,
     entry_names::EntryNames,
     packing::Packing,
+    planes::planes_of,
     section::{AIR, Section, StoredLight, is_air},
     status::Progress,
 };
 use crate::{
     block::{BlockError, BlockRegistry},
-    storage::{BiomeTile, BlockTile, LightRows, Tile},
+    storage::{BiomeTile, BlockTile, CountedPlanes, LightRows, Tile},
 };
 use std::sync::Arc;
 
 /// A checked section, whose names no registry has seen yet.
 pub(super) struct QuickSection {
     block_names: Vec<Arc<str>>,
-    block_indices: Vec<u16>,
+    block_indices: CountedPlanes,
     biome_names: Vec<Arc<str>>,
     biome_indices: Vec<u16>,
     light: StoredLight,
@@ -43,9 +44,9 @@ impl QuickSection {
         let [sky_light, block_light] = section.light;
         Ok(Self {
             block_names: palette_of(blocks, AIR, names)?,
-            block_indices: indices_of(blocks, Packing::BLOCKS)?,
+            block_indices: block_indices_of(blocks)?,
             biome_names: palette_of(biomes, PLAINS, names)?,
-            biome_indices: indices_of(biomes, Packing::BIOMES)?,
+            biome_indices: biome_indices_of(biomes)?,
             light: [rows_of(sky_light)?, rows_of(block_light)?],
         })
     }
@@ -53,7 +54,7 @@ impl QuickSection {
 
 impl Section for QuickSection {
     fn has_blocks(&self) -> bool {
-        self.block_indices.iter().any(|&index| !is_air(&self.block_names[usize::from(index)]))
+        self.block_names.iter().zip(self.block_indices.counts()).any(|(name, &cells)| cells > 0 && !is_air(name))
     }
 
     fn stored_light(&self) -> &StoredLight {
@@ -65,10 +66,7 @@ impl Section for QuickSection {
         let biomes = self.biome_names.iter().map(|name| registry.biome(name)).collect::<Result<Vec<_>, _>>()?;
         let biome_at = |patch: usize| biomes[usize::from(self.biome_indices[patch])];
         Ok(Tile {
-            blocks: match blocks[..] {
-                [only] => BlockTile::Uniform(only),
-                _ => BlockTile::from_fn(|cell| blocks[usize::from(self.block_indices[cell])]),
-            },
+            blocks: BlockTile::from_planes(&blocks, self.block_indices.clone()),
             biomes: BiomeTile::from_patches(core::array::from_fn(biome_at)),
             ..Tile::default()
         })
@@ -83,10 +81,21 @@ fn palette_of(container: Option<&Container>, filler: &str, names: &EntryNames) -
     }
 }
 
-fn indices_of(container: Option<&Container>, packing: Packing) -> Result<Vec<u16>, Unusual> {
-    let Some(Container { entries, longs }) = container else { return Ok(vec![0; packing.count]) };
+fn block_indices_of(container: Option<&Container>) -> Result<CountedPlanes, Unusual> {
+    let counted = match container {
+        Some(Container { entries, longs }) if entries.len() > 1 => {
+            let bits = Packing::BLOCKS.stored_bits(longs.len(), entries.len()).ok_or(Unusual)?;
+            CountedPlanes::new(planes_of(longs, bits), entries.len())
+        }
+        _ => CountedPlanes::new(Vec::new(), 1),
+    };
+    counted.ok_or(Unusual)
+}
+
+fn biome_indices_of(container: Option<&Container>) -> Result<Vec<u16>, Unusual> {
+    let Some(Container { entries, longs }) = container else { return Ok(vec![0; Packing::BIOMES.count]) };
     let longs: Vec<i64> = longs.iter().map(|&long| i64::from_be_bytes(long)).collect();
-    Ok(packing.unpack(Some(&longs[..]), entries.len())?)
+    Ok(Packing::BIOMES.unpack(Some(&longs[..]), entries.len())?)
 }
 
 fn rows_of(light: &[u8]) -> Result<Option<Box<LightRows>>, Unusual> {
