@@ -120,7 +120,10 @@ impl BufferedStore {
         let pending = lock(&self.state).pending.get(&pos).cloned();
         match pending {
             Some(pending) => self.completed(&pending, registry).map(Some),
-            None => self.read(pos, registry)?.ok_or_else(|| StoreError::damaged("its record is missing")).map(Some),
+            None => self
+                .read(pos, registry, |_| true)?
+                .ok_or_else(|| StoreError::damaged("its record is missing"))
+                .map(Some),
         }
     }
 
@@ -216,9 +219,15 @@ impl BufferedStore {
         lock(&self.state).backend = None;
     }
 
-    fn read(&self, pos: ColumnPos, registry: &BlockRegistry) -> Result<Option<ColumnRecord>, StoreError> {
+    /// The stored record, with only the tiles at the heights that are wanted.
+    fn read(
+        &self,
+        pos: ColumnPos,
+        registry: &BlockRegistry,
+        is_wanted: impl Fn(i32) -> bool,
+    ) -> Result<Option<ColumnRecord>, StoreError> {
         let Some(bytes) = read_record(&*self.backend()?, StoreKey::Column(pos))? else { return Ok(None) };
-        let record = ColumnRecord::from_bytes(&bytes, registry)?;
+        let record = ColumnRecord::from_bytes_at(&bytes, registry, is_wanted)?;
         if record.pos != pos {
             return Err(StoreError::damaged("it is the record of another column"));
         }
@@ -227,8 +236,9 @@ impl BufferedStore {
 
     /// `record`, with what the store holds above and below it.
     fn completed(&self, record: &ColumnRecord, registry: &BlockRegistry) -> Result<ColumnRecord, StoreError> {
+        let stored = self.read(record.pos, registry, |y| !record.tiles.contains_key(&y));
         let mut record = record.clone();
-        match self.read(record.pos, registry) {
+        match stored {
             Ok(Some(stored)) => record.keep_rest_of(&stored),
             Ok(None) => {}
             // Somebody may yet mend it, and a tombstone has nothing to put in its place.

@@ -95,6 +95,15 @@ impl ColumnRecord {
     }
 
     pub fn from_bytes(bytes: &[u8], registry: &BlockRegistry) -> Result<Self, StoreError> {
+        Self::from_bytes_at(bytes, registry, |_| true)
+    }
+
+    /// [`Self::from_bytes`], with only the tiles at the heights that are wanted.
+    pub fn from_bytes_at(
+        bytes: &[u8],
+        registry: &BlockRegistry,
+        is_wanted: impl Fn(i32) -> bool,
+    ) -> Result<Self, StoreError> {
         let has_data = is_of_kind::<ColumnWithDataV1>(bytes);
         let plain = if has_data { unpack::<ColumnWithDataV1>(bytes)? } else { unpack::<ColumnV1>(bytes)? };
         let ColumnWithDataV1 { column, data } =
@@ -104,7 +113,7 @@ impl ColumnRecord {
         let blocks = registry.get_or_keep_all(&column.block_names)?;
         let biomes = column.biome_names.iter().map(|name| registry.biome(name)).collect::<Result<Vec<_>, _>>()?;
         let mut tiles = BTreeMap::new();
-        for tile in &column.tiles {
+        for tile in column.tiles.iter().filter(|tile| is_wanted(tile.y)) {
             tiles.insert(tile.y, tile.decode(&blocks, &biomes)?);
         }
         let pos = column.pos();
@@ -194,6 +203,25 @@ mod tests {
                 assert_eq!(writer.info(a.blocks.get(cell)).state(), reader.info(b.blocks.get(cell)).state());
                 assert_eq!(writer.biome_name(a.biomes.get(cell)), reader.biome_name(b.biomes.get(cell)));
             }
+        }
+    }
+
+    #[test]
+    fn a_record_is_completed_the_same_without_the_tiles_that_it_replaces() {
+        let registry = BlockRegistry::default();
+        let older = sample(&registry).to_bytes(&registry.tables()).unwrap();
+        let mut rng = fastrand::Rng::with_seed(37);
+        for _ in 0..50 {
+            let tiles = (-2..=1).filter(|_| rng.bool()).map(|y| (y, Tile::default())).collect();
+            let newer = ColumnRecord { pos: ColumnPos::new(-1, 2), tiles, ..ColumnRecord::default() };
+            let whole = ColumnRecord::from_bytes(&older, &registry).unwrap();
+            let rest = ColumnRecord::from_bytes_at(&older, &registry, |y| !newer.tiles.contains_key(&y)).unwrap();
+            let [from_whole, from_rest] = [whole, rest].map(|stored| {
+                let mut record = newer.clone();
+                record.keep_rest_of(&stored);
+                record.to_bytes(&registry.tables()).unwrap()
+            });
+            assert_eq!(from_whole, from_rest);
         }
     }
 
