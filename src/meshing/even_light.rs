@@ -7,7 +7,7 @@ use super::{
     tile_bits::{LAST, LAST_ROW_SHIFT, TILE_WORDS, Y_LAYER_WORDS, stride},
 };
 use crate::{
-    coords::{Face, TILE_CELLS},
+    coords::{Face, LAYER_CELLS, TILE_CELLS},
     simd::Simd,
     storage::{CellMask, Channel, EAST_EDGE, LightTile, Tile, WEST_EDGE},
 };
@@ -94,10 +94,12 @@ impl EvenLight {
         }
         let sky = tile.light[Channel::Sky].nibbles();
         let block = tile.light[Channel::Block].nibbles();
-        for (pair, (&sky, &block)) in pairs.iter_mut().zip(sky.iter().zip(block)) {
-            let even_cell = sky & LEVEL_MASK | block << LEVEL_BITS;
-            let odd_cell = sky >> LEVEL_BITS | block & !LEVEL_MASK;
-            *pair = u16::from_le_bytes([even_cell, odd_cell]);
+        for (y, pairs) in pairs[..TILE_CELLS / 2].chunks_exact_mut(LAYER_CELLS / 2).enumerate() {
+            for (pair, (&sky, &block)) in pairs.iter_mut().zip(sky.layer(y).iter().zip(block.layer(y))) {
+                let even_cell = sky & LEVEL_MASK | block << LEVEL_BITS;
+                let odd_cell = sky >> LEVEL_BITS | block & !LEVEL_MASK;
+                *pair = u16::from_le_bytes([even_cell, odd_cell]);
+            }
         }
     }
 }

@@ -1,5 +1,8 @@
-use super::{ARC_HEADER, CellMask};
-use crate::coords::{TILE_CELLS, TILE_EDGE, TILE_ROWS, cell_x, row_of};
+use super::{
+    CellMask,
+    light_layers::{LightLayers, Nibbles},
+};
+use crate::coords::{TILE_EDGE, TILE_ROWS, cell_x, row_of};
 use bevy::prelude::*;
 use core::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -100,15 +103,12 @@ pub(crate) type LightRows = [u64; TILE_ROWS];
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum LightTile {
     Uniform(u8),
-    Varied(Arc<LightRows>),
+    Varied(Arc<LightLayers>),
 }
-
-/// The bytes that one channel of a tile takes.
-const CHANNEL_BYTES: usize = TILE_CELLS / 2;
 
 /// A row that has `level` in every cell.
 #[inline(always)]
-const fn uniform_row(level: u8) -> u64 {
+pub(super) const fn uniform_row(level: u8) -> u64 {
     const ONE_IN_EACH_NIBBLE: u64 = 0x1111_1111_1111_1111;
     level as u64 * ONE_IN_EACH_NIBBLE
 }
@@ -143,27 +143,16 @@ impl LightTile {
         if rows.iter().all(|&row| row == uniform_row(first)) {
             Self::Uniform(first)
         } else {
-            Self::Varied(Arc::new(*rows))
+            Self::Varied(Arc::new(LightLayers::new(rows)))
         }
     }
 
     /// Two cells to a byte, the even one in the low half.
     #[inline(always)]
-    pub fn nibbles(&self) -> &[u8; CHANNEL_BYTES] {
-        /// A uniform tile of each level, so that callers need no second path for one.
-        static UNIFORM: [[u8; CHANNEL_BYTES]; LIGHT_LEVELS] = {
-            let mut tiles = [[0; CHANNEL_BYTES]; LIGHT_LEVELS];
-            let mut level = 0;
-            while level < LIGHT_LEVELS {
-                tiles[level] = [uniform_row(level as u8) as u8; CHANNEL_BYTES];
-                level += 1;
-            }
-            tiles
-        };
+    pub fn nibbles(&self) -> Nibbles<'_> {
         match self {
-            // The remainder spares a bounds check.
-            Self::Uniform(level) => &UNIFORM[usize::from(*level) % LIGHT_LEVELS],
-            Self::Varied(rows) => bytemuck::cast_ref(&**rows),
+            Self::Uniform(level) => Nibbles::uniform(*level),
+            Self::Varied(layers) => layers.nibbles(),
         }
     }
 
@@ -171,7 +160,7 @@ impl LightTile {
     pub fn row(&self, row: usize) -> u64 {
         match self {
             Self::Uniform(level) => uniform_row(*level),
-            Self::Varied(rows) => rows[row % TILE_ROWS],
+            Self::Varied(layers) => layers.row(row),
         }
     }
 
@@ -206,7 +195,7 @@ impl LightTile {
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Uniform(_) => 0,
-            Self::Varied(_) => ARC_HEADER + size_of::<LightRows>(),
+            Self::Varied(layers) => layers.heap_bytes(),
         }
     }
 }

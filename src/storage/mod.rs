@@ -8,6 +8,7 @@ mod components;
 mod grid;
 mod heightmap;
 mod light;
+mod light_layers;
 mod mask;
 mod planes;
 
