@@ -104,12 +104,12 @@ impl LayerMesh {
         LayerMeshKind::unpack(self.words[KIND])
     }
 
-    pub(super) fn long_quads(&self) -> &[LongQuad] {
+    pub fn long_quads(&self) -> &[LongQuad] {
         let (quads, _) = self.words[Self::HEADER_WORDS..].as_chunks::<LONG_WORDS>();
         &quads[..self.words[LONG_COUNT] as usize]
     }
 
-    pub(super) fn short_quads(&self) -> &[ShortQuad] {
+    pub fn short_quads(&self) -> &[ShortQuad] {
         let long_count = self.words[LONG_COUNT] as usize;
         let (quads, _) = self.words[Self::HEADER_WORDS + long_count * LONG_WORDS..].as_chunks::<SHORT_WORDS>();
         &quads[..self.len() - long_count]

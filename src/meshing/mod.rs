@@ -63,7 +63,7 @@ pub use unpacked::Quad;
 
 pub(crate) use connectivity::{FaceConnectivity, Passage};
 pub(crate) use layer_mesh::{LayerMesh, LayerMeshKind};
-pub(crate) use quad::FarQuad;
+pub(crate) use quad::{FarQuad, face_id_of};
 pub(crate) use queue::MeshQueue;
 #[cfg(feature = "internals")]
 pub(crate) use {mesher::Mesher, quality::Quality};

@@ -173,7 +173,7 @@ pub(super) fn cell_of(words: &[u32]) -> IVec3 {
 
 /// The index into the face table of any packed quad.
 #[inline]
-pub(super) fn face_id_of(words: &[u32]) -> u32 {
+pub(crate) fn face_id_of(words: &[u32]) -> u32 {
     FACE_ID_LOW.get(words) | FACE_ID_HIGH.get(words) << FACE_ID_LOW.bits
 }
 

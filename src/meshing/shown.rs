@@ -7,6 +7,7 @@ use crate::{
     world::WorldView,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
+use std::sync::Arc;
 
 /// Every chunk that is meshed, or has a task under way for that.
 #[derive(Default)]
@@ -14,8 +15,8 @@ pub(crate) struct MeshedChunks {
     pub by_pos: HashMap<ChunkPos, ChunkMeshes>,
     /// The chunks that gained or lost their meshes in this frame.
     pub coverage_changes: Vec<ChunkPos>,
-    /// Counts the changes to which chunks are shown, and to their connectivity.
-    pub connectivity_revision: u64,
+    /// The chunks whose connectivity has changed in this frame, or has gone with their meshes.
+    pub connectivity_changes: Vec<ChunkPos>,
 }
 
 pub(crate) struct ChunkMeshes {
@@ -26,8 +27,8 @@ pub(crate) struct ChunkMeshes {
     pub(super) early_edits: DirtyTiles,
     /// For each subchunk. Zero before its first mesh.
     snapshot_versions: Vec<u64>,
-    /// For each tile, by subchunk and then by slot.
-    pub connectivity: Vec<FaceConnectivity>,
+    /// For each tile, by subchunk and then by slot. Cave culling shares it with its tasks.
+    pub connectivity: Arc<[FaceConnectivity]>,
 }
 
 impl ChunkMeshes {
@@ -38,7 +39,7 @@ impl ChunkMeshes {
             has_present_look: false,
             early_edits: DirtyTiles::default(),
             snapshot_versions: vec![0; levels],
-            connectivity: vec![FaceConnectivity::OPEN; levels * layout.tiles_per_subchunk()],
+            connectivity: vec![FaceConnectivity::OPEN; levels * layout.tiles_per_subchunk()].into(),
         }
     }
 }
@@ -56,7 +57,7 @@ impl MeshedChunks {
             return;
         }
         self.coverage_changes.push(pos);
-        self.connectivity_revision += 1;
+        self.connectivity_changes.push(pos);
         for &subchunk in view.chunk(pos).into_iter().flat_map(|chunk| &chunk.subchunks) {
             commands.entity(subchunk).try_remove::<TerrainMesh>();
         }
@@ -75,9 +76,14 @@ impl MeshedChunks {
         meshes.snapshot_versions[level] = built.snapshot_version;
         for (tile, connectivity) in built.connectivity {
             let (_, slot) = view.layout.locate(tile).expect("a meshed tile is within the world");
-            let known = &mut meshes.connectivity[level * view.layout.tiles_per_subchunk() + slot];
-            self.connectivity_revision += u64::from(*known != connectivity);
-            *known = connectivity;
+            let index = level * view.layout.tiles_per_subchunk() + slot;
+            if meshes.connectivity[index] == connectivity {
+                continue;
+            }
+            Arc::make_mut(&mut meshes.connectivity)[index] = connectivity;
+            if self.connectivity_changes.last() != Some(&built.pos.chunk) {
+                self.connectivity_changes.push(built.pos.chunk);
+            }
         }
         let origin = view.layout.subchunk_box(built.pos).min();
         let mesh = TerrainMesh { world, restarts: view.active.restarts, origin, layers: built.layers };

@@ -63,6 +63,7 @@ fn follow_world(
             queue.cursor = view.active.restarted_at;
         }
         queue.chunks.coverage_changes.clear();
+        queue.chunks.connectivity_changes.clear();
         queue.follow_journal(journal, demand, view, &mut commands);
         queue.follow_demand(demand, view);
         for _ in 0..clock.max_untimed_steps() {

@@ -1,23 +1,30 @@
-//! Gives proxies their material, which a game can extend.
+//! Gives anchors their material, which a game can extend.
 
 use super::{
-    DrawSystems, HasRenderer, QuadPool, VoxelLighting, VoxelMaterial, material::SharedBindings, proxies::Proxies,
+    DrawSystems, HasRenderer, QuadPool, VoxelLighting, VoxelMaterial, anchors::Anchor, backend,
+    material::SharedBindings,
 };
 use crate::{block::Layer, schedule::VoxelUpdate};
 use bevy::{
+    asset::UntypedAssetId,
     pbr::{ExtendedMaterial, MaterialExtension},
-    platform::collections::HashMap,
     prelude::*,
-    render::{
-        Render, RenderApp, RenderSystems, erased_render_asset::prepare_erased_assets, render_asset::prepare_assets,
-        render_resource::AsBindGroup, storage::GpuShaderBuffer, texture::GpuImage,
-    },
+    render::render_resource::AsBindGroup,
+    shader::ShaderRef,
 };
 use core::{any::TypeId, hash::Hash};
 
 /// The extension that draws each layer.
 #[derive(Resource, Default)]
 struct LayerOwners([Option<TypeId>; 3]);
+
+/// What drawing must know of an anchor's material, whatever its type.
+#[derive(Component, Clone, Copy)]
+pub(super) struct Shading {
+    pub material: UntypedAssetId,
+    pub is_blended: bool,
+    pub moves_vertices: bool,
+}
 
 /// The extension of terrain that the game has not extended.
 #[derive(Asset, AsBindGroup, TypePath, Clone)]
@@ -66,40 +73,48 @@ impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for VoxelMaterialPlugi
             app.world_mut().get_resource_or_init::<LayerOwners>().0[layer as usize] = Some(TypeId::of::<E>());
         }
         app.add_plugins(MaterialPlugin::<ExtendedMaterial<VoxelMaterial, E>>::default())
-            .add_systems(VoxelUpdate, dress::<E>.in_set(DrawSystems::Dress));
-        // Bevy does not order these, and a material prepared first would bind last frame's buffers.
-        let fence = (|| {}).after(prepare_assets::<GpuShaderBuffer>).after(prepare_assets::<GpuImage>);
-        let materials = prepare_erased_assets::<MeshMaterial3d<ExtendedMaterial<VoxelMaterial, E>>>;
-        app.sub_app_mut(RenderApp).add_systems(Render, fence.before(materials).in_set(RenderSystems::PrepareAssets));
+            .add_systems(VoxelUpdate, assign_materials::<E>.in_set(DrawSystems::AssignMaterials));
+        backend::prepare_after_bindings::<ExtendedMaterial<VoxelMaterial, E>>(app);
     }
 }
 
-/// Gives proxies the material of their page and layer.
-fn dress<E: MaterialExtension>(
-    (proxies, pool, shared): (Res<Proxies>, Res<QuadPool>, Res<SharedBindings>),
+/// Gives each new anchor a material of its own, and renews all of them when what they bind has changed.
+fn assign_materials<E: MaterialExtension>(
+    anchors: Query<(Entity, &Anchor, Option<&MeshMaterial3d<ExtendedMaterial<VoxelMaterial, E>>>)>,
+    pool: Res<QuadPool>,
+    shared: Res<SharedBindings>,
     owners: Res<LayerOwners>,
     extension: Res<VoxelMaterialExtension<E>>,
     mut materials: ResMut<Assets<ExtendedMaterial<VoxelMaterial, E>>>,
-    mut handles: Local<HashMap<(usize, Layer), Handle<ExtendedMaterial<VoxelMaterial, E>>>>,
-    mut replacements: Local<u64>,
+    mut known_replacements: Local<u64>,
     mut commands: Commands,
 ) {
-    let dressed = |(page, layer)| ExtendedMaterial {
-        base: VoxelMaterial::new(pool.buffer(page).clone(), layer, &shared),
+    let are_outdated = *known_replacements != shared.replacements || extension.is_changed();
+    *known_replacements = shared.replacements;
+    let material_of = |anchor: &Anchor| ExtendedMaterial {
+        base: VoxelMaterial::new(pool.buffer(anchor.page).clone(), anchor.layer, &shared),
         extension: extension.0.clone(),
     };
-    if core::mem::replace(&mut *replacements, shared.replacements) != shared.replacements || extension.is_changed() {
-        for (&key, handle) in handles.iter() {
-            if let Some(mut material) = materials.get_mut(handle) {
-                *material = dressed(key);
+    for (entity, anchor, assigned) in &anchors {
+        if let Some(assigned) = assigned {
+            if are_outdated && let Some(mut material) = materials.get_mut(&assigned.0) {
+                *material = material_of(anchor);
             }
+        } else if owners.0[anchor.layer as usize] == Some(TypeId::of::<E>()) {
+            let material = material_of(anchor);
+            let is_blended = blends(Material::alpha_mode(&material));
+            let handle = materials.add(material);
+            let shading =
+                Shading { material: handle.id().untyped(), is_blended, moves_vertices: moves_vertices::<E>() };
+            commands.entity(entity).try_insert((MeshMaterial3d(handle), shading));
         }
     }
-    for &(entity, page, layer) in &proxies.undressed {
-        if owners.0[layer as usize] != Some(TypeId::of::<E>()) {
-            continue;
-        }
-        let handle = handles.entry((page, layer)).or_insert_with(|| materials.add(dressed((page, layer))));
-        commands.entity(entity).try_insert(MeshMaterial3d(handle.clone()));
-    }
+}
+
+fn blends(mode: AlphaMode) -> bool {
+    matches!(mode, AlphaMode::Blend | AlphaMode::Premultiplied | AlphaMode::Add | AlphaMode::Multiply)
+}
+
+fn moves_vertices<E: MaterialExtension>() -> bool {
+    !matches!((E::vertex_shader(), E::prepass_vertex_shader()), (ShaderRef::Default, ShaderRef::Default))
 }

@@ -1,4 +1,4 @@
-//! Where the cameras are in each world.
+//! Where the main camera is in each world.
 
 use crate::{
     coords::{BlockPos, Placement},
@@ -21,12 +21,8 @@ pub(super) struct Eyes<'w, 's> {
 }
 
 impl Eyes<'_, '_> {
-    /// The blocks of `world` that the 3D cameras are in, active or not.
-    pub fn all(&self, world: Entity) -> impl Iterator<Item = BlockPos> {
-        self.cameras.iter().filter_map(move |(camera, ..)| self.block_of(camera, world))
-    }
-
-    /// That of the first to be drawn, among the active cameras that need sorted quads. Loaders are preferred.
+    /// The block of `world` that the main camera is in: the first to be drawn, among the active cameras that need
+    /// sorted quads. Loaders are preferred.
     pub fn main(&self, world: Entity) -> Option<BlockPos> {
         let rank = |&(entity, camera, loads, needs_no_order): &(Entity, &Camera, bool, bool)| {
             (!camera.is_active, needs_no_order, !loads, camera.order, entity)

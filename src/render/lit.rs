@@ -91,7 +91,7 @@ struct Borrowed {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(MaterialPlugin::<LitMaterial>::default())
-        .add_systems(VoxelUpdate, (swap_materials, measure_light).chain().in_set(DrawSystems::Dress));
+        .add_systems(VoxelUpdate, (swap_materials, measure_light).chain().in_set(DrawSystems::AssignMaterials));
 }
 
 fn swap_materials(

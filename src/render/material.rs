@@ -1,6 +1,6 @@
 //! The terrain material.
 
-use super::{VoxelLighting, lighting};
+use super::{VoxelLighting, lighting, lists::FaceGroups};
 use crate::block::Layer;
 use bevy::{
     asset::{AssetPath, embedded_path},
@@ -20,7 +20,7 @@ use bevy::{
     },
     shader::ShaderRef,
 };
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 /// As in `shaders/terrain.wgsl`.
 const LIGHTING_BINDING: u32 = 3;
@@ -39,9 +39,9 @@ struct DerivedBindings {
     #[storage(0, read_only, visibility(vertex))]
     page: Handle<ShaderBuffer>,
     #[storage(1, read_only, visibility(vertex))]
-    faces: Handle<ShaderBuffer>,
+    tables: Handle<ShaderBuffer>,
     #[storage(2, read_only, visibility(vertex))]
-    biomes: Handle<ShaderBuffer>,
+    lists: Handle<ShaderBuffer>,
     #[texture(4, dimension = "2d_array")]
     #[sampler(5)]
     textures: Handle<Image>,
@@ -49,8 +49,8 @@ struct DerivedBindings {
 
 impl VoxelMaterial {
     pub(super) fn new(page: Handle<ShaderBuffer>, layer: Layer, shared: &SharedBindings) -> Self {
-        let [faces, biomes, lighting] = [&shared.faces, &shared.biomes, &shared.lighting].map(Handle::clone);
-        Self { derived: DerivedBindings { page, faces, biomes, textures: shared.textures.clone() }, lighting, layer }
+        let [tables, lists, lighting] = [&shared.tables, &shared.lists, &shared.lighting].map(Handle::clone);
+        Self { derived: DerivedBindings { page, tables, lists, textures: shared.textures.clone() }, lighting, layer }
     }
 }
 
@@ -146,8 +146,12 @@ impl Material for VoxelMaterial {
 /// What every terrain material binds.
 #[derive(Resource)]
 pub(super) struct SharedBindings {
-    pub faces: Handle<ShaderBuffer>,
-    pub biomes: Handle<ShaderBuffer>,
+    /// The registry's faces and biome colours.
+    pub tables: Handle<ShaderBuffer>,
+    /// The way that each of those faces points.
+    pub face_groups: Arc<FaceGroups>,
+    /// The lists of all views.
+    pub lists: Handle<ShaderBuffer>,
     pub lighting: Handle<ShaderBuffer>,
     pub textures: Handle<Image>,
     /// Counts the times that one of them has become a new GPU object, which materials must bind again.
@@ -157,8 +161,8 @@ pub(super) struct SharedBindings {
 impl FromWorld for SharedBindings {
     fn from_world(ecs: &mut World) -> Self {
         let mut buffers = ecs.resource_mut::<Assets<ShaderBuffer>>();
-        let (faces, biomes) = (buffers.reserve_handle(), buffers.reserve_handle());
+        let (tables, lists) = (buffers.reserve_handle(), buffers.reserve_handle());
         let lighting = buffers.add(VoxelLighting::default().to_buffer());
-        Self { faces, biomes, lighting, textures: default(), replacements: 0 }
+        Self { tables, lists, lighting, face_groups: default(), textures: default(), replacements: 0 }
     }
 }

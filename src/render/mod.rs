@@ -1,38 +1,38 @@
 //! Draws terrain with Bevy's 3D renderer. See [the manual](crate::manual::rendering).
 //!
-//! Quads live in a [`QuadPool`] on the GPU. They are drawn by proxy entities, whose `Mesh3d` holds only
-//! indices, and whose `MeshTag` tells the vertex shader where the quads are.
+//! Quads live in a [`QuadPool`] on the GPU. Each view gets a list of the quads that it may see, and a few anchor
+//! entities, marked with [`TerrainDraw`], draw those lists in Bevy's own passes.
 
-mod batches;
-mod culling;
+mod anchors;
+mod backend;
+mod caves;
+mod chunk_visibility;
 mod extension;
 mod eyes;
-mod groups;
 mod lighting;
+mod list_space;
+mod lists;
 mod lit;
 mod material;
 mod mipmaps;
-mod phase;
 mod pool;
 mod probe;
-mod proxies;
 mod residents;
 mod sorting;
+mod stats;
 mod tables;
 mod texels;
 mod textures;
 mod unfit;
-mod uninstanced;
-mod upload;
-mod walk;
 
-pub use culling::NoCaveCulling;
+pub use anchors::TerrainDraw;
+pub use caves::NoCaveCulling;
 pub use extension::{VoxelMaterialExtension, VoxelMaterialPlugin};
 pub use lighting::VoxelLighting;
 pub use lit::VoxelLit;
 pub use material::VoxelMaterial;
 pub use pool::QuadPool;
-pub use proxies::TerrainDraw;
+pub use stats::{DrawStats, ViewStats};
 pub use textures::VoxelTextures;
 
 use crate::{
@@ -66,7 +66,7 @@ pub struct VoxelRenderPlugin;
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 enum DrawSystems {
     Prepare,
-    Dress,
+    AssignMaterials,
 }
 
 /// Present when the app had a renderer to plug into.
@@ -77,6 +77,7 @@ impl Plugin for VoxelRenderPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<VoxelLighting>()
             .init_resource::<VoxelTextures>()
+            .init_resource::<DrawStats>()
             .register_type::<VoxelLighting>()
             .register_type::<VoxelLit>()
             .register_type::<NoCaveCulling>()
@@ -96,28 +97,31 @@ impl Plugin for VoxelRenderPlugin {
             lighting::upload,
             textures::load,
             tables::upload,
-            groups::follow_cameras,
             residents::update,
-            proxies::follow_layers,
-            proxies::hide_restarted,
-            proxies::update,
+            anchors::follow_layers,
+            anchors::update,
+            list_space::grow,
             sorting::sort,
         );
         app.insert_resource(HasRenderer)
             .init_resource::<material::SharedBindings>()
             .init_resource::<residents::Residents>()
-            .init_resource::<groups::Groups>()
-            .init_resource::<proxies::Proxies>()
+            .init_resource::<anchors::Anchors>()
+            .init_resource::<caves::Sights>()
             .require_late::<VoxelWorld, Visibility>()
             .require_late::<Chunk, Visibility>()
+            .add_observer(chunk_visibility::skip_view_tests)
             .configure_sets(
                 VoxelUpdate,
-                (DrawSystems::Prepare, DrawSystems::Dress).chain().in_set(VoxelSystems::Render).run_if(can_draw),
+                (DrawSystems::Prepare, DrawSystems::AssignMaterials)
+                    .chain()
+                    .in_set(VoxelSystems::Render)
+                    .run_if(can_draw),
             )
             .add_systems(VoxelUpdate, prepare.chain().in_set(DrawSystems::Prepare))
-            .add_systems(PostUpdate, culling::cull.after(VisibilitySystems::CheckVisibility).run_if(can_draw))
+            .add_systems(PostUpdate, caves::update.after(VisibilitySystems::CheckVisibility).run_if(can_draw))
             .add_systems(Last, unfit::keep_off_the_gpu.run_if(can_draw))
-            .add_plugins((VoxelMaterialPlugin::new(extension::Plain {}), lit::plugin, phase::plugin, upload::plugin));
+            .add_plugins((VoxelMaterialPlugin::new(extension::Plain {}), lit::plugin, backend::plugin));
     }
 
     fn finish(&self, app: &mut App) {

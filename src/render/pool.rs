@@ -1,28 +1,34 @@
 //! Hands out ranges of GPU buffers.
 
+use crate::block::Layer;
 use bevy::{prelude::*, render::storage::ShaderBuffer};
 use offset_allocator::{Allocation, Allocator};
-use std::sync::Arc;
 
 const FIRST_PAGE_BYTES: u64 = 16 << 20;
 const LARGEST_PAGE_BYTES: u64 = 128 << 20;
+/// A new page is this many times as large as all before it. Each page costs every view a draw for each layer.
+const GROWTH: u64 = 3;
+/// A check reads every lease, so debug builds make one after this share of them has changed.
+const LEASES_PER_UNCHECKED_CHANGE: usize = 8;
 
 /// The GPU memory that holds all quads. It exists only while terrain can be drawn.
 ///
-/// It grows by adding pages, each as large as all before it and at most 128 MiB, so growing copies nothing.
+/// It grows by adding pages of at most 128 MiB, so growing copies nothing.
 #[derive(Resource)]
 pub struct QuadPool {
     pages: Vec<Page>,
     largest_page_bytes: u64,
     used_words: usize,
-    /// What the GPU has yet to be sent, in order.
-    pub(super) writes: Vec<Write>,
+    lease_count: usize,
+    unchecked_changes: usize,
 }
 
 struct Page {
     buffer: Handle<ShaderBuffer>,
     ranges: Allocator,
     bytes: usize,
+    /// Translucent quads have pages of their own: they are drawn in order, and each change of page would cost a draw.
+    is_translucent: bool,
 }
 
 /// A range of one page.
@@ -32,15 +38,13 @@ pub(super) struct Lease {
     words: usize,
 }
 
-pub(super) struct Write {
-    pub buffer: AssetId<ShaderBuffer>,
-    pub first_word: u32,
-    pub words: Arc<[u32]>,
-}
-
 impl Lease {
     pub fn first_word(&self) -> u32 {
         self.range.offset
+    }
+
+    fn end_word(&self) -> usize {
+        self.first_word() as usize + self.words
     }
 }
 
@@ -62,7 +66,11 @@ impl QuadPool {
 
     pub(super) fn new(binding_limit: u64) -> Self {
         let largest_page_bytes = binding_limit.min(LARGEST_PAGE_BYTES);
-        Self { pages: Vec::new(), largest_page_bytes, used_words: 0, writes: Vec::new() }
+        Self { pages: Vec::new(), largest_page_bytes, used_words: 0, lease_count: 0, unchecked_changes: 0 }
+    }
+
+    pub(super) fn largest_page_bytes(&self) -> u64 {
+        self.largest_page_bytes
     }
 
     pub(super) fn buffer(&self, page: usize) -> &Handle<ShaderBuffer> {
@@ -70,35 +78,69 @@ impl QuadPool {
     }
 
     /// None if no page can be that large.
-    pub(super) fn lease(&mut self, words: usize, buffers: &mut Assets<ShaderBuffer>) -> Option<Lease> {
+    pub(super) fn lease(&mut self, layer: Layer, words: usize, buffers: &mut Assets<ShaderBuffer>) -> Option<Lease> {
         // The allocator rounds sizes up by as much as an eighth.
         let room = words as u64 * 5;
         if room > self.largest_page_bytes {
             return None;
         }
-        (0..self.pages.len()).find_map(|page| self.lease_in(page, words)).or_else(|| {
-            let wanted = (self.capacity_bytes() as u64).max(FIRST_PAGE_BYTES).max(room.next_power_of_two());
-            let bytes = wanted.min(self.largest_page_bytes) as usize;
-            let ranges = Allocator::with_max_allocs(bytes as u32 / 4, bytes as u32 / 512 + 16);
-            self.pages.push(Page { buffer: buffers.add(ShaderBuffer::with_size(bytes, default())), ranges, bytes });
-            self.lease_in(self.pages.len() - 1, words)
-        })
+        let is_translucent = layer == Layer::Translucent;
+        let mut full_bytes = 0;
+        for page in 0..self.pages.len() {
+            if self.pages[page].is_translucent != is_translucent {
+                continue;
+            }
+            if let Some(lease) = self.lease_in(page, words) {
+                return Some(lease);
+            }
+            full_bytes += self.pages[page].bytes as u64;
+        }
+
+        let wanted = (full_bytes * GROWTH).max(FIRST_PAGE_BYTES).max(room.next_power_of_two());
+        let bytes = wanted.min(self.largest_page_bytes) as usize;
+        let buffer = buffers.add(ShaderBuffer::with_size(bytes, default()));
+        let ranges = Allocator::with_max_allocs(bytes as u32 / 4, bytes as u32 / 512 + 16);
+        self.pages.push(Page { buffer, ranges, bytes, is_translucent });
+        self.lease_in(self.pages.len() - 1, words)
     }
 
     /// None if that page is too full.
-    pub(super) fn lease_in(&mut self, page: usize, words: usize) -> Option<Lease> {
+    fn lease_in(&mut self, page: usize, words: usize) -> Option<Lease> {
         let range = self.pages[page].ranges.allocate(words as u32)?;
         self.used_words += words;
+        self.lease_count += 1;
+        self.unchecked_changes += 1;
         Some(Lease { page, range, words })
     }
 
     pub(super) fn release(&mut self, lease: Lease) {
         self.used_words -= lease.words;
+        self.lease_count -= 1;
+        self.unchecked_changes += 1;
         self.pages[lease.page].ranges.free(lease.range);
     }
 
-    pub(super) fn write(&mut self, lease: &Lease, words: Arc<[u32]>) {
-        self.writes.push(Write { buffer: self.buffer(lease.page).id(), first_word: lease.first_word(), words });
+    pub(super) fn is_check_due(&self) -> bool {
+        self.unchecked_changes * LEASES_PER_UNCHECKED_CHANGE > self.lease_count
+    }
+
+    /// Panics unless `leases` are exactly those that are out, and each has a range of its own within its page.
+    pub(super) fn check_invariants<'a>(&mut self, leases: impl Iterator<Item = &'a Lease>) {
+        self.unchecked_changes = 0;
+        let mut leases: Vec<_> = leases.collect();
+        assert_eq!(leases.len(), self.lease_count, "a lease was dropped without being released");
+        assert_eq!(leases.iter().map(|lease| lease.words).sum::<usize>(), self.used_words, "words are miscounted");
+        for lease in &leases {
+            let page = &self.pages[lease.page];
+            assert!(lease.end_word() * 4 <= page.bytes, "a lease reaches past page {}", lease.page);
+            let reserved = page.ranges.allocation_size(lease.range) as usize;
+            assert_eq!(reserved, lease.words, "the allocator disagrees about a lease in page {}", lease.page);
+        }
+        leases.sort_unstable_by_key(|lease| (lease.page, lease.first_word()));
+        for pair in leases.windows(2) {
+            let are_apart = pair[0].page != pair[1].page || pair[0].end_word() <= pair[1].first_word() as usize;
+            assert!(are_apart, "two leases overlap in page {}", pair[0].page);
+        }
     }
 }
 
@@ -111,18 +153,26 @@ mod tests {
         let (mut pool, mut buffers) = (QuadPool::new(1 << 20), Assets::default());
         let (mut rng, mut leases) = (fastrand::Rng::with_seed(11), Vec::new());
         for _ in 0..5000 {
-            leases.push(pool.lease(rng.usize(5..20_000), &mut buffers).unwrap());
+            let layer = Layer::ALL[rng.usize(..3)];
+            let lease = pool.lease(layer, rng.usize(5..20_000), &mut buffers).unwrap();
+            assert_eq!(pool.pages[lease.page].is_translucent, layer == Layer::Translucent);
+            leases.push(lease);
             if leases.len() > 100 {
                 pool.release(leases.swap_remove(rng.usize(..100)));
             }
+            pool.check_invariants(leases.iter());
         }
-        leases.sort_by_key(|lease| (lease.page, lease.first_word()));
-        let end = |lease: &Lease| (lease.page, lease.first_word() + lease.words as u32);
-        assert!(leases.windows(2).all(|pair| end(&pair[0]) <= (pair[1].page, pair[1].first_word())));
-        assert!(leases.iter().all(|lease| end(lease).1 <= 1 << 18));
-        assert!((4..9).contains(&pool.pages()), "{} pages", pool.pages());
-        assert!(pool.lease(1 << 18, &mut buffers).is_none());
+        assert!((4..11).contains(&pool.pages()), "{} pages", pool.pages());
+        assert!(pool.lease(Layer::Opaque, 1 << 18, &mut buffers).is_none());
         leases.into_iter().for_each(|lease| pool.release(lease));
         assert_eq!(pool.used_bytes(), 0);
+    }
+
+    #[test]
+    #[should_panic(expected = "without being released")]
+    fn the_check_finds_a_lost_lease() {
+        let mut pool = QuadPool::new(1 << 20);
+        _ = pool.lease(Layer::Opaque, 10, &mut Assets::default());
+        pool.check_invariants(core::iter::empty());
     }
 }

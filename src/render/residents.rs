@@ -1,14 +1,14 @@
-//! Keeps each layer of each [`TerrainMesh`] in the pool.
+//! Gives each layer of each [`TerrainMesh`] a place in the pool, and tells the render world.
 
 use super::{
     QuadPool,
+    anchors::{Anchor, Anchors},
     eyes::Eyes,
-    groups::{GroupKey, Groups},
+    lists::{ORIGIN_WORDS, SliceId, WorldId},
     pool::Lease,
 };
 use crate::{
     block::{BlockRegistry, Layer},
-    coords::BlockPos,
     meshing::{LayerMesh, TerrainMesh},
 };
 use bevy::{
@@ -22,19 +22,50 @@ const QUICK_SORT_QUADS: usize = 2048;
 
 /// A layer mesh that is on the GPU.
 pub(super) struct Resident {
-    pub group: GroupKey,
-    pub origin: BlockPos,
-    pub lease: Lease,
-    /// With its quads in the order that the GPU has.
+    pub id: SliceId,
+    lease: Lease,
+    /// Translucent quads are in the order that the GPU has.
     pub layer_mesh: LayerMesh,
     /// The mesh's own layer mesh, to tell when it changes.
     unsorted: LayerMesh,
+}
+
+impl Resident {
+    pub fn anchor(&self) -> Anchor {
+        Anchor { world: self.id.world.entity, page: self.lease.page, layer: self.id.layer }
+    }
+
+    /// What brings it onto the GPU, as it is now.
+    pub fn upload(&self, pool: &QuadPool) -> SliceChange {
+        SliceChange::Put(SliceUpload {
+            id: self.id,
+            page: self.lease.page,
+            buffer: pool.buffer(self.lease.page).id(),
+            address: self.lease.first_word(),
+            layer_mesh: self.layer_mesh.clone(),
+        })
+    }
+}
+
+pub(super) enum SliceChange {
+    Put(SliceUpload),
+    Remove(SliceId),
+}
+
+pub(super) struct SliceUpload {
+    pub id: SliceId,
+    pub page: usize,
+    pub buffer: AssetId<ShaderBuffer>,
+    pub address: u32,
+    pub layer_mesh: LayerMesh,
 }
 
 #[derive(Resource, Default)]
 pub(super) struct Residents {
     by_source: EntityHashMap<[Option<Resident>; 3]>,
     changed: EntityHashSet,
+    /// What the render world has yet to be told, in order.
+    pub outbox: Vec<SliceChange>,
     /// The translucent layer meshes whose order depends on the eye, each with the viewpoint that it is sorted for.
     pub sortable: EntityHashMap<Option<IVec3>>,
     pub has_unsorted: bool,
@@ -45,12 +76,19 @@ impl Residents {
         self.by_source.values().flatten().flatten()
     }
 
-    pub fn get(&self, source: Entity, layer: Layer) -> Option<&Resident> {
-        self.by_source.get(&source)?[layer as usize].as_ref()
-    }
-
     pub fn translucent(&mut self, source: Entity) -> Option<&mut Resident> {
         self.by_source.get_mut(&source)?[Layer::Translucent as usize].as_mut()
+    }
+
+    /// Sorts a new resident for the main camera, or leaves that to the background.
+    fn sort_new(&mut self, resident: &mut Resident, eyes: &Eyes, registry: &BlockRegistry) {
+        let eye = eyes.main(resident.id.world.entity).filter(|_| resident.unsorted.len() <= QUICK_SORT_QUADS);
+        let viewpoint = eye.map(|eye| resident.unsorted.viewpoint(resident.id.origin, eye));
+        match viewpoint {
+            Some(viewpoint) => resident.layer_mesh = resident.unsorted.sorted(viewpoint, &registry.tables()),
+            None => self.has_unsorted = true,
+        }
+        self.sortable.insert(resident.id.source, viewpoint);
     }
 }
 
@@ -63,45 +101,57 @@ pub(super) fn note_removed(remove: On<Remove, TerrainMesh>, mut residents: ResMu
 }
 
 pub(super) fn update(
-    (mut residents, mut groups): (ResMut<Residents>, ResMut<Groups>),
-    (mut pool, mut buffers): (ResMut<QuadPool>, ResMut<Assets<ShaderBuffer>>),
+    mut residents: ResMut<Residents>,
+    mut anchors: ResMut<Anchors>,
+    mut pool: ResMut<QuadPool>,
+    mut buffers: ResMut<Assets<ShaderBuffer>>,
     meshes: Query<&TerrainMesh>,
-    (eyes, registry): (Eyes, Res<BlockRegistry>),
+    eyes: Eyes,
+    registry: Res<BlockRegistry>,
 ) {
     for source in core::mem::take(&mut residents.changed) {
-        let (mut slots, mesh) = (residents.by_source.remove(&source).unwrap_or_default(), meshes.get(source).ok());
+        let mut slots = residents.by_source.remove(&source).unwrap_or_default();
+        let mesh = meshes.get(source).ok();
         for (layer, slot) in Layer::ALL.into_iter().zip(&mut slots) {
-            let unsorted = mesh.and_then(|mesh| mesh.layers[layer as usize].as_ref());
-            if unsorted == slot.as_ref().map(|resident| &resident.unsorted) {
+            let wanted = mesh.and_then(|mesh| {
+                let layer_mesh = mesh.layers[layer as usize].as_ref()?;
+                Some((slice_id(source, mesh, layer), layer_mesh))
+            });
+            if wanted == slot.as_ref().map(|resident| (resident.id, &resident.unsorted)) {
                 continue;
             }
             if let Some(old) = slot.take() {
-                groups.leave(old.group, source);
-                pool.release(old.lease);
-                if old.layer_mesh.needs_sorting {
+                anchors.note_left(&old);
+                residents.outbox.push(SliceChange::Remove(old.id));
+                if old.unsorted.needs_sorting {
                     residents.sortable.remove(&source);
                 }
+                pool.release(old.lease);
             }
-            let Some((mesh, unsorted)) = mesh.zip(unsorted) else { continue };
-            let Some(lease) = pool.lease(unsorted.words.len(), &mut buffers) else {
+
+            let Some((id, layer_mesh)) = wanted else { continue };
+            let Some(lease) = pool.lease(layer, ORIGIN_WORDS + layer_mesh.words.len(), &mut buffers) else {
                 error_once!("a subchunk has more quads than one GPU buffer holds; use a smaller `chunk_size`");
                 continue;
             };
-            let mut layer_mesh = unsorted.clone();
+            let mut new = Resident { id, lease, layer_mesh: layer_mesh.clone(), unsorted: layer_mesh.clone() };
             if layer_mesh.needs_sorting {
-                let eye = eyes.main(mesh.world).filter(|_| layer_mesh.len() <= QUICK_SORT_QUADS);
-                let viewpoint = eye.map(|eye| layer_mesh.viewpoint(mesh.origin, eye));
-                layer_mesh = viewpoint.map_or(layer_mesh, |viewpoint| unsorted.sorted(viewpoint, &registry.tables()));
-                residents.sortable.insert(source, viewpoint);
-                residents.has_unsorted |= viewpoint.is_none();
+                residents.sort_new(&mut new, &eyes, &registry);
             }
-            pool.write(&lease, layer_mesh.words.clone());
-            let group = GroupKey::of(source, mesh, layer);
-            groups.join(group, source);
-            *slot = Some(Resident { group, origin: mesh.origin, lease, layer_mesh, unsorted: unsorted.clone() });
+            anchors.note_joined(&new);
+            residents.outbox.push(new.upload(&pool));
+            *slot = Some(new);
         }
         if slots.iter().any(Option::is_some) {
             residents.by_source.insert(source, slots);
         }
     }
+    if cfg!(debug_assertions) && pool.is_check_due() {
+        pool.check_invariants(residents.iter().map(|resident| &resident.lease));
+    }
+}
+
+fn slice_id(source: Entity, mesh: &TerrainMesh, layer: Layer) -> SliceId {
+    let world = WorldId { entity: mesh.world, restarts: mesh.restarts };
+    SliceId { world, source, layer, origin: mesh.origin, is_horizon: mesh.is_horizon() }
 }

@@ -12,7 +12,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use std::sync::Arc;
 
 pub(super) fn sort(
-    (residents, mut pool): (ResMut<Residents>, ResMut<QuadPool>),
+    (residents, pool): (ResMut<Residents>, Res<QuadPool>),
     (cameras, worlds): (Eyes, Query<Entity, With<VoxelWorld>>),
     (registry, clock): (Res<BlockRegistry>, Res<FrameClock>),
     mut jobs: Local<Jobs<Entity, (Arc<[u32]>, LayerMesh)>>,
@@ -24,8 +24,9 @@ pub(super) fn sort(
         if let Some(resident) =
             residents.translucent(source).filter(|resident| Arc::ptr_eq(&resident.layer_mesh.words, &input))
         {
-            pool.write(&resident.lease, sorted.words.clone());
             resident.layer_mesh = sorted;
+            let upload = resident.upload(&pool);
+            residents.outbox.push(upload);
         }
     }
     let now: EntityHashMap<_> = worlds.iter().filter_map(|world| Some((world, cameras.main(world)?))).collect();
@@ -36,8 +37,8 @@ pub(super) fn sort(
     let mut sortable = core::mem::take(&mut residents.sortable);
     for (&source, sorted_for) in &mut sortable {
         let Some(resident) = residents.translucent(source) else { continue };
-        let Some(&eye) = eyes.get(&resident.group.world) else { continue };
-        let viewpoint = resident.layer_mesh.viewpoint(resident.origin, eye);
+        let Some(&eye) = eyes.get(&resident.id.world.entity) else { continue };
+        let viewpoint = resident.layer_mesh.viewpoint(resident.id.origin, eye);
         if *sorted_for == Some(viewpoint) {
             continue;
         }

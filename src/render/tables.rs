@@ -1,12 +1,17 @@
 //! Sends the registry's faces and biome colours to the GPU.
+//!
+//! They share a buffer, which leaves one more to a game's shaders. It has rows of four words: one that starts with the
+//! first row of the colours, six for each face, and three for each biome.
 
-use super::{material::SharedBindings, textures::TextureArray};
+use super::{lists::FaceGroups, material::SharedBindings, textures::TextureArray};
 use crate::block::{BlockRegistry, FaceDef, Tables};
 use bevy::{prelude::*, render::storage::ShaderBuffer};
+use std::sync::Arc;
 
 /// These follow the flags of [`FaceDef`], as in `shaders/quads.wgsl`. Two bits hold the tint, plus one.
 const TINT_SHIFT: u32 = 4;
 const HAS_HOLES: u32 = 64;
+const ROW_BYTES: usize = 16;
 const DEFAULT_FRAME_SECONDS: f32 = 0.1;
 
 /// A face with its texture looked up: `texture` is its first layer, and `padding` its animation.
@@ -37,15 +42,19 @@ pub(super) fn upload(
     }
     let faces: Vec<_> = tables.faces.iter().map(|face| resolve(face, &tables, &array)).collect();
     let biomes: Vec<_> = tables.biomes.iter().flat_map(|biome| biome.colors.map(LinearRgba::to_f32_array)).collect();
-    for (id, bytes) in
-        [(shared.faces.id(), bytemuck::cast_slice(&faces)), (shared.biomes.id(), bytemuck::cast_slice(&biomes))]
-    {
-        let mut buffer = ShaderBuffer::new(bytes, default());
-        // A buffer of the same size is rewritten in place, so spare room spares the materials.
-        let size = bytes.len().max(4096).next_power_of_two() as u64;
-        buffer.resize(size);
-        shared.replacements += u64::from(buffers.get(id).is_none_or(|old| old.buffer_description.size != size));
-        buffers.insert(id, buffer)?;
-    }
+    let first_biome_row = 1 + size_of_val(faces.as_slice()) / ROW_BYTES;
+    let header = [first_biome_row as u32, 0, 0, 0];
+    let parts: [&[u8]; 3] =
+        [bytemuck::cast_slice(&header), bytemuck::cast_slice(&faces), bytemuck::cast_slice(&biomes)];
+    let bytes = parts.concat();
+
+    let mut buffer = ShaderBuffer::new(&bytes, default());
+    // A buffer of the same size is rewritten in place, so spare room spares the materials.
+    let size = bytes.len().max(4096).next_power_of_two() as u64;
+    buffer.resize(size);
+    let id = shared.tables.id();
+    shared.replacements += u64::from(buffers.get(id).is_none_or(|old| old.buffer_description.size != size));
+    buffers.insert(id, buffer)?;
+    shared.face_groups = Arc::new(FaceGroups::new(&tables.faces));
     Ok(())
 }

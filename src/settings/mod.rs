@@ -51,8 +51,7 @@ pub struct VoxelSettings {
     /// How far coarse terrain reaches, up to 65,536. It is off unless it exceeds
     /// `view_distance`. Default: 0.
     pub horizon_distance: u32,
-    /// Past this distance from every camera, neighbouring subchunks are drawn as one. That saves CPU time, and culls
-    /// less finely. It does not change the picture. Default: 128.
+    /// Has no effect: all terrain is drawn by a few entities, at any distance. It is still accepted. Default: 128.
     pub grouping_distance: u32,
     /// Darkens the corners between blocks. Default: true.
     pub ambient_occlusion: bool,

@@ -1,5 +1,5 @@
-// Decodes the quads of the pool. `meshing/quad.rs` has their layout, `meshing/layer_mesh.rs` a slice's, and
-// `render/batches.rs` a directory's.
+// Finds and decodes the quads of the pool. The layouts are in `meshing/quad.rs`, `meshing/layer_mesh.rs`,
+// `render/lists/layout.rs`, `render/lists/runs.rs` and `render/tables.rs`.
 #define_import_path bevy_strata::quads
 
 const REVERSED: u32 = 1u;
@@ -11,7 +11,12 @@ const HAS_HOLES: u32 = 64u;
 const FAR: u32 = 128u;
 
 const HEADER_WORDS: u32 = 3u;
-const DIRECTORY: u32 = 0x40000000u;
+const ORIGIN_WORDS: u32 = 3u;
+const FACE_ROWS: u32 = 6u;
+
+const QUADS_PER_SIGNPOST: u32 = 32u;
+const COUNT_BITS: u32 = 8u;
+const COUNT_MASK: u32 = 255u;
 
 struct Face {
     origin: vec3<f32>,
@@ -29,8 +34,8 @@ struct Face {
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<storage, read> pool: array<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(1) var<storage, read> faces: array<Face>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(2) var<storage, read> biome_colors: array<vec4<f32>>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(1) var<storage, read> tables: array<vec4<u32>>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(2) var<storage, read> lists: array<u32>;
 
 struct Quad {
     face: Face,
@@ -49,30 +54,56 @@ struct Quad {
 struct QuadAddress {
     slice: u32,
     index: u32,
-    // From the proxy to the slice's origin.
+    // The slice's origin in its world.
     offset: vec3<f32>,
 }
 
-// A batch is a slice or a directory.
-fn quad_count(batch: u32) -> u32 {
-    return pool[batch];
+// Takes the number of a quad among those of all lists.
+fn find_quad(number: u32) -> QuadAddress {
+    let signpost = number / QUADS_PER_SIGNPOST;
+    let directions = lists[signpost];
+    var run = signpost + (directions >> COUNT_BITS);
+    var index = (directions & COUNT_MASK) + number % QUADS_PER_SIGNPOST;
+    var extent = lists[run + 1u];
+    // Every run has a quad, so the count only keeps a damaged list from hanging the GPU.
+    for (var passed = 0u; (passed < QUADS_PER_SIGNPOST) && (index > (extent & COUNT_MASK)); passed++) {
+        index -= (extent & COUNT_MASK) + 1u;
+        run += 2u;
+        extent = lists[run + 1u];
+    }
+    let start = lists[run];
+    let origin = bitcast<vec3<i32>>(vec3(pool[start], pool[start + 1u], pool[start + 2u]));
+    return QuadAddress(start + ORIGIN_WORDS, (extent >> COUNT_BITS) + index, vec3<f32>(origin));
 }
 
-fn find_quad(batch: u32, index: u32) -> QuadAddress {
-    if pool[batch + 2u] != DIRECTORY {
-        return QuadAddress(batch, index, vec3(0.0));
-    }
-    // A binary search of up to 16 slices.
-    let entries = batch + HEADER_WORDS;
-    let last = pool[batch + 1u] - 1u;
-    var found = 0u;
-    for (var step = 8u; step > 0u; step >>= 1u) {
-        let tried = min(found + step, last);
-        found = select(found, tried, (pool[entries + tried * 2u] >> 4u) <= index);
-    }
-    let entry = pool[entries + found * 2u];
-    let tiles = vec3(entry & 3u, 0u, (entry >> 2u) & 3u);
-    return QuadAddress(pool[entries + found * 2u + 1u], index - (entry >> 4u), vec3<f32>(tiles) * 16.0);
+fn read_floats(row: u32) -> vec4<f32> {
+    return bitcast<vec4<f32>>(tables[row]);
+}
+
+fn read_face(id: u32) -> Face {
+    let row = 1u + id * FACE_ROWS;
+    var face: Face;
+    face.origin = bitcast<vec3<f32>>(tables[row].xyz);
+    face.first_layer = tables[row].w;
+    face.edge_u = bitcast<vec3<f32>>(tables[row + 1u].xyz);
+    face.flags = tables[row + 1u].w;
+    let edge_and_emission = read_floats(row + 2u);
+    face.edge_v = edge_and_emission.xyz;
+    face.emission = edge_and_emission.w;
+    let uv_edges = read_floats(row + 3u);
+    face.uv_u = uv_edges.xy;
+    face.uv_v = uv_edges.zw;
+    let origin_and_animation = read_floats(row + 4u);
+    face.uv_origin = origin_and_animation.xy;
+    face.frames = origin_and_animation.z;
+    face.frame_seconds = origin_and_animation.w;
+    face.color = read_floats(row + 5u);
+    return face;
+}
+
+// `kind` is the tint, plus one.
+fn read_biome_color(biome: u32, kind: u32) -> vec3<f32> {
+    return read_floats(tables[0].x + biome * 3u + kind - 1u).rgb;
 }
 
 fn read_quad(slice: u32, index: u32) -> Quad {
@@ -82,7 +113,7 @@ fn read_quad(slice: u32, index: u32) -> Quad {
     let place = pool[at];
     let look = pool[at + 1u];
     var quad: Quad;
-    quad.face = faces[(place >> 26u) | ((look & 0xfffu) << 6u)];
+    quad.face = read_face((place >> 26u) | ((look & 0xfffu) << 6u));
     if (kind >> 31u) == 1u {
         let heights = pool[at + 2u];
         let extent = vec3<f32>(vec3((place >> 10u) & 15u, heights >> 12u, (place >> 14u) & 15u) + 1u);
@@ -117,12 +148,12 @@ fn read_tint(slice: u32, quad: Quad, position: vec3<f32>) -> vec3<f32> {
         return vec3(1.0);
     }
     if (quad.face.flags & FAR) != 0u {
-        return biome_colors[quad.far_biome * 3u + kind - 1u].rgb;
+        return read_biome_color(quad.far_biome, kind);
     }
     let span = pool[slice + 2u];
     let biomes = slice + HEADER_WORDS + pool[slice] * 2u + pool[slice + 1u];
     if span == 0u {
-        return biome_colors[pool[biomes] * 3u + kind - 1u].rgb;
+        return read_biome_color(pool[biomes], kind);
     }
     let tile = vec3<u32>(quad.cell) >> vec3(4u);
     let within = saturate(position / 16.0 - vec3<f32>(tile));
@@ -133,7 +164,7 @@ fn read_tint(slice: u32, quad: Quad, position: vec3<f32>) -> vec3<f32> {
         let index = (at.y * (span + 1u) + at.z) * (span + 1u) + at.x;
         let biome = (pool[biomes + index / 2u] >> (index % 2u * 16u)) & 0xffffu;
         let weights = mix(1.0 - within, within, vec3<f32>(side));
-        tint += biome_colors[biome * 3u + kind - 1u].rgb * (weights.x * weights.y * weights.z);
+        tint += read_biome_color(biome, kind) * (weights.x * weights.y * weights.z);
     }
     return tint;
 }

@@ -111,21 +111,14 @@ fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
 }
 
-// Moves the origin instead of the quads, so that they round the same way in a group as on their own.
+// Moves the origin instead of the quads, so that their own coordinates stay small and exact.
 fn shifted(world_from_local: mat4x4<f32>, offset: vec3<f32>) -> mat4x4<f32> {
     return mat4x4(world_from_local[0], world_from_local[1], world_from_local[2], world_from_local * vec4(offset, 1.0));
 }
 
 fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     var out: Vertex;
-    let batch = mesh_functions::get_tag(instance_index);
-    let index = vertex_index - mesh[instance_index].first_vertex_index;
-    // Proxies share index meshes, which may have more quads than the batch.
-    out.is_hidden = index / 4u >= quads::quad_count(batch);
-    if out.is_hidden {
-        return out;
-    }
-    let address = quads::find_quad(batch, index / 4u);
+    let address = quads::find_quad(vertex_index / 4u);
     let quad = quads::read_quad(address.slice, address.index);
     let face = quad.face;
     let is_reversed = (face.flags & quads::REVERSED) != 0u;
@@ -133,8 +126,10 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     let normal = normalize(cross(face.edge_u, face.edge_v)) * select(1.0, -1.0, is_reversed);
     var world_normal = mesh_functions::mesh_normal_local_to_world(normal, instance_index);
 
-    let ring = vec2(((index + 1u) >> 1u) & 1u, (index >> 1u) & 1u);
-    let corner = select(ring, ring.yx, is_reversed);
+    let ring = vec2(((vertex_index + 1u) >> 1u) & 1u, (vertex_index >> 1u) & 1u);
+    // A mirror reverses the winding, and the GPU would take the fronts of faces for their backs.
+    let is_mirrored = dot(cross(world_from_local[0].xyz, world_from_local[1].xyz), world_from_local[2].xyz) < 0.0;
+    let corner = select(ring, ring.yx, is_reversed != is_mirrored);
     var within = vec2<f32>(corner);
     let sides = mat2x3(face.edge_u * quad.size.x * quad.scale, face.edge_v * quad.size.y * quad.scale);
     let lengths = vec2(length(sides[0]), length(sides[1]));

@@ -15,7 +15,7 @@ use bevy::{
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
 };
-use bevy_strata::render::VoxelTextures;
+use bevy_strata::render::{DrawStats, ViewStats, VoxelTextures};
 use std::{
     sync::{Arc, Mutex, OnceLock},
     time::{Duration, Instant},
@@ -121,6 +121,14 @@ impl Studio {
         let picture = self.film(camera, 1, |_, _| {}).remove(0);
         picture.save(name);
         picture
+    }
+
+    /// What a camera submits once cave culling has caught up.
+    pub fn submitted(&mut self, camera: Entity) -> ViewStats {
+        let stats = self.world().resource::<DrawStats>().clone();
+        self.update();
+        self.until("cave culling catches up", |_| stats.camera(camera).is_some_and(|view| !view.awaits_cave_culling));
+        stats.camera(camera).unwrap()
     }
 
     /// The picture once everything has loaded and compiled, and frames have stopped changing.

@@ -1,28 +1,20 @@
 //! Cave culling draws less, and shows the same.
 
 use super::{
-    capture::{lens, view},
+    capture::{lens, view, view_down},
     picture::Hue,
     props::sun,
     studio::{Setup, Studio},
 };
 use crate::support::settings;
-use bevy::{camera::visibility::VisibleEntities, prelude::*};
-use bevy_strata::{
-    meshing::TerrainMesh,
-    prelude::*,
-    render::{NoCaveCulling, TerrainDraw},
-};
-use std::any::TypeId;
+use bevy::prelude::*;
+use bevy_strata::{meshing::TerrainMesh, prelude::*, render::NoCaveCulling};
 
-fn visible_quads(studio: &Studio, camera: Entity, below: i32) -> usize {
-    let visible = studio.world().get::<VisibleEntities>(camera).unwrap().iter(TypeId::of::<Mesh3d>());
-    let is_low = |draw: &&TerrainDraw| studio.world().get::<TerrainMesh>(draw.sources()[0]).unwrap().origin().y < below;
-    visible
-        .filter_map(|&entity| studio.world().get::<TerrainDraw>(entity))
-        .filter(is_low)
-        .map(TerrainDraw::quad_count)
-        .sum()
+/// Counts those of the subchunks that start lower than `below`.
+fn submitted_quads(studio: &mut Studio, camera: Entity, below: i32) -> usize {
+    let submitted = studio.submitted(camera);
+    let is_low = |source: Entity| studio.world().get::<TerrainMesh>(source).unwrap().origin().y < below;
+    submitted.meshes().filter(|&(source, _)| is_low(source)).map(|(_, quads)| quads).sum()
 }
 
 /// Runs `look` with culling and then without, and counts the quads drawn each time.
@@ -33,7 +25,9 @@ fn with_and_without<T>(studio: &mut Studio, camera: Entity, look: impl Fn(&mut S
         } else {
             studio.insert(camera, NoCaveCulling);
         }
-        (look(studio, culls), visible_quads(studio, camera, i32::MAX))
+        // The look is taken with culling at work, not while it still draws everything.
+        let quads = submitted_quads(studio, camera, i32::MAX);
+        (look(studio, culls), quads)
     })
 }
 
@@ -71,6 +65,30 @@ fn cave_culling_leaves_the_picture_unchanged() {
     }
 }
 
+#[test]
+fn a_stale_walk_hides_nothing_after_a_jump_or_an_edit() {
+    let Some(mut studio) = Studio::open(Setup { settings: settings(16).with_sky(false), ..default() }) else { return };
+    studio.lighting().minimum_brightness = 650.0;
+    // A cave with a red floor, under a shaft with a lid.
+    studio.build((-16, 0, -16), (31, 63, 31), "blue");
+    studio.build((2, 18, 2), (13, 24, 13), "air");
+    studio.build((2, 17, 2), (13, 17, 13), "red");
+    studio.build((7, 25, 7), (9, 62, 9), "air");
+    let (outside, inside) = (vec3(8.5, 80.0, 8.5), vec3(8.5, 23.0, 8.5));
+    let camera = studio.camera(view_down(outside));
+    studio.insert(camera, lens(0.2));
+    assert!(studio.picture(camera, "a closed cave").is_all(Hue::Blue), "the ground is not drawn");
+    assert_eq!(submitted_quads(&mut studio, camera, 48), 0, "a closed cave is drawn");
+
+    studio.teleport(camera, inside);
+    assert!(studio.frame(camera, "a jump into a cave").is_all(Hue::Red), "the cave is late after a jump");
+
+    studio.teleport(camera, outside);
+    assert_eq!(submitted_quads(&mut studio, camera, 48), 0, "the cave is still drawn after leaving it");
+    studio.build((7, 63, 7), (9, 63, 9), "air");
+    assert_eq!(studio.frame(camera, "an opened cave").center().hue(), Hue::Red, "the cave is late after an edit");
+}
+
 #[cfg(feature = "anvil")]
 #[test]
 fn cave_culling_drops_half_of_the_jungle() {
@@ -89,10 +107,7 @@ fn cave_culling_drops_half_of_the_jungle() {
         let eye = studio.above_ground(x, z, 2);
         for heading in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
             studio.insert(camera, view(eye, eye + heading - Vec3::Y * 0.3));
-            let counts = with_and_without(&mut studio, camera, |studio, _| {
-                studio.update();
-                visible_quads(studio, camera, 48)
-            });
+            let counts = with_and_without(&mut studio, camera, |studio, _| submitted_quads(studio, camera, 48));
             for (side, (underground, all)) in counts.into_iter().enumerate() {
                 quads[0][side] += all;
                 quads[1][side] += underground;

@@ -74,8 +74,6 @@ fn terrain_comes_back_after_a_lost_device() {
         assert!(matches!(error.ty, ErrorType::DeviceLost), "render error: {error:?}");
         RenderErrorPolicy::Recover(default())
     }));
-    // The floor is a group of two subchunks, and the rest is drawn apart.
-    studio.world_mut().resource_mut::<VoxelSettings>().grouping_distance = 0;
     studio.build((0, 15, 0), (31, 15, 15), "red");
     studio.place((6, 16, 8), "grille");
     studio.place((10, 16, 8), "water");

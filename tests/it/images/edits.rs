@@ -84,7 +84,7 @@ fn churn_returns_to_the_baseline(studio: &mut Studio, camera: Entity) {
         (0..4).for_each(|_| studio.update());
         census(studio)
     };
-    // The first round fills the caches that meshes of one size share.
+    // The first round spawns the anchors of all layers, which stay.
     let baseline = churn(4);
     assert_eq!(churn(60), baseline, "over a thousand remeshes and a round trip changed the counts");
 }

@@ -1,8 +1,13 @@
 //! The translucent phase: terrain's blended quads, drawn back to front before Bevy's transparent ones.
 //!
-//! Bevy queues the proxies as transparent meshes, and they are moved over with their pipelines.
+//! Bevy queues the blended anchors as transparent meshes, and they are moved over with their pipelines. The order of
+//! drawing is that of the view's list, which alternates between anchors whose quads lie among each other.
 
-use super::uninstanced::Uninstanced;
+use super::{
+    draw::{DrawInMainPass, Selection},
+    scene::TerrainScene,
+    views::{ViewList, ViewLists},
+};
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
     core_pipeline::{
@@ -11,80 +16,66 @@ use bevy::{
         oit::OrderIndependentTransparencySettings,
     },
     ecs::entity::EntityHash,
-    math::FloatOrd,
-    pbr::{DrawMaterial, ExtractedAtmosphere, main_transmissive_pass_3d, queue_material_meshes},
+    pbr::{ExtractedAtmosphere, MeshPipeline, main_transmissive_pass_3d, queue_material_meshes},
     prelude::*,
     render::{
-        Extract, Render, RenderApp, RenderSystems,
+        Render, RenderApp, RenderSystems,
         camera::{DirtySpecializations, ExtractedCamera},
         render_phase::{
             AddRenderCommand, CachedRenderPipelinePhaseItem, Draw, DrawError, DrawFunctionId, DrawFunctions, PhaseItem,
             PhaseItemExtraIndex, SortedPhaseItem, SortedRenderPhasePlugin, TrackedRenderPass, ViewSortedRenderPhases,
-            sort_phase_system,
         },
         render_resource::{CachedRenderPipelineId, RenderPassDescriptor, StoreOp},
         renderer::{RenderContext, ViewQuery},
-        sync_world::{MainEntity, MainEntityHashMap},
+        sync_world::MainEntity,
         view::{ExtractedView, RenderVisibleEntities, ViewDepthTexture, ViewTarget},
     },
 };
 use core::ops::Range;
 use indexmap::IndexMap;
 
-/// What a translucent proxy is sorted by. For cubes on a grid, the distance to their centres is exact.
-#[derive(Component, Clone, Copy)]
-pub(super) struct SortCenter {
-    pub center: Vec3,
-    /// The horizon lies behind all near terrain, wherever the centre of a patch is.
-    pub is_horizon: bool,
+/// A blended anchor.
+#[derive(Clone)]
+struct Translucent {
+    anchor: MainEntity,
+    pipeline: CachedRenderPipelineId,
+    draw_function: DrawFunctionId,
+    batch_range: Range<u32>,
+    extra_index: PhaseItemExtraIndex,
+    indexed: bool,
+    /// Empty in the phase. The copy that is drawn has one stretch of the list here.
+    quads: Range<u32>,
 }
 
-/// Those of all translucent proxies, in global space.
-#[derive(Resource, Default)]
-struct SortCenters(MainEntityHashMap<SortCenter>);
+struct OneStretch;
 
-struct Translucent {
-    /// Bevy's item, with this phase's draw function.
-    item: Transparent3d,
-    place: SortCenter,
+impl Selection<Translucent> for OneStretch {
+    fn quads(item: &Translucent, _: &ViewList) -> impl Iterator<Item = Range<u32>> {
+        core::iter::once(item.quads.clone())
+    }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(SortedRenderPhasePlugin::<Translucent, Uninstanced>::new(default()));
+    app.add_plugins(SortedRenderPhasePlugin::<Translucent, MeshPipeline>::new(default()));
     app.sub_app(RenderApp).world().resource::<DrawFunctions<Transparent3d>>().write().add(DrawWholePhase);
     let pass = draw.after(main_opaque_pass_3d).after(main_transmissive_pass_3d).before(main_transparent_pass_3d);
     app.sub_app_mut(RenderApp)
-        .init_resource::<SortCenters>()
         .init_resource::<DrawFunctions<Translucent>>()
-        .add_render_command::<Translucent, DrawMaterial>()
-        .add_systems(ExtractSchedule, extract_centers)
+        .add_render_command::<Translucent, DrawInMainPass<OneStretch>>()
         .add_systems(Render, adopt.in_set(RenderSystems::QueueMeshes).after(queue_material_meshes))
         .add_systems(Render, queue_after_atmosphere.in_set(RenderSystems::QueueMeshes).after(adopt))
-        .add_systems(Render, sort_phase_system::<Translucent>.in_set(RenderSystems::PhaseSort))
         .add_systems(Core3d, pass.in_set(Core3dSystems::MainPass));
-}
-
-fn extract_centers(
-    mut centers: ResMut<SortCenters>,
-    moved: Extract<Query<(Entity, &SortCenter, &GlobalTransform), Changed<GlobalTransform>>>,
-    mut removed: Extract<RemovedComponents<SortCenter>>,
-) {
-    for entity in removed.read() {
-        centers.0.remove(&MainEntity::from(entity));
-    }
-    for (entity, place, transform) in &moved {
-        centers.0.insert(entity.into(), SortCenter { center: transform.transform_point(place.center), ..*place });
-    }
 }
 
 fn adopt(
     views: Query<(&ExtractedView, &RenderVisibleEntities, Has<OrderIndependentTransparencySettings>)>,
     mut transparent: ResMut<ViewSortedRenderPhases<Transparent3d>>,
     mut translucent: ResMut<ViewSortedRenderPhases<Translucent>>,
-    (dirty, centers): (Res<DirtySpecializations>, Res<SortCenters>),
+    dirty: Res<DirtySpecializations>,
+    scene: Res<TerrainScene>,
     draw_functions: Res<DrawFunctions<Translucent>>,
 ) {
-    let draw_function = draw_functions.read().id::<DrawMaterial>();
+    let draw_function = draw_functions.read().id::<DrawInMainPass<OneStretch>>();
     translucent.retain(|view, _| transparent.contains_key(view));
     for (view, visible, is_order_independent) in &views {
         let view = view.retained_view_entity;
@@ -95,17 +86,22 @@ fn adopt(
         for &entity in dirty.iter_to_dequeue(view, visible) {
             ours.remove(Entity::PLACEHOLDER, entity);
         }
-        for ((_, entity), queued) in &mut ours.items {
-            queued.place = centers.0.get(entity).copied().unwrap_or(queued.place);
-        }
         if is_order_independent {
             continue;
         }
-        theirs.items.retain(|(_, entity), item| {
-            let Some(&place) = centers.0.get(entity) else { return true };
-            let item =
-                Transparent3d { draw_function, batch_range: 0..1, extra_index: PhaseItemExtraIndex::None, ..*item };
-            ours.add_retained(Translucent { item, place });
+        theirs.items.retain(|&(_, anchor), item| {
+            if !scene.blended.contains(&anchor.id()) {
+                return true;
+            }
+            ours.add_retained(Translucent {
+                anchor,
+                pipeline: item.pipeline,
+                draw_function,
+                batch_range: 0..1,
+                extra_index: PhaseItemExtraIndex::None,
+                indexed: item.indexed,
+                quads: 0..0,
+            });
             false
         });
     }
@@ -122,7 +118,9 @@ fn draw(
 ) {
     let entity = view.entity();
     let (camera, view, target, depth, resolution) = view.into_inner();
-    let Some(phase) = phases.get(&view.retained_view_entity).filter(|phase| !phase.items.is_empty()) else { return };
+    if phases.get(&view.retained_view_entity).is_none_or(|phase| phase.items.is_empty()) {
+        return;
+    }
     let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
         label: Some("voxel_translucent_pass"),
         color_attachments: &[Some(target.get_color_attachment())],
@@ -132,9 +130,23 @@ fn draw(
     if let Some(viewport) = Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution) {
         pass.set_camera_viewport(&viewport);
     }
-    if let Err(error) = phase.render(&mut pass, ecs, entity) {
+    if let Err(error) = draw_in_order(ecs, &mut pass, entity) {
         error!("translucent terrain was not drawn: {error}");
     }
+}
+
+fn draw_in_order<'w>(ecs: &'w World, pass: &mut TrackedRenderPass<'w>, view_entity: Entity) -> Result<(), DrawError> {
+    let view = ecs.get::<ExtractedView>(view_entity).ok_or(DrawError::ViewEntityNotFound)?;
+    let phase = ecs.resource::<ViewSortedRenderPhases<Translucent>>().get(&view.retained_view_entity);
+    let Some((phase, list)) = phase.zip(ecs.resource::<ViewLists>().get(view_entity)) else { return Ok(()) };
+    let mut draw_functions = ecs.resource::<DrawFunctions<Translucent>>().write();
+    draw_functions.prepare(ecs);
+    for (anchor, quads) in list.stretches() {
+        let Some(item) = phase.items.get(&(Entity::PLACEHOLDER, MainEntity::from(anchor))) else { continue };
+        let draw_function = draw_functions.get_mut(item.draw_function).expect("the plugin has added it");
+        draw_function.draw(ecs, pass, view_entity, &Translucent { quads, ..item.clone() })?;
+    }
+    Ok(())
 }
 
 /// Bevy's sky paints over whatever wrote no depth, and its system is private, so no pass can be ordered after it.
@@ -169,64 +181,58 @@ impl Draw<Transparent3d> for DrawWholePhase {
         view: Entity,
         _: &Transparent3d,
     ) -> Result<(), DrawError> {
-        let phases = ecs.resource::<ViewSortedRenderPhases<Translucent>>();
-        let phase = ecs.get::<ExtractedView>(view).and_then(|view| phases.get(&view.retained_view_entity));
-        phase.map_or(Ok(()), |phase| phase.render(pass, ecs, view))
+        draw_in_order(ecs, pass, view)
     }
 }
 
 impl PhaseItem for Translucent {
+    // Each item must keep an instance of its own, since they are drawn in another order than they have here.
+    const AUTOMATIC_BATCHING: bool = false;
+
     fn entity(&self) -> Entity {
-        self.item.entity()
+        Entity::PLACEHOLDER
     }
 
     fn main_entity(&self) -> MainEntity {
-        self.item.main_entity()
+        self.anchor
     }
 
     fn draw_function(&self) -> DrawFunctionId {
-        self.item.draw_function
+        self.draw_function
     }
 
     fn batch_range(&self) -> &Range<u32> {
-        &self.item.batch_range
+        &self.batch_range
     }
 
     fn batch_range_mut(&mut self) -> &mut Range<u32> {
-        &mut self.item.batch_range
+        &mut self.batch_range
     }
 
     fn extra_index(&self) -> PhaseItemExtraIndex {
-        self.item.extra_index()
+        self.extra_index.clone()
     }
 
     fn batch_range_and_extra_index_mut(&mut self) -> (&mut Range<u32>, &mut PhaseItemExtraIndex) {
-        self.item.batch_range_and_extra_index_mut()
+        (&mut self.batch_range, &mut self.extra_index)
     }
 }
 
+/// The list is what is sorted, so the items need no key.
 impl SortedPhaseItem for Translucent {
-    type SortKey = (bool, FloatOrd);
+    type SortKey = ();
 
-    fn sort_key(&self) -> Self::SortKey {
-        (!self.place.is_horizon, FloatOrd(-self.item.distance))
-    }
+    fn sort_key(&self) {}
 
-    fn recalculate_sort_keys(items: &mut IndexMap<(Entity, MainEntity), Self, EntityHash>, view: &ExtractedView) {
-        let (eye, is_orthographic) = (&view.world_from_view, view.clip_from_view.w_axis.w == 1.0);
-        for Self { item, place } in items.values_mut() {
-            let offset = place.center - eye.translation();
-            item.distance = if is_orthographic { offset.dot(*eye.forward()) } else { offset.length_squared() };
-        }
-    }
+    fn recalculate_sort_keys(_: &mut IndexMap<(Entity, MainEntity), Self, EntityHash>, _: &ExtractedView) {}
 
     fn indexed(&self) -> bool {
-        self.item.indexed
+        self.indexed
     }
 }
 
 impl CachedRenderPipelinePhaseItem for Translucent {
     fn cached_pipeline(&self) -> CachedRenderPipelineId {
-        self.item.pipeline
+        self.pipeline
     }
 }
