@@ -1,7 +1,7 @@
-//! The CPU time of a whole drawn frame: the main world and the render world, one after the other.
+//! The CPU time of a whole drawn frame, and what it submits: the main world and the render world, one after the other.
 //!
-//! The target is tiny. The clock stops when the commands are encoded, because a software adapter draws the
-//! frame while they are submitted.
+//! The clock stops when the commands are encoded. They are then dropped, because a software adapter would take seconds
+//! to draw them, and empty every cache.
 
 use crate::{
     game::Game,
@@ -10,34 +10,30 @@ use crate::{
     trial::{Figures, Trial, figures},
 };
 use bevy::{
-    camera::{RenderTarget, visibility::VisibleEntities},
+    camera::RenderTarget,
     core_pipeline::tonemapping::Tonemapping,
+    light::CascadeShadowConfigBuilder,
     prelude::*,
     render::{
         RenderApp, RenderPlugin,
         pipelined_rendering::PipelinedRenderingPlugin,
         render_resource::{PollType, TextureFormat},
-        renderer::{RenderDevice, RenderGraph, RenderGraphSystems},
+        renderer::{PendingCommandBuffers, RenderDevice, RenderGraph, RenderGraphSystems},
     },
     window::ExitCondition,
 };
-use bevy_strata::{prelude::*, render::TerrainDraw};
-use std::{
-    any::TypeId,
-    collections::HashSet,
-    time::{Duration, Instant},
-};
+use bevy_strata::{prelude::*, render::DrawStats};
+use std::{f32::consts::TAU, time::Instant};
 
 /// How Bevy's panic begins when it finds no adapter.
 const NO_ADAPTER: &str = "Unable to find a GPU";
+const VIEW_DISTANCES: [u32; 3] = [128, 512, 1024];
+const CASCADES: usize = 4;
+const SUNLIGHT: Vec3 = Vec3::new(1.0, -0.8, 0.1);
 /// Frames in which pipelines are compiled and buffers grow.
-const WARM_UP_FRAMES: usize = 4;
-/// Enough for every subchunk to follow a new `grouping_distance`.
-const REGROUPING_FRAMES: usize = 200;
-const ROUNDS: usize = 2;
-const MOST_FRAMES: usize = 200;
-/// A software adapter takes seconds for each frame.
-const PATIENCE: Duration = Duration::from_secs(12);
+const WARM_UP_FRAMES: usize = 20;
+const FRAMES_PER_TURN: usize = 90;
+const TURNS: usize = 5;
 
 #[derive(Resource)]
 struct Encoded(Instant);
@@ -45,99 +41,138 @@ struct Encoded(Instant);
 pub fn whole_frame() -> Result<Vec<Row>> {
     let figures = match Trial::Frames.run_apart(2, false) {
         Err(error) if error.to_string().contains(NO_ADAPTER) => {
-            println!("frame_cpu_ms: skipped, because there is no graphics adapter");
+            println!("frame_turning_1024_vs_128: skipped, because there is no graphics adapter");
             return Ok(Vec::new());
         }
         result => result?,
     };
-    let rows = [("", "grouped"), ("_ungrouped", "apart")].into_iter().flat_map(|(suffix, side)| {
-        let figure = |name: &str| figures[&format!("{side}_{name}")];
-        [
-            Row::figure(format!("frame_cpu_ms{suffix}"), figure("millis"), "ms")
-                .beside(figures["empty_millis"])
-                .noting("the median settled frame at view distance 512, against the same app with no chunks"),
-            Row::figure(format!("frame_drawn_proxies{suffix}"), figure("drawn"), "proxies")
-                .beside(figure("proxies"))
-                .noting(format!(
-                    "those left to draw after culling, against all; {} quads in {} indirect draws",
-                    figure("quads"),
-                    figure("draws")
-                )),
-        ]
-    });
-    Ok(rows.collect())
+    let empty = figures["empty_millis"];
+    let added = [figures["turning_millis_1024"] - empty, figures["turning_millis_128"] - empty];
+    ensure(added.iter().all(|&millis| millis > 0.0), || format!("terrain adds {added:?} ms, which is noise"))?;
+    Ok(vec![
+        Row::ratio("frame_turning_1024_vs_128", added, "ms")
+            .at_most(2.0)
+            .noting(format!("what terrain adds to an empty frame of {empty:.2} ms, turning, with four cascades")),
+        Row::figure("frame_draws", figures["draws_512"], "draws")
+            .at_most(32.0)
+            .noting("at view distance 512, for the camera and four cascades"),
+        Row::figure("frame_quads_submitted", figures["quads_512"], "quads")
+            .at_most(760_000.0)
+            .noting(format!("in those draws, which have no padding; {} are for shadows", figures["shadow_quads_512"])),
+        Row::figure("frame_cpu_ms", figures["turning_millis_512"], "ms")
+            .beside(empty)
+            .noting("a turning frame at view distance 512, against the same app with no chunks"),
+    ])
 }
 
 pub fn draw_frames() -> Result<Figures> {
-    let mut app = App::new();
-    app.add_plugins(
-        DefaultPlugins
-            .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-            .disable::<PipelinedRenderingPlugin>(),
-    );
-    let note_time = |mut encoded: ResMut<Encoded>| encoded.0 = Instant::now();
-    app.sub_app_mut(RenderApp)
-        .insert_resource(Encoded(Instant::now()))
-        .add_systems(RenderGraph, note_time.after(RenderGraphSystems::Render).before(RenderGraphSystems::Submit));
-    let mut game = Game::in_app(app, VoxelSettings::default().with_view_distance(512), WorldSource::default());
-    let ecs = game.app.world_mut();
-    let image = Image::new_target_texture(64, 36, TextureFormat::Rgba8UnormSrgb, None);
-    let target = RenderTarget::Image(ecs.resource_mut::<Assets<Image>>().add(image).into());
-    let eye = Transform::from_xyz(0.0, 100.0, 0.0).looking_at(Vec3::new(200.0, 64.0, 200.0), Vec3::Y);
-    let camera = ecs.spawn((Camera3d::default(), target, eye, Tonemapping::None, Msaa::Off)).id();
-    let mut all = figures([("empty_millis", median_frame(&mut game.app)?)]);
+    let mut stage = Stage::new();
+    let mut all = figures([("empty_millis", stage.turning_millis()?)]);
+    stage.game.app.world_mut().spawn(ChunkLoader::default());
+    let mut meshed_quads = 0;
+    for distance in VIEW_DISTANCES {
+        stage.game.app.world_mut().resource_mut::<VoxelSettings>().view_distance = distance;
+        stage.settle()?;
+        let quads = stage.game.stats()?.quads;
+        ensure(quads > meshed_quads, || format!("nothing more was meshed at view distance {distance}"))?;
+        meshed_quads = quads;
 
-    set_active(&mut game.app, camera, false)?;
-    game.load_view(Pace::Display)?;
-    let sides = [("grouped", VoxelSettings::default().grouping_distance), ("apart", u32::MAX)];
-    for (side, distance) in sides.into_iter().cycle().take(ROUNDS * sides.len()) {
-        game.app.world_mut().resource_mut::<VoxelSettings>().grouping_distance = distance;
-        (0..REGROUPING_FRAMES).for_each(|_| game.app.update());
-        set_active(&mut game.app, camera, true)?;
-        for (name, value) in measure(&mut game.app, camera)? {
-            let best = all.entry(format!("{side}_{name}")).or_insert(value);
-            *best = if name == "millis" { best.min(value) } else { value };
-        }
-        set_active(&mut game.app, camera, false)?;
+        let mut measured = stage.submitted()?;
+        measured.insert("turning_millis".to_owned(), stage.turning_millis()?);
+        all.extend(measured.into_iter().map(|(name, value)| (format!("{name}_{distance}"), value)));
     }
     Ok(all)
 }
 
-fn measure(app: &mut App, camera: Entity) -> Result<Figures> {
-    let (millis, ecs) = (median_frame(app)?, app.world_mut());
-    let proxies = ecs.query::<&TerrainDraw>().iter(ecs).count();
-    let visible = ecs.get::<VisibleEntities>(camera).ok_or("the camera is gone")?.get(TypeId::of::<Mesh3d>()).iter();
-    let drawn: Vec<_> = visible.clone().filter_map(|&proxy| ecs.get::<TerrainDraw>(proxy)).collect();
-    // Proxies that share a size class are instances of one draw, except where they are sorted.
-    let draw_of = |&proxy: &Entity| {
-        let layer = ecs.get::<TerrainDraw>(proxy)?.layer();
-        Some((ecs.get::<Mesh3d>(proxy)?.id(), layer, (layer == Layer::Translucent).then_some(proxy)))
-    };
-    let draws = visible.filter_map(draw_of).collect::<HashSet<_>>().len();
-    ensure(!drawn.is_empty(), || "no terrain was drawn".to_owned())?;
-    Ok(figures([
-        ("millis", millis),
-        ("proxies", proxies as f64),
-        ("draws", draws as f64),
-        ("drawn", drawn.len() as f64),
-        ("quads", drawn.iter().map(|proxy| proxy.quad_count() as f64).sum()),
-    ]))
+/// A world under a sun, and a camera with a tiny target.
+struct Stage {
+    game: Game,
+    camera: Entity,
 }
 
-fn set_active(app: &mut App, camera: Entity, is_active: bool) -> Result {
-    app.world_mut().get_mut::<Camera>(camera).ok_or("the camera is gone")?.is_active = is_active;
-    Ok(())
-}
+impl Stage {
+    fn new() -> Self {
+        let mut app = App::new();
+        app.add_plugins(
+            DefaultPlugins
+                .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
+                .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+                .disable::<PipelinedRenderingPlugin>(),
+        );
+        let stop_clock = drop_commands.after(RenderGraphSystems::Render).before(RenderGraphSystems::Submit);
+        app.sub_app_mut(RenderApp).insert_resource(Encoded(Instant::now())).add_systems(RenderGraph, stop_clock);
 
-/// In milliseconds.
-fn median_frame(app: &mut App) -> Result<f64> {
-    let (start, mut millis) = (Instant::now(), Vec::new());
-    while millis.len() < WARM_UP_FRAMES + 3 || (millis.len() < MOST_FRAMES && start.elapsed() < PATIENCE) {
-        let frame_start = Instant::now();
-        app.update();
-        millis.push((app.sub_app(RenderApp).world().resource::<Encoded>().0 - frame_start).as_secs_f64() * 1e3);
-        app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+        let mut game = Game::in_app(app, VoxelSettings::default(), WorldSource::default());
+        let ecs = game.app.world_mut();
+        ecs.spawn((
+            DirectionalLight { shadow_maps_enabled: true, ..default() },
+            CascadeShadowConfigBuilder { num_cascades: CASCADES, ..default() }.build(),
+            Transform::default().looking_to(SUNLIGHT, Vec3::Y),
+        ));
+        let image = Image::new_target_texture(64, 36, TextureFormat::Rgba8UnormSrgb, None);
+        let target = RenderTarget::Image(ecs.resource_mut::<Assets<Image>>().add(image).into());
+        let camera = ecs.spawn((Camera3d::default(), target, eye(0), Tonemapping::None, Msaa::Off)).id();
+        Self { game, camera }
     }
-    Ok(percentile(&mut millis[WARM_UP_FRAMES..], 0.5))
+
+    /// Runs a frame, and returns its milliseconds.
+    fn frame(&mut self, heading: usize) -> Result<f64> {
+        let app = &mut self.game.app;
+        app.world_mut().get_mut::<Transform>(self.camera).ok_or("the camera is gone")?.set_if_neq(eye(heading));
+        let start = Instant::now();
+        app.update();
+        let took = app.sub_app(RenderApp).world().resource::<Encoded>().0 - start;
+        app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+        Ok(took.as_secs_f64() * 1e3)
+    }
+
+    /// Waits until all is meshed and drawn, and cave culling has caught up.
+    fn settle(&mut self) -> Result {
+        let mut quiet_frames = 0;
+        Pace::Display.until(|| {
+            self.frame(0)?;
+            let camera = self.game.app.world().resource::<DrawStats>().camera(self.camera);
+            let is_drawn = camera.is_some_and(|camera| camera.draws > 0 && !camera.awaits_cave_culling);
+            quiet_frames = if is_drawn && self.game.is_settled()? { quiet_frames + 1 } else { 0 };
+            Ok(quiet_frames >= WARM_UP_FRAMES)
+        })?;
+        Ok(())
+    }
+
+    /// What the latest frame has submitted.
+    fn submitted(&self) -> Result<Figures> {
+        let views = self.game.app.world().resource::<DrawStats>().views();
+        let shadow_quads: usize = views.iter().filter(|view| view.is_shadow).map(|view| view.quads).sum();
+        ensure(views.len() == 1 + CASCADES && shadow_quads > 0, || format!("shadows are missing: {views:?}"))?;
+        Ok(figures([
+            ("draws", views.iter().map(|view| view.draws as f64).sum()),
+            ("quads", views.iter().map(|view| view.quads as f64).sum()),
+            ("shadow_quads", shadow_quads as f64),
+        ]))
+    }
+
+    /// The mean over a whole turn. Each heading counts with its median, which drops the frames that were disturbed.
+    fn turning_millis(&mut self) -> Result<f64> {
+        for heading in FRAMES_PER_TURN - WARM_UP_FRAMES..FRAMES_PER_TURN {
+            self.frame(heading)?;
+        }
+        let mut by_heading = vec![Vec::new(); FRAMES_PER_TURN];
+        for heading in (0..FRAMES_PER_TURN).cycle().take(TURNS * FRAMES_PER_TURN) {
+            by_heading[heading].push(self.frame(heading)?);
+        }
+        Ok(by_heading.iter_mut().map(|millis| percentile(millis, 0.5)).sum::<f64>() / FRAMES_PER_TURN as f64)
+    }
+}
+
+/// The camera after so many frames of turning.
+fn eye(heading: usize) -> Transform {
+    let mut eye = Transform::from_xyz(0.0, 100.0, 0.0).looking_at(Vec3::new(200.0, 64.0, 200.0), Vec3::Y);
+    eye.rotate_y(TAU * heading as f32 / FRAMES_PER_TURN as f32);
+    eye
+}
+
+fn drop_commands(mut pending: ResMut<PendingCommandBuffers>, mut encoded: ResMut<Encoded>) {
+    let commands = pending.take();
+    encoded.0 = Instant::now();
+    drop(commands);
 }
