@@ -55,7 +55,7 @@ fn main() -> ExitCode {
 fn report(options: &Options) -> Result {
     let only = options.only.as_deref().unwrap_or_default();
     let chosen: Vec<_> = rows::SECTIONS.iter().filter(|(keys, _)| keys.iter().any(|key| key.contains(only))).collect();
-    row::ensure(!chosen.is_empty(), || format!("no row's key contains `{only}`; some need `--features renderer`"))?;
+    row::ensure(!chosen.is_empty(), || format!("no row's key contains `{only}`; some need `--all-features`"))?;
     println!("{}\n", row::heading());
     let (mut figures, mut failed) = (serde_json::Map::new(), Vec::new());
     for (keys, measure) in chosen {

@@ -17,13 +17,13 @@ pub enum Trial {
     /// Loads the built-in terrain.
     BuiltIn,
     /// Loads the hills with the default width and budget.
-    #[cfg(feature = "renderer")]
+    #[cfg(feature = "voxel_world")]
     HillsWithDefaults,
     /// Loads the hills with the width of bevy_voxel_world, and a generous budget.
-    #[cfg(feature = "renderer")]
+    #[cfg(feature = "voxel_world")]
     Hills,
     /// Loads the hills in bevy_voxel_world.
-    #[cfg(feature = "renderer")]
+    #[cfg(feature = "voxel_world")]
     PeerHills,
     /// Draws settled frames.
     #[cfg(feature = "renderer")]
@@ -35,11 +35,11 @@ impl Trial {
     pub fn run_here(self, count_memory: bool) -> Result {
         let figures = match self {
             Self::BuiltIn => rows::streaming::load_built_in(count_memory),
-            #[cfg(feature = "renderer")]
+            #[cfg(feature = "voxel_world")]
             Self::HillsWithDefaults => rows::rivalry::load_ours_with_defaults(count_memory),
-            #[cfg(feature = "renderer")]
+            #[cfg(feature = "voxel_world")]
             Self::Hills => rows::rivalry::load_ours(count_memory),
-            #[cfg(feature = "renderer")]
+            #[cfg(feature = "voxel_world")]
             Self::PeerHills => rows::rivalry::load_theirs(count_memory),
             #[cfg(feature = "renderer")]
             Self::Frames => rows::drawing::draw_frames(),

@@ -2,5 +2,5 @@
 
 pub mod flood_fill;
 pub mod meshers;
-#[cfg(feature = "renderer")]
+#[cfg(feature = "voxel_world")]
 pub mod voxel_world;

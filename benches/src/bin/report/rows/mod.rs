@@ -11,7 +11,7 @@ mod generation;
 mod horizon;
 mod light;
 mod meshing;
-#[cfg(feature = "renderer")]
+#[cfg(feature = "voxel_world")]
 pub mod rivalry;
 mod stalls;
 mod stored;
@@ -35,9 +35,9 @@ pub const SECTIONS: &[Section] = &[
     (&["storage_bytes_per_block"], stored::bytes_per_block),
     (&["save_decode_vs_lz4"], decoding::save),
     (&["anvil_read_vs_inflate"], decoding::anvil),
-    #[cfg(feature = "renderer")]
+    #[cfg(feature = "voxel_world")]
     (&["stream_time_vs_bevy_voxel_world", "stream_defaults_vs_bevy_voxel_world"], rivalry::time),
-    #[cfg(feature = "renderer")]
+    #[cfg(feature = "voxel_world")]
     (&["stream_memory_vs_bevy_voxel_world"], rivalry::memory),
     (&["flight_1024_p99_vs_budget"], flight::long_view),
     (&["main_thread_share"], streaming::main_thread_share),
@@ -65,5 +65,5 @@ pub const SECTIONS: &[Section] = &[
     (&["stalls_generator_calls_view_2048"], stalls::waste::calls_with_longest_view),
     (&["stalls_memory_kept"], stalls::waste::memory_kept),
     #[cfg(feature = "renderer")]
-    (&["frame_cpu_ms", "frame_drawn_proxies"], drawing::whole_frame),
+    (&["frame_turning_1024_vs_128", "frame_draws", "frame_quads_submitted", "frame_cpu_ms"], drawing::whole_frame),
 ];
