@@ -68,10 +68,10 @@ impl Border {
     /// The levels in the plane that is parallel to the border, and has the coordinate `depth`.
     #[inline(always)]
     fn levels_at(self, light: &LightTile, depth: usize) -> SideLevels {
-        let LightTile::Varied(rows) = light else { return [light.row(0); TILE_EDGE] };
-        let (layers, _) = rows.as_chunks::<TILE_EDGE>();
+        let LightTile::Varied(layers) = light else { return [light.row(0); TILE_EDGE] };
         let mut side = [0_u64; TILE_EDGE];
-        for (levels, rows) in side.iter_mut().zip(layers) {
+        for (y, levels) in side.iter_mut().enumerate() {
+            let rows = layers.rows_at(y);
             match self {
                 Self::South => *levels = rows[depth],
                 Self::East => {

@@ -141,7 +141,7 @@ impl LevelPlanes {
     pub fn of_layer(light: &LightTile, y: usize) -> Self {
         let stored = match light {
             LightTile::Uniform(level) => return Self(level_words(*level).map(|bit| [bit; 4])),
-            LightTile::Varied(rows) => &rows[y * TILE_EDGE..][..TILE_EDGE],
+            LightTile::Varied(layers) => layers.rows_at(y),
         };
         let rows_from = |first: usize| each(|word| stored[word * ROWS_PER_WORD + first]);
         let [mut a, mut b, mut c, mut d] = [rows_from(0), rows_from(1), rows_from(2), rows_from(3)];

@@ -3,9 +3,9 @@
 use super::layer::{LayerSet, LevelPlanes, is_empty, is_irregular, is_plain, layers_in, level_words};
 use crate::{
     block::Tables,
-    coords::{TILE_EDGE, TILE_ROWS, cell_y},
+    coords::{TILE_EDGE, cell_y},
     simd::each,
-    storage::{CellMask, Channel, EMPTY_LAYER, LayerMask, LightRows, LightTile, Tile},
+    storage::{CellMask, Channel, EMPTY_LAYER, LayerMask, LightTile, Tile},
 };
 
 /// One channel of a tile's light while it is being brightened.
@@ -101,10 +101,7 @@ impl<'a> Page<'a> {
         if self.changed_layers == 0 {
             return None;
         }
-        let mut rows: LightRows = match self.light {
-            LightTile::Varied(rows) => **rows,
-            uniform => [uniform.row(0); TILE_ROWS],
-        };
+        let mut rows = self.light.to_rows();
         let levels = &mut self.cells.levels;
         for y in layers_in(self.changed_layers) {
             levels[y].interleave();

@@ -12,7 +12,7 @@ use super::{
     tile_bits::{LAST, ROW_CELLS},
 };
 use crate::{
-    coords::{Face, TILE, cell_index},
+    coords::{Face, TILE, cell_index, cell_y},
     storage::{CellMask, Channel, set_bits},
 };
 use bevy::math::IVec3;
@@ -289,10 +289,10 @@ fn with_next_two(bits: u32) -> u32 {
 #[inline(always)]
 fn stored_rows<'a>(neighborhood: &Neighborhood<'a>, start: IVec3) -> [&'a [[u8; ROW_BYTES]]; 2] {
     let light = &neighborhood.tile_of(start).light;
-    let first_row = cell_index(start) / ROW_CELLS;
-    let (sky, _) = light[Channel::Sky].nibbles().as_chunks::<ROW_BYTES>();
-    let (block, _) = light[Channel::Block].nibbles().as_chunks::<ROW_BYTES>();
-    [&sky[first_row..][..ROW_CELLS], &block[first_row..][..ROW_CELLS]]
+    let y = cell_y(cell_index(start));
+    let (sky, _) = light[Channel::Sky].nibbles().layer(y).as_chunks::<ROW_BYTES>();
+    let (block, _) = light[Channel::Block].nibbles().layer(y).as_chunks::<ROW_BYTES>();
+    [sky, block]
 }
 
 /// The samples of a row. Both loops become a few vector instructions.

@@ -147,6 +147,12 @@ impl LightTile {
         }
     }
 
+    #[inline(always)]
+    pub fn to_rows(&self) -> LightRows {
+        let nibbles = self.nibbles();
+        bytemuck::cast(core::array::from_fn::<_, TILE_EDGE, _>(|y| *nibbles.rows_at(y)))
+    }
+
     /// Two cells to a byte, the even one in the low half.
     #[inline(always)]
     pub fn nibbles(&self) -> Nibbles<'_> {

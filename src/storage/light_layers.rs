@@ -40,7 +40,12 @@ impl LightLayers {
 
     #[inline(always)]
     pub fn row(&self, row: usize) -> u64 {
-        self.nibbles().rows_at(row / TILE_EDGE)[row % TILE_EDGE]
+        self.rows_at(row / TILE_EDGE)[row % TILE_EDGE]
+    }
+
+    #[inline(always)]
+    pub fn rows_at(&self, y: usize) -> &Layer {
+        self.nibbles().rows_at(y)
     }
 
     #[inline(always)]
@@ -86,7 +91,7 @@ impl<'a> Nibbles<'a> {
     }
 
     #[inline(always)]
-    fn rows_at(self, y: usize) -> &'a Layer {
+    pub(super) fn rows_at(self, y: usize) -> &'a Layer {
         &self.stored[usize::from(self.slots[y % TILE_EDGE])]
     }
 }

@@ -111,7 +111,7 @@ fn no_layer_of_a_material_lets_the_sky_into_a_cave() {
         studio.insert(cube, ChildOf(parent));
         tops.push((what, vec3(x, 13.0, 8.0)));
     }
-    let assert_dark = |studio: &mut Studio, source: &str| {
+    let assert_dark = |studio: &mut Studio, camera: Entity, source: &str| {
         let cave = studio.picture(camera, &format!("layered materials and {source}"));
         for &(what, top) in tops.iter().chain(&[("terrain", vec3(8.0, 12.0, 5.0))]) {
             let brightness = cave.at(top).brightness();
@@ -120,7 +120,7 @@ fn no_layer_of_a_material_lets_the_sky_into_a_cave() {
     };
     for (source, direction) in [("a sun behind it", Vec3::Y), ("a sun in front", Vec3::NEG_Y)] {
         studio.insert(light, Transform::default().looking_to(direction, Vec3::Z));
-        assert_dark(&mut studio, source);
+        assert_dark(&mut studio, camera, source);
     }
 
     let eye = studio.world().get::<Transform>(camera).unwrap().translation;
@@ -133,12 +133,13 @@ fn no_layer_of_a_material_lets_the_sky_into_a_cave() {
     }
 
     studio.teleport(parent, Vec3::ZERO);
-    studio.teleport(camera, eye);
+    // A new camera, because Bevy goes on showing the last picture that one has had behind its clear materials.
+    let camera = studio.camera(view_down(eye));
     let sky = EnvironmentMapLight::solid_color(&mut studio.world_mut().resource_mut::<Assets<Image>>(), Color::WHITE);
     // With no steps, clear materials show the environment map in place of the picture behind them.
     let no_steps = ScreenSpaceTransmission { steps: 0, ..default() };
     studio.insert(camera, (EnvironmentMapLight { intensity: 2000.0, ..sky }, no_steps));
-    assert_dark(&mut studio, "an environment map");
+    assert_dark(&mut studio, camera, "an environment map");
 }
 
 #[test]
