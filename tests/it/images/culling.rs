@@ -7,7 +7,7 @@ use super::{
     studio::{Setup, Studio},
 };
 use crate::support::settings;
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use bevy_strata::{meshing::TerrainMesh, prelude::*, render::NoCaveCulling};
 
 /// Counts those of the subchunks that start lower than `below`.
@@ -17,7 +17,14 @@ fn submitted_quads(studio: &mut Studio, camera: Entity, below: i32) -> usize {
     submitted.meshes().filter(|&(source, _)| is_low(source)).map(|(_, quads)| quads).sum()
 }
 
-/// Runs `look` with culling and then without, and counts the quads drawn each time.
+/// The quads of those same subchunks, whichever way they face.
+fn quads_in_view(studio: &mut Studio, camera: Entity, below: i32) -> usize {
+    let sources: EntityHashSet = studio.submitted(camera).meshes().map(|(source, _)| source).collect();
+    let meshes = sources.into_iter().map(|source| studio.world().get::<TerrainMesh>(source).unwrap());
+    meshes.filter(|mesh| mesh.origin().y < below).map(TerrainMesh::quad_count).sum()
+}
+
+/// Runs `look` with culling and then without, and counts the quads in view each time.
 fn with_and_without<T>(studio: &mut Studio, camera: Entity, look: impl Fn(&mut Studio, bool) -> T) -> [(T, usize); 2] {
     [true, false].map(|culls| {
         if culls {
@@ -26,7 +33,7 @@ fn with_and_without<T>(studio: &mut Studio, camera: Entity, look: impl Fn(&mut S
             studio.insert(camera, NoCaveCulling);
         }
         // The look is taken with culling at work, not while it still draws everything.
-        let quads = submitted_quads(studio, camera, i32::MAX);
+        let quads = quads_in_view(studio, camera, i32::MAX);
         (look(studio, culls), quads)
     })
 }
@@ -107,7 +114,7 @@ fn cave_culling_drops_half_of_the_jungle() {
         let eye = studio.above_ground(x, z, 2);
         for heading in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
             studio.insert(camera, view(eye, eye + heading - Vec3::Y * 0.3));
-            let counts = with_and_without(&mut studio, camera, |studio, _| submitted_quads(studio, camera, 48));
+            let counts = with_and_without(&mut studio, camera, |studio, _| quads_in_view(studio, camera, 48));
             for (side, (underground, all)) in counts.into_iter().enumerate() {
                 quads[0][side] += all;
                 quads[1][side] += underground;

@@ -7,7 +7,8 @@ use super::{
     studio::{Setup, Studio},
 };
 use bevy::{
-    asset::uuid_handle, pbr::MaterialExtension, prelude::*, render::render_resource::AsBindGroup, shader::ShaderRef,
+    asset::uuid_handle, camera::ScalingMode, pbr::MaterialExtension, prelude::*, render::render_resource::AsBindGroup,
+    shader::ShaderRef,
 };
 use bevy_strata::render::VoxelMaterialPlugin;
 
@@ -57,7 +58,11 @@ fn msaa_keeps_a_tint_between_those_of_its_biomes() {
     studio.build((0, 15, 0), (15, 15, 15), "lawn");
     // Slanted edges cover some samples of many pixels whose centres they miss.
     let camera = studio.camera(view(vec3(30.0, 70.0, 50.0), vec3(8.0, 16.0, 8.0)));
-    studio.insert(camera, Msaa::Sample4);
+    // Mesa's software driver corrects for perspective at a pixel's centre even so, and is then off by half a percent.
+    let scaling_mode = ScalingMode::FixedVertical { viewport_height: 50.0 };
+    let parallel_rays =
+        Projection::from(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() });
+    studio.insert(camera, (Msaa::Sample4, parallel_rays));
     let picture = studio.picture(camera, "tint under MSAA");
     assert!(picture.count(Hue::Green) > 100, "the lawn is not drawn");
     let overshot = picture.pixels().filter(|&Pixel([red, ..])| red > 0).count();
