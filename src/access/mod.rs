@@ -54,7 +54,7 @@ impl Plugin for VoxelAccessPlugin {
 }
 
 fn follow_sources(worlds: Query<(Entity, &Stream)>, mut voxels: VoxelsMut, clock: Res<FrameClock>) {
-    for (world, stream) in clock.in_turn(&worlds) {
+    for (world, stream) in clock.in_turn(worlds) {
         let mut voxels = voxels.in_world_mut(world);
         let mut postponed = Vec::new();
         voxels.take_announcements();

@@ -5,7 +5,7 @@
 use super::features::{BareColumn, Write};
 use crate::{
     coords::ColumnPos,
-    memory::{shrink_map, shrink_set},
+    memory::{drop_in_background, shrink_map, shrink_set},
     sync::lock,
 };
 use bevy::platform::collections::{HashMap, HashSet};
@@ -19,6 +19,7 @@ use std::{
 const LEAST_ENTRIES: usize = 768;
 /// An entry is in use while the edge passes over it, which is up to this many columns deep at the widest chunks.
 const ENTRIES_PER_EDGE: usize = 10;
+const ENTRIES_FREED_TOGETHER: usize = 128;
 
 /// Everything that a generator's result may depend on: the position, the seed and the heights.
 pub(super) type Key = (ColumnPos, u64, Range<i32>);
@@ -56,6 +57,8 @@ pub(super) struct Cache {
     held: HashSet<ColumnPos>,
     /// The sides at which a held column touches one that is not.
     edges: usize,
+    /// Worlds release columns on the main thread, and all of them at once when they start over.
+    to_free: Vec<Arc<Cached>>,
 }
 
 impl Cache {
@@ -64,6 +67,7 @@ impl Cache {
             return entry.clone();
         }
         self.evict();
+        self.to_free.clear();
         self.oldest_first.push_back(key.clone());
         self.entries.entry(key).or_default().clone()
     }
@@ -80,6 +84,9 @@ impl Cache {
             let [held, free] = self.count_sides(pos);
             self.edges = self.edges + held - free;
             self.evict();
+            if self.to_free.len() >= ENTRIES_FREED_TOGETHER {
+                drop_in_background(core::mem::take(&mut self.to_free));
+            }
             shrink_set(&mut self.held);
             shrink_map(&mut self.entries);
         }
@@ -95,7 +102,7 @@ impl Cache {
     fn evict(&mut self) {
         while self.entries.len() >= LEAST_ENTRIES + self.edges * ENTRIES_PER_EDGE {
             let oldest = self.oldest_first.pop_front().expect("every entry is listed");
-            self.entries.remove(&oldest);
+            self.to_free.extend(self.entries.remove(&oldest));
         }
     }
 }

@@ -1,6 +1,12 @@
 //! Meshes a patch around the chunks that have meshes of their own.
 
-use super::{mesher::PatchMesher, sampling::surface_in, tree::PatchPos};
+use super::{
+    coverage::Coverage,
+    mesher::PatchMesher,
+    patch::{Cells, Shape},
+    sampling::surface_in,
+    tree::PatchPos,
+};
 use crate::{
     block::Tables,
     coords::{BlockBox, BlockPos, ChunkPos, Face, TILE_EDGE},
@@ -8,8 +14,7 @@ use crate::{
     meshing::{MeshQueue, TerrainMesh},
     world::WorldView,
 };
-use bevy::prelude::*;
-use core::cell::Cell;
+use bevy::{platform::collections::HashMap, prelude::*};
 use std::sync::Arc;
 
 /// The near terrain of one world, in one frame.
@@ -21,19 +26,24 @@ pub(super) struct Fitting<'a> {
 }
 
 impl Fitting<'_> {
-    pub fn mesh(&self, patch: PatchPos, cells: &[Option<Surface>]) -> TerrainMesh {
-        // Cells that follow each other mostly lie in one chunk.
-        let last_answer = Cell::new(None);
-        let mesher = PatchMesher {
-            cells,
-            is_covered: &|cell| self.is_covered(patch, cell, &last_answer),
-            real_edge: &|cell, face| self.highest_on_edge(patch, cell, face),
-            cell_size: patch.cell_size() as u32,
-            heights: self.view.layout.y_range(),
-            tables: &self.tables,
+    pub fn shape(&self, patch: PatchPos, cells: Cells) -> Shape {
+        Shape::new(cells, patch.cell_size() as u32, self.view.layout.y_range(), &self.tables)
+    }
+
+    pub fn mesh(&self, patch: PatchPos, shape: &mut Shape) -> TerrainMesh {
+        let Shape { cells, layers, real_edges, .. } = shape;
+        let known_edges = core::mem::replace(real_edges, HashMap::with_capacity(real_edges.len()));
+        let real_edge = |cell, side| {
+            let known = known_edges.get(&(cell, side)).copied();
+            let surface = known.unwrap_or_else(|| self.highest_on_edge(patch, cell, side));
+            real_edges.insert((cell, side), surface);
+            surface
         };
+        let cell_size = patch.cell_size() as u32;
+        let mesher = PatchMesher { cells, cell_size, heights: self.view.layout.y_range(), tables: &self.tables };
+        let layers = mesher.cut(layers, &self.coverage(patch), real_edge);
         let origin = self.corner_of(patch, IVec2::ZERO);
-        TerrainMesh { world: self.world, restarts: self.view.active.restarts, origin, layers: mesher.mesh() }
+        TerrainMesh { world: self.world, restarts: self.view.active.restarts, origin, layers }
     }
 
     /// The lowest block of a cell.
@@ -42,15 +52,13 @@ impl Fitting<'_> {
         BlockPos::new(corner.x, self.view.layout.y_range().start, corner.y)
     }
 
-    /// Whether the middle of a cell lies in a chunk that is meshed.
-    fn is_covered(&self, patch: PatchPos, cell: IVec2, last_answer: &Cell<Option<(ChunkPos, bool)>>) -> bool {
-        let chunk = self.view.layout.chunk_at(self.corner_of(patch, cell) + IVec3::splat(patch.cell_size() / 2));
-        let is_shown = match last_answer.get() {
-            Some((last, is_shown)) if last == chunk => is_shown,
-            _ => self.meshes.is_shown(chunk),
+    /// The cells whose middles lie in chunks that are meshed.
+    fn coverage(&self, patch: PatchPos) -> Coverage {
+        let chunk_of = |cell| {
+            let chunk = self.view.layout.chunk_at(self.corner_of(patch, cell) + IVec3::splat(patch.cell_size() / 2));
+            IVec2::new(chunk.x, chunk.z)
         };
-        last_answer.set(Some((chunk, is_shown)));
-        is_shown
+        Coverage::new(chunk_of, |chunk| self.meshes.is_shown(ChunkPos::new(chunk.x, chunk.y)))
     }
 
     /// The highest real surface along one side of a cell, within the first column there.

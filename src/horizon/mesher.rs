@@ -4,12 +4,13 @@ use crate::{
     block::{Form, Layer, Tables},
     coords::Face,
     generation::{Surface, Survey},
-    meshing::{FarQuad, LayerMesh, LayerMeshKind},
+    meshing::{FarQuad, LayerMesh, LayerMeshKind, Layers, LongQuad},
     storage::MAX_LIGHT,
 };
 use bevy::math::{IVec2, IVec3, Vec3, Vec3Swizzles};
 use core::ops::Range;
 
+pub(super) const SIDES: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
 const SIDE: i32 = Survey::SIDE;
 /// The most cells that a [`FarQuad`] can span along x or z.
 const MAX_RUN: i32 = 16;
@@ -32,12 +33,20 @@ struct Piece {
     height: i32,
 }
 
+impl Piece {
+    fn quad(self, corner: IVec2, size: IVec2) -> FarQuad {
+        FarQuad {
+            cell: IVec3::new(corner.x, self.bottom, corner.y),
+            extent: IVec3::new(size.x, self.height, size.y),
+            face: self.face,
+            biome: self.biome,
+            sky: self.sky,
+        }
+    }
+}
+
 pub(super) struct PatchMesher<'a> {
     pub cells: &'a [Option<Surface>],
-    /// Whether full-detail chunks stand in a cell's place. It is also asked about the ring of cells outside.
-    pub is_covered: &'a dyn Fn(IVec2) -> bool,
-    /// The highest real block along one side of a covered cell.
-    pub real_edge: &'a dyn Fn(IVec2, Face) -> Option<Surface>,
     pub cell_size: u32,
     pub heights: Range<i32>,
     pub tables: &'a Tables,
@@ -56,45 +65,39 @@ fn all_cells() -> impl Iterator<Item = IVec2> {
 }
 
 impl PatchMesher<'_> {
-    pub fn mesh(&self) -> [Option<LayerMesh>; 3] {
-        let covered: Vec<bool> = all_cells().map(self.is_covered).collect();
+    pub fn mesh(&self) -> Layers {
         let mut quads = QuadsByLayer::default();
-        merge(IVec2::ONE, &mut quads, |cell| self.ground_top(self.shown(cell, &covered)?));
-        merge(IVec2::ONE, &mut quads, |cell| self.fluid_top(self.shown(cell, &covered)?));
-        for face in [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ] {
+        merge(IVec2::ONE, &mut quads, |cell| self.ground_top(self.surface(cell)?));
+        merge(IVec2::ONE, &mut quads, |cell| self.fluid_top(self.surface(cell)?));
+        for face in SIDES {
             let along_wall = IVec2::ONE - face.normal().xz().abs();
-            merge(along_wall, &mut quads, |cell| {
-                if covered[index(cell)] { self.rim_wall(cell, face, &covered) } else { self.wall(cell, face, &covered) }
-            });
+            merge(along_wall, &mut quads, |cell| self.wall(cell, face));
         }
         quads.map(|quads| self.pack(&quads))
     }
 
-    /// The surface that this patch draws in a cell.
+    /// One side of a cell that has `surface`, from the floor up.
+    pub fn wall_from_floor(&self, surface: Surface, cell: IVec2, face: Face) -> Option<FarQuad> {
+        Some(self.piece(surface, face, self.heights.start)?.quad(cell, IVec2::ONE))
+    }
+
+    /// The part of a cell's side that the mesh lacks, because the ground beside it hides that.
+    pub fn foot_of_wall(&self, cell: IVec2, face: Face) -> Option<FarQuad> {
+        let hidden_height = self.surface(cell + face.normal().xz())?.y + 1 - self.heights.start;
+        let mut wall = self.wall_from_floor(self.surface(cell)?, cell, face)?;
+        wall.extent.y = wall.extent.y.min(hidden_height);
+        (hidden_height > 0).then_some(wall)
+    }
+
     #[inline]
-    fn shown(&self, cell: IVec2, covered: &[bool]) -> Option<Surface> {
-        if is_inside(cell) && !covered[index(cell)] { self.cells[index(cell)] } else { None }
+    fn surface(&self, cell: IVec2) -> Option<Surface> {
+        if is_inside(cell) { self.cells[index(cell)] } else { None }
     }
 
-    /// One side of a cell, from the ground beside it up, or from the floor where the patch draws none there.
-    fn wall(&self, cell: IVec2, face: Face, covered: &[bool]) -> Option<Piece> {
-        let surface = self.shown(cell, covered)?;
-        let bottom = match self.shown(cell + face.normal().xz(), covered) {
-            Some(beside) => beside.y + 1,
-            None => self.heights.start,
-        };
-        self.piece(surface, face, bottom)
-    }
-
-    /// One side of a covered cell. Full-detail meshes have no wall where they end, so one is put there for them.
-    fn rim_wall(&self, cell: IVec2, face: Face, covered: &[bool]) -> Option<Piece> {
-        let beside = cell + face.normal().xz();
-        let is_covered_beside = if is_inside(beside) { covered[index(beside)] } else { (self.is_covered)(beside) };
-        if is_covered_beside {
-            return None;
-        }
-        let surface = (self.real_edge)(cell, face)?;
-        self.piece(surface, face, self.heights.start)
+    /// One side of a cell, from the ground beside it up, or from the floor where the patch has none there.
+    fn wall(&self, cell: IVec2, face: Face) -> Option<Piece> {
+        let bottom = self.surface(cell + face.normal().xz()).map_or(self.heights.start, |beside| beside.y + 1);
+        self.piece(self.surface(cell)?, face, bottom)
     }
 
     fn ground_top(&self, surface: Surface) -> Option<Piece> {
@@ -156,14 +159,21 @@ impl PatchMesher<'_> {
     }
 
     /// The mesh of one layer, unless it has no quads.
-    fn pack(&self, quads: &[FarQuad]) -> Option<LayerMesh> {
+    pub fn pack(&self, quads: &[FarQuad]) -> Option<LayerMesh> {
+        let packed: Vec<_> = quads.iter().map(FarQuad::pack).collect();
+        self.layer_mesh(&packed, self.bounds(quads)?)
+    }
+
+    pub fn layer_mesh(&self, quads: &[LongQuad], bounds: [Vec3; 2]) -> Option<LayerMesh> {
+        LayerMesh::new(LayerMeshKind::Far { cell_size: self.cell_size }, quads, &[], &[], bounds)
+    }
+
+    /// A box as wide as the patch that holds `quads`, if there are any.
+    pub fn bounds(&self, quads: &[FarQuad]) -> Option<[Vec3; 2]> {
         let low = quads.iter().map(|quad| quad.cell.y).min()?;
         let high = quads.iter().map(|quad| quad.cell.y + quad.extent.y).max()?;
         let width = (SIDE as u32 * self.cell_size) as f32;
-        let min = Vec3::new(0.0, low as f32, 0.0) - BOUNDS_MARGIN;
-        let max = Vec3::new(width, high as f32, width) + BOUNDS_MARGIN;
-        let packed: Vec<_> = quads.iter().map(FarQuad::pack).collect();
-        LayerMesh::new(LayerMeshKind::Far { cell_size: self.cell_size }, &packed, &[], &[], [min, max])
+        Some([Vec3::new(0.0, low as f32, 0.0) - BOUNDS_MARGIN, Vec3::new(width, high as f32, width) + BOUNDS_MARGIN])
     }
 }
 
@@ -181,12 +191,6 @@ fn merge(grows: IVec2, quads: &mut QuadsByLayer, piece_at: impl Fn(IVec2) -> Opt
             let row_start = index(cell + IVec2::Y * z);
             unmerged[row_start..][..width as usize].fill(None);
         }
-        quads[piece.layer as usize].push(FarQuad {
-            cell: IVec3::new(cell.x, piece.bottom, cell.y),
-            extent: IVec3::new(width, piece.height, depth),
-            face: piece.face,
-            biome: piece.biome,
-            sky: piece.sky,
-        });
+        quads[piece.layer as usize].push(piece.quad(cell, IVec2::new(width, depth)));
     }
 }

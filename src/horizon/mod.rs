@@ -4,8 +4,11 @@
 //! are meshed, in the frame that those come or go, and a level is replaced only once all that
 //! replaces it is ready. So there is never a hole or a doubled surface.
 
+mod coverage;
+mod cutting;
 mod fitting;
 mod mesher;
+mod patch;
 mod sampling;
 mod systems;
 mod tree;

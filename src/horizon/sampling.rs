@@ -1,6 +1,6 @@
 //! Finds out what a patch's cells hold.
 
-use super::tree::PatchPos;
+use super::{patch::Shape, tree::PatchPos};
 use crate::{
     block::{Block, Tables},
     coords::{BlockPos, ColumnPos, TILE},
@@ -18,7 +18,8 @@ const FINEST_PER_EDGE: i32 = TILE / FINEST;
 pub(super) struct ColumnSurface([Option<Surface>; FINEST_PER_EDGE.pow(2) as usize]);
 
 pub(super) struct Sampled {
-    pub cells: Vec<Option<Surface>>,
+    /// Without any edit.
+    pub shape: Shape,
     pub surfaces: Vec<(ColumnPos, ColumnSurface)>,
 }
 
@@ -129,7 +130,8 @@ pub(super) async fn sample(inputs: WorldInputs, patch: PatchPos, edited: Vec<Col
         }
         yield_now().await;
     }
-    Sampled { cells: survey.cells, surfaces }
+    let shape = Shape::new(survey.cells.into(), survey.cell_size, context.y_range(), &context.registry.tables());
+    Sampled { shape, surfaces }
 }
 
 /// None where the source has nothing, or gives only what is asked for in advance.

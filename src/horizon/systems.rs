@@ -2,18 +2,18 @@
 
 use super::{
     fitting::Fitting,
+    patch::Patch,
     sampling::{ColumnSurface, Sampled, sample},
     tree::{PatchPos, Plan},
 };
 use crate::{
     block::BlockRegistry,
     coords::ColumnPos,
-    generation::Surface,
     journal::{Journal, JournalCursor},
     meshing::MeshQueue,
     schedule::{BudgetStage, Demand, FrameClock, Jobs, Step},
     streaming::{HorizonBacklog, Stream, WorldInputs},
-    world::{Provenance, Terrain, WorldView},
+    world::{Provenance, Terrain, WorldView, settle_in_hierarchy},
 };
 use bevy::{
     ecs::entity::Entities,
@@ -25,6 +25,8 @@ use bevy::{
 const FITTING: BudgetStage = BudgetStage::new("fit_horizon");
 /// The renderer's work on each patch comes after it.
 const REFINING: BudgetStage = BudgetStage::new("refine_horizon").at_most(0.25);
+/// Each step chooses anew which patches to show, which costs more than taking one in.
+const PATCHES_PER_STEP: usize = 8;
 
 #[derive(Component, Default)]
 pub(super) struct Horizon {
@@ -33,7 +35,7 @@ pub(super) struct Horizon {
     /// Farthest first.
     to_sample: Vec<PatchPos>,
     jobs: Jobs<PatchPos, Sampled>,
-    sampled: HashMap<PatchPos, Vec<Option<Surface>>>,
+    sampled: HashMap<PatchPos, Patch>,
     shown: HashMap<PatchPos, Entity>,
     /// Shown patches whose meshes are out of date, in a way that can wait.
     outdated: HashSet<PatchPos>,
@@ -132,6 +134,7 @@ impl Horizon {
         }
         if self.look_revision != fitting.tables.look_revision {
             self.look_revision = fitting.tables.look_revision;
+            self.sampled.values_mut().for_each(|patch| patch.shape = None);
             self.outdated.extend(self.shown.keys().copied());
         }
         let columns = meshes.chunks.coverage_changes.iter().flat_map(|&chunk| view.layout.padded_columns(chunk));
@@ -153,23 +156,34 @@ impl Horizon {
         edited
     }
 
-    /// Takes in one sampled patch, or meshes one that is out of date.
+    /// Meshes one patch that is out of date, or takes in those that have been sampled.
     fn refine(&mut self, fitting: &Fitting, commands: &mut Commands) -> Step {
         if let Some(patch) = self.outdated.iter().next().copied() {
             self.remesh(patch, fitting, commands);
             return Step::Worked;
         }
-        let Some((patch, sampled)) = self.jobs.take_finished() else { return Step::Idle };
-        self.sampled.insert(patch, sampled.cells);
-        for (column, surface) in sampled.surfaces {
-            // One taken from the live column in the meantime is newer.
-            self.surfaces.entry(column).or_insert(surface);
-            self.outdate(column);
+        let finished: Vec<_> = core::iter::from_fn(|| self.jobs.take_finished()).take(PATCHES_PER_STEP).collect();
+        if finished.is_empty() {
+            return Step::Idle;
+        }
+        for (patch, sampled) in finished {
+            self.take_in(patch, sampled, fitting);
         }
         for patch in self.reselect(fitting.world, commands) {
             self.remesh(patch, fitting, commands);
         }
         Step::Worked
+    }
+
+    fn take_in(&mut self, patch: PatchPos, Sampled { shape, surfaces }: Sampled, fitting: &Fitting) {
+        for (column, surface) in surfaces {
+            // One taken from the live column in the meantime is newer.
+            self.surfaces.entry(column).or_insert(surface);
+            self.outdate(column);
+        }
+        let has_edits = self.surfaces.keys().any(|&column| PatchPos::containing(column, patch.level) == patch);
+        let is_current = !has_edits && shape.look_revision == fitting.tables.look_revision;
+        self.sampled.insert(patch, Patch { cells: shape.cells.clone(), shape: is_current.then_some(shape) });
     }
 
     /// The shown patches that hold a column.
@@ -179,8 +193,14 @@ impl Horizon {
     }
 
     fn outdate(&mut self, column: ColumnPos) {
-        let patches: Vec<_> = self.patches_at(column).collect();
-        self.outdated.extend(patches);
+        for pos in (1..=self.plan.root_level).map(|level| PatchPos::containing(column, level)) {
+            if let Some(patch) = self.sampled.get_mut(&pos) {
+                patch.shape = None;
+            }
+            if self.shown.contains_key(&pos) {
+                self.outdated.insert(pos);
+            }
+        }
     }
 
     fn request(&mut self, inputs: &WorldInputs, max_tasks: usize) {
@@ -202,7 +222,9 @@ impl Horizon {
         for patch in selected {
             let entity = dropped.remove(&patch).unwrap_or_else(|| {
                 added.push(patch);
-                commands.spawn(ChildOf(world)).id()
+                let entity = commands.spawn(ChildOf(world)).id();
+                commands.queue(move |ecs: &mut World| settle_in_hierarchy(ecs, world, entity));
+                entity
             });
             self.shown.insert(patch, entity);
         }
@@ -214,13 +236,17 @@ impl Horizon {
     fn remesh(&mut self, patch: PatchPos, fitting: &Fitting, commands: &mut Commands) {
         self.outdated.remove(&patch);
         let Some(&entity) = self.shown.get(&patch) else { return };
-        let mut cells = self.sampled[&patch].clone();
-        for (&column, surface) in &self.surfaces {
-            if PatchPos::containing(column, patch.level) == patch {
-                surface.overlay(column, patch, &mut cells);
+        let Patch { cells, shape } = self.sampled.get_mut(&patch).expect("a shown patch has been sampled");
+        let shape = shape.get_or_insert_with(|| {
+            let mut cells = cells.to_vec();
+            for (&column, surface) in &self.surfaces {
+                if PatchPos::containing(column, patch.level) == patch {
+                    surface.overlay(column, patch, &mut cells);
+                }
             }
-        }
-        let mesh = fitting.mesh(patch, &cells);
+            fitting.shape(patch, cells.into())
+        });
+        let mesh = fitting.mesh(patch, shape);
         commands.entity(entity).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));
     }
 }

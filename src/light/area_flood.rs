@@ -16,6 +16,7 @@ use crate::{
     storage::{Channel, Column, LIGHT_LEVELS, LayerMask, MAX_LIGHT, Tile},
 };
 use bevy::{math::IVec3, platform::collections::HashMap};
+use core::borrow::Borrow;
 
 /// In place of a page: it has not been asked for yet.
 const UNKNOWN: u32 = u32::MAX;
@@ -24,14 +25,15 @@ const CLOSED: u32 = u32::MAX - 1;
 
 /// Columns of one height, and where each lies.
 pub(super) struct Area<'a> {
-    pub columns: &'a [(ColumnPos, Column)],
+    pub columns: Vec<(ColumnPos, &'a Column)>,
     pub tables: &'a Tables,
     tiles_per_column: usize,
     index_of: HashMap<ColumnPos, usize>,
 }
 
 impl<'a> Area<'a> {
-    pub fn new(columns: &'a [(ColumnPos, Column)], tables: &'a Tables) -> Self {
+    pub fn new(columns: &'a [(ColumnPos, impl Borrow<Column>)], tables: &'a Tables) -> Self {
+        let columns: Vec<(_, &Column)> = columns.iter().map(|(pos, column)| (*pos, column.borrow())).collect();
         let tiles_per_column = columns.first().map_or(0, |(_, column)| column.tiles.len());
         let index_of = columns.iter().enumerate().map(|(index, (pos, _))| (*pos, index)).collect();
         Self { columns, tables, tiles_per_column, index_of }

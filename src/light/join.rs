@@ -15,9 +15,10 @@ use crate::{
     simd::vectorized,
     storage::{Channel, Column},
 };
+use core::borrow::Borrow;
 
 /// The tiles that get brighter once light crosses every border between `columns`.
-pub(crate) fn join_light(columns: &[(ColumnPos, Column)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
+pub(crate) fn join_light(columns: &[(ColumnPos, impl Borrow<Column>)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
     let area = &Area::new(columns, tables);
     let mut relit = Vec::new();
     for &channel in Channel::of_world(has_sky) {

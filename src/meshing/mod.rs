@@ -63,7 +63,8 @@ pub use unpacked::Quad;
 
 pub(crate) use connectivity::{FaceConnectivity, Passage};
 pub(crate) use layer_mesh::{LayerMesh, LayerMeshKind};
-pub(crate) use quad::{FarQuad, face_id_of};
+pub(crate) use quad::{FarQuad, LongQuad, face_id_of};
 pub(crate) use queue::MeshQueue;
+pub(crate) use recipe::Layers;
 #[cfg(feature = "internals")]
 pub(crate) use {mesher::Mesher, quality::Quality};

@@ -19,7 +19,7 @@ use bevy::math::{IVec3, UVec2, UVec3};
 
 pub(super) const LONG_WORDS: usize = 3;
 pub(super) const SHORT_WORDS: usize = 2;
-pub(super) type LongQuad = [u32; LONG_WORDS];
+pub(crate) type LongQuad = [u32; LONG_WORDS];
 pub(super) type ShortQuad = [u32; SHORT_WORDS];
 
 /// Some bits of one of a quad's words.
@@ -201,7 +201,8 @@ impl FarQuad {
         ]
     }
 
-    pub(super) fn unpack(words: &[u32]) -> Self {
+    #[inline]
+    pub fn unpack(words: &[u32]) -> Self {
         let vector = |fields: [BitField; 3]| IVec3::from(fields.map(|field| field.get(words) as i32));
         Self {
             cell: vector([FAR_X, FAR_Y, FAR_Z]),

@@ -148,10 +148,13 @@ impl MeshQueue {
     }
 
     fn start(&mut self, chunk: ChunkPos, recipe: Recipe, view: WorldView) {
-        let grid = view.grid(view.layout.chunk_box(chunk).grown(1)).expect("a ready chunk has its neighbours");
+        let surroundings = view.surroundings(chunk).expect("a ready chunk has its neighbours");
         self.chunks.by_pos.entry(chunk).or_insert_with(|| ChunkMeshes::new(view.layout)).has_present_look = true;
         let subchunks = (0..view.layout.levels()).map(move |level| SubchunkPos { chunk, level });
-        self.chunk_jobs.start(chunk, move || subchunks.map(|pos| recipe.build_whole(pos, &grid)).collect());
+        self.chunk_jobs.start(chunk, move || {
+            let grid = surroundings.grid();
+            subchunks.map(|pos| recipe.build_whole(pos, &grid)).collect()
+        });
     }
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 thread_local!(static MESHER: RefCell<Mesher> = RefCell::default());
 
-pub(super) type Layers = [Option<LayerMesh>; 3];
+pub(crate) type Layers = [Option<LayerMesh>; 3];
 
 /// What meshes depend on besides blocks and light.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub(super) struct Built {
 /// What it takes to mesh one subchunk again.
 pub(super) enum Snapshot {
     Whole(TileGrid),
-    Tiles { old: Layers, tiles: Vec<(TilePos, TileGrid)>, biomes: CornerBiomes },
+    Tiles { old: Box<Layers>, tiles: Vec<(TilePos, TileGrid)>, biomes: CornerBiomes },
 }
 
 impl Snapshot {
@@ -57,7 +57,7 @@ impl Snapshot {
         let tiles = tiles.map(|tile| Some((tile, view.grid(BlockBox::of_tile(tile).grown(1))?)));
         let biome_at = |corner: BlockPos| Some(view.biomes(corner.tile())?.get(corner.cell()));
         let biomes = CornerBiomes::gather(view.layout.subchunk_box(pos), biome_at)?;
-        Some(Self::Tiles { old, tiles: tiles.collect::<Option<_>>()?, biomes })
+        Some(Self::Tiles { old: Box::new(old), tiles: tiles.collect::<Option<_>>()?, biomes })
     }
 }
 

@@ -6,6 +6,7 @@ use crate::{
     coords::ChunkPos,
     journal::Journal,
     light::Relighting,
+    memory::drop_in_background,
     schedule::{BudgetStage, Demand, FrameClock, Interest, Step, VoxelSystems, VoxelUpdate},
     world::{RequireLate, Terrain, VoxelWorld},
 };
@@ -58,7 +59,7 @@ fn follow_world(
     for (world, mut queue, demand, journal) in &mut worlds {
         let Some(view) = terrain.view(world) else { continue };
         if queue.restarts != view.active.restarts {
-            *queue = MeshQueue::default();
+            drop_in_background(core::mem::take(&mut *queue).chunks);
             queue.restarts = view.active.restarts;
             queue.cursor = view.active.restarted_at;
         }
@@ -66,7 +67,7 @@ fn follow_world(
         queue.chunks.connectivity_changes.clear();
         queue.follow_journal(journal, demand, view, &mut commands);
         queue.follow_demand(demand, view);
-        for _ in 0..clock.max_untimed_steps() {
+        for _ in 0..clock.max_tasks {
             let Some(pos) = queue.to_remove.pop_front() else { break };
             if demand.need(pos).meshes == Interest::Unwanted {
                 queue.remove(pos, view, &mut commands);

@@ -61,9 +61,25 @@ pub(super) fn capture_all(ecs: &mut DeferredWorld, world: Entity) {
 /// Serializes the block entities that have changed.
 pub(super) fn capture_changed(ecs: &mut World, world: Entity) {
     let now = ecs.increment_change_tick();
-    for entity in all_of(ecs, world) {
-        check(ecs, world, entity, now);
+    for entity in changed_in(ecs, world, now) {
+        capture(&mut ecs.into(), world, entity, now);
     }
+}
+
+/// It cannot be spread over frames, since a save holds one moment. So it compares only ticks, a column at a time.
+fn changed_in(ecs: &World, world: Entity, now: Tick) -> Vec<Entity> {
+    let (Some(map), Some(unsaved)) = (ecs.get::<ChunkMap>(world), ecs.get::<Unsaved>(world)) else { return Vec::new() };
+    let mut changed = Vec::new();
+    for column in map.block_entities.columns() {
+        let captures = unsaved.captures.get(&column);
+        for (pos, entity) in map.block_entities.in_column(column) {
+            let last = captures.and_then(|captures| captures.get(&pos));
+            if ecs.get_entity(entity).is_ok_and(|found| last.is_none_or(|last| last.is_outdated(found, now))) {
+                changed.push(entity);
+            }
+        }
+    }
+    changed
 }
 
 /// Begins a new round of checks over all block entities.

@@ -21,6 +21,7 @@ use core::time::Duration;
 use std::sync::Arc;
 
 const RETRY_DELAY: Duration = Duration::from_secs(1);
+const SHORT_ROUND_STEPS: usize = 4;
 const SAVING: BudgetStage = BudgetStage::new("save");
 /// It never runs out of work in a world with many block entities, and nothing waits for it.
 const FOLLOWING: BudgetStage = BudgetStage::new("block_entities").at_most(0.1);
@@ -66,6 +67,8 @@ enum Phase {
     Idle(Arc<Lease>),
     /// A save is due, and block entities are serialized ahead of it, some in each frame.
     Preparing(Arc<Lease>),
+    /// Starting checks every block entity once more, so after a long round it gets a frame of its own.
+    Prepared(Arc<Lease>),
     /// The task hands the lease back, unless this was the last save. Then it drops it, which frees the file at once.
     Writing(Task<(Outcome, Option<Arc<Lease>>)>),
     Done,
@@ -107,11 +110,18 @@ pub(super) fn advance(ecs: &mut World) {
             writer.phase = Phase::Preparing(lease.clone());
             block_entities::start_round(ecs, writer.world);
         }
-        if matches!(writer.phase, Phase::Preparing(_)) {
-            continue_round(ecs, writer.world, SAVING);
-            if writer.is_closing || block_entities::is_round_over(ecs, writer.world) {
-                ecs.resource::<FrameClock>().clone().charge(SAVING, || writer.start_save(ecs));
+        match &writer.phase {
+            Phase::Preparing(lease) => {
+                let steps = continue_round(ecs, writer.world, SAVING);
+                let is_over = block_entities::is_round_over(ecs, writer.world);
+                if writer.is_closing || (is_over && steps <= SHORT_ROUND_STEPS) {
+                    writer.start_timed_save(ecs);
+                } else if is_over {
+                    writer.phase = Phase::Prepared(lease.clone());
+                }
             }
+            Phase::Prepared(_) => writer.start_timed_save(ecs),
+            _ => {}
         }
     });
 }
@@ -120,7 +130,7 @@ pub(super) fn advance(ecs: &mut World) {
 pub(super) fn follow_block_entities(ecs: &mut World) {
     for_each_writer(ecs, |writer, ecs| {
         let has_save = ecs.get::<Unsaved>(writer.world).is_some_and(Unsaved::has_save);
-        if has_save && !writer.is_closing && !matches!(writer.phase, Phase::Preparing(_)) {
+        if has_save && !writer.is_closing && !matches!(writer.phase, Phase::Preparing(_) | Phase::Prepared(_)) {
             if block_entities::is_round_over(ecs, writer.world) {
                 block_entities::start_round(ecs, writer.world);
             }
@@ -172,14 +182,18 @@ fn for_each_writer(ecs: &mut World, mut act: impl FnMut(&mut Writer, &mut World)
     ecs.resource_mut::<Writers>().0 = writers;
 }
 
-fn continue_round(ecs: &mut World, world: Entity, stage: BudgetStage) {
+/// Returns the steps that it took.
+fn continue_round(ecs: &mut World, world: Entity, stage: BudgetStage) -> usize {
     if block_entities::is_round_over(ecs, world) {
-        return;
+        return 0;
     }
+    let mut steps = 0;
     ecs.resource::<FrameClock>().clone().run(stage, || {
+        steps += 1;
         block_entities::step_round(ecs, world);
         if block_entities::is_round_over(ecs, world) { Step::Idle } else { Step::Worked }
     });
+    steps
 }
 
 impl Writer {
@@ -210,8 +224,14 @@ impl Writer {
         }
     }
 
+    fn start_timed_save(&mut self, ecs: &mut World) {
+        ecs.resource::<FrameClock>().clone().charge(SAVING, || self.start_save(ecs));
+    }
+
     fn start_save(&mut self, ecs: &mut World) {
-        let (Phase::Idle(lease) | Phase::Preparing(lease)) = core::mem::replace(&mut self.phase, Phase::Done) else {
+        let (Phase::Idle(lease) | Phase::Preparing(lease) | Phase::Prepared(lease)) =
+            core::mem::replace(&mut self.phase, Phase::Done)
+        else {
             return;
         };
         if self.is_closing && !self.outlives_its_world() {

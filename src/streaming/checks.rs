@@ -6,6 +6,7 @@ use crate::{
     coords::ChunkPos,
     journal::Journal,
     light::Relighting,
+    storage::Tile,
     world::{BlockEntity, Terrain, WorldView},
 };
 use bevy::{
@@ -96,6 +97,12 @@ fn check_chunk(view: WorldView, pos: ChunkPos, census: &Census, tables: &Tables)
     for (column, state) in view.layout.columns(pos).zip(&chunk.columns) {
         let heights = view.measure_heights(column, tables).ok_or_else(wrong("lacks a subchunk"))?;
         ensure(heights.0 == state.heights.0, wrong("has stale heights"))?;
+        if let Some((snapshot, live)) = state.snapshot.get().zip(view.column(column)) {
+            let is_same = |(a, b): (&Tile, &Tile)| a.light == b.light && a.blocks.to_dense() == b.blocks.to_dense();
+            let is_current =
+                snapshot.keeps_light == live.keeps_light && snapshot.tiles.iter().zip(&live.tiles).all(is_same);
+            ensure(is_current, wrong("has a stale snapshot"))?;
+        }
     }
     Ok(())
 }

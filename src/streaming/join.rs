@@ -3,15 +3,15 @@
 use super::{
     census::Census,
     messages::ChunkLoaded,
-    stream::{Joined, Stamp, Stream, is_due_to_join},
+    stream::{Brightened, Joined, Stamp, Stream, is_due_to_join},
 };
 use crate::{
-    block::BlockRegistry,
+    block::{BlockRegistry, Tables},
     coords::ChunkPos,
     journal::{Cause, Change, ColumnEvent, Journal},
     light::{Relighting, Relit, join_light},
     schedule::{BudgetStage, Demand, FrameClock, Step},
-    world::{Terrain, TerrainMut, WorldView},
+    world::{Surroundings, Terrain, TerrainMut, WorldView},
 };
 use bevy::prelude::*;
 
@@ -20,17 +20,26 @@ const FINISHING: BudgetStage = BudgetStage::new("finish_joins");
 
 /// None while a neighbour is missing.
 fn stamp(view: WorldView, pos: ChunkPos) -> Option<Stamp> {
-    pos.around().map(|pos| Some((*view.map.chunks.get(&pos)?, view.chunk(pos)?.light_version))).collect()
+    let stamp_of = |entity: Option<Entity>| Some((entity?, view.chunk_entity(entity?)?.light_version));
+    view.chunk(pos)?.around.into_iter().map(stamp_of).collect()
 }
 
 /// The work of a join. None while a neighbour is missing.
 fn prepare(view: WorldView, pos: ChunkPos, registry: &BlockRegistry) -> Option<impl FnOnce() -> Joined + use<>> {
     let stamp = stamp(view, pos)?;
-    let columns = view.layout.padded_columns(pos).map(|pos| Some((pos, view.column(pos)?)));
-    let columns: Vec<_> = columns.collect::<Option<_>>()?;
+    let surroundings = view.surroundings(pos)?;
     let tables = registry.tables();
-    let has_sky = view.active.settings.has_sky;
-    Some(move || Joined { stamp, relit: join_light(&columns, &tables, has_sky), columns })
+    Some(move || Joined { stamp, brightened: join(&surroundings, &tables) })
+}
+
+fn join(surroundings: &Surroundings, tables: &Tables) -> Vec<Brightened> {
+    let Surroundings { columns, layout, has_sky, .. } = surroundings;
+    let describe = |Relit { column, tile_index, channel, light }| {
+        let (pos, column) = &columns[column];
+        let tile = pos.tile(layout.tile_range().start + tile_index as i32);
+        Brightened { tile, channel, before: column.tiles[tile_index].light[channel].clone(), after: light }
+    };
+    join_light(columns, tables, *has_sky).into_iter().map(describe).collect()
 }
 
 pub(super) fn start(
@@ -90,13 +99,10 @@ pub(super) fn finish(
 
 fn brighten(terrain: &mut TerrainMut, world: Entity, joined: Joined, census: &mut Census) {
     let layout = terrain.running(world).layout;
-    for Relit { column, tile_index, channel, light } in joined.relit {
-        let (pos, before) = &joined.columns[column];
-        let tile = pos.tile(layout.tile_range().start + tile_index as i32);
+    for Brightened { tile, channel, before, after } in joined.brightened {
         let current = &mut terrain.light_mut(world, tile).expect("it was just stamped")[channel];
         // An overlapping join may have finished first.
-        let is_untouched = *current == before.tiles[tile_index].light[channel];
-        *current = if is_untouched { light } else { current.brightest(&light) };
-        census.mark_stale(layout.chunk_of(*pos));
+        *current = if *current == before { after } else { current.brightest(&after) };
+        census.mark_stale(layout.chunk_of(tile.column()));
     }
 }

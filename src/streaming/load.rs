@@ -11,7 +11,7 @@ use crate::{
     coords::{ChunkLayout, ChunkPos},
     schedule::{BudgetStage, Demand, FrameClock, Interest, Step},
     store::restore_block_entity,
-    world::{Chunk, ChunkMap, Provenance, Terrain, WorldView},
+    world::{Chunk, ChunkMap, Provenance, Terrain, WorldView, settle_in_hierarchy},
 };
 use bevy::prelude::*;
 use core::time::Duration;
@@ -112,7 +112,11 @@ fn spawn_chunk(ecs: &mut World, world: Entity, pos: ChunkPos, loaded: LoadedChun
         light_version: 0,
     };
     let entity = ecs.spawn((chunk, corner, ChildOf(world))).id();
-    let subchunks = loaded.subchunks.into_iter().map(|parts| ecs.spawn((parts, ChildOf(entity))).id()).collect();
+    let subchunks: Vec<_> =
+        loaded.subchunks.into_iter().map(|parts| ecs.spawn((parts, ChildOf(entity))).id()).collect();
+    for &spawned in subchunks.iter().chain([&entity]) {
+        settle_in_hierarchy(ecs, world, spawned);
+    }
     // The game's observers have run by now, and may have despawned anything.
     let Some(mut chunk) = ecs.get_mut::<Chunk>(entity) else { return };
     chunk.subchunks = subchunks;

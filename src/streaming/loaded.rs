@@ -10,6 +10,7 @@ use crate::{
     world::{ColumnState, Provenance, Subchunk},
 };
 use bevy::prelude::*;
+use std::sync::Arc;
 
 type SubchunkParts = (Subchunk, BlockStorage, LightStorage, BiomeStorage);
 
@@ -47,13 +48,15 @@ impl LoadedChunk {
 
         let tables = inputs.context.registry.tables();
         first_light(&mut columns, &tables, inputs.context.has_sky);
-        let states = columns.iter().zip(facts).map(|((_, column), (provenance, data))| {
-            let heights = Heightmap::of(column.tiles.iter().map(|tile| &tile.blocks), &tables);
-            ColumnState { heights, provenance, keeps_light: column.keeps_light, data }
-        });
         let subchunks = (0..layout.levels()).map(|level| cut_out(SubchunkPos { chunk, level }, &columns, layout));
+        let subchunks = subchunks.collect();
+        let states = columns.into_iter().zip(facts).map(|((_, column), (provenance, data))| {
+            let heights = Heightmap::of(column.tiles.iter().map(|tile| &tile.blocks), &tables);
+            let keeps_light = column.keeps_light;
+            ColumnState { heights, provenance, keeps_light, data, snapshot: Arc::new(column).into() }
+        });
         let light_revision = tables.light_revision;
-        Self { columns: states.collect(), subchunks: subchunks.collect(), entities, failures, light_revision }
+        Self { columns: states.collect(), subchunks, entities, failures, light_revision }
     }
 }
 

@@ -2,11 +2,10 @@
 
 use super::{discarded::Discarded, inputs::WorldInputs, loaded::LoadedChunk, revisions::Revisions};
 use crate::{
-    coords::{ChunkPos, ColumnPos},
-    light::Relit,
+    coords::{ChunkPos, TilePos},
     memory::shrink_set,
     schedule::{ChunkQueue, Demand, Interest, Jobs, NeedChange},
-    storage::Column,
+    storage::{Channel, LightTile},
     world::{Chunk, Terrain, WorldView},
 };
 use bevy::{ecs::world::DeferredWorld, platform::collections::HashSet, prelude::*};
@@ -42,8 +41,14 @@ pub(super) struct OldestLoad {
 /// The light that crosses the borders of a chunk and of the columns around it.
 pub(super) struct Joined {
     pub stamp: Stamp,
-    pub columns: Vec<(ColumnPos, Column)>,
-    pub relit: Vec<Relit>,
+    pub brightened: Vec<Brightened>,
+}
+
+pub(super) struct Brightened {
+    pub tile: TilePos,
+    pub channel: Channel,
+    pub before: LightTile,
+    pub after: LightTile,
 }
 
 /// The 3×3 chunks and their light versions. It differs after any relighting or reload among them.
@@ -96,7 +101,7 @@ impl Stream {
                 (NeedChange::BlocksWanted(area), None) => self.to_load.push_for(pos, area, demand, layout),
                 (NeedChange::BlocksUnwanted, Some(_)) => self.to_unload.push_back(pos),
                 (NeedChange::BlocksUnwanted, None) if demand.need(pos).blocks == Interest::Unwanted => {
-                    self.release(pos)
+                    self.release(pos);
                 }
                 (NeedChange::ReadyWanted, Some(chunk)) if is_due_to_join(chunk, demand) => {
                     self.to_join.push(pos, demand, layout);

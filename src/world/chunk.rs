@@ -1,9 +1,12 @@
 use crate::{
     coords::{ChunkPos, Face, SubchunkPos},
-    storage::Heightmap,
+    storage::{Column, Heightmap},
 };
 use bevy::prelude::*;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 /// A full-height column of subchunks. Its [`Transform`] is at its lowest corner.
 ///
@@ -28,6 +31,9 @@ pub(crate) struct ColumnState {
     pub provenance: Provenance,
     pub keeps_light: bool,
     pub data: ColumnData,
+    /// Its tiles, for tasks. Nine joins and nine meshes read each column, and this spares gathering it for each.
+    /// Writing to a tile empties it.
+    pub snapshot: OnceLock<Arc<Column>>,
 }
 
 /// The game's own bytes, by key.

@@ -4,9 +4,11 @@
 
 mod block_entity;
 mod chunk;
+mod hierarchy;
 mod map;
 mod required;
 mod root;
+mod surroundings;
 mod terrain;
 
 pub use block_entity::BlockEntity;
@@ -14,8 +16,10 @@ pub use chunk::{Chunk, Subchunk};
 pub use root::{DefaultWorld, InWorld, VoxelWorld};
 
 pub(crate) use chunk::{ColumnData, ColumnState, Provenance};
+pub(crate) use hierarchy::settle_in_hierarchy;
 pub(crate) use map::{ActiveSettings, ChunkMap};
 pub(crate) use required::RequireLate;
+pub(crate) use surroundings::Surroundings;
 pub(crate) use terrain::{Terrain, TerrainMut, WorldView, read_column};
 
 use crate::storage::{BiomeStorage, BlockStorage, LightStorage};

@@ -4,6 +4,7 @@ use super::{
     chunk::{Chunk, ColumnState},
     map::{ActiveSettings, ChunkMap},
     root::{DefaultWorld, InWorld},
+    surroundings::Surroundings,
 };
 use crate::{
     block::{Block, Tables},
@@ -17,6 +18,7 @@ use bevy::{
     prelude::*,
 };
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// The components of one subchunk.
 pub(crate) type Storages<'a> = (&'a BlockStorage, &'a LightStorage, &'a BiomeStorage);
@@ -102,16 +104,26 @@ impl<'s> TerrainMut<'_, 's> {
 
     /// Only writing to the result marks the subchunk as changed.
     pub fn blocks_mut(&mut self, world: Entity, tile: TilePos) -> Option<Mut<'_, BlockTile>> {
-        let (subchunk, slot) = self.read().view(world)?.locate(tile)?;
+        let (subchunk, slot) = self.locate_to_write(world, tile)?;
         let (blocks, ..) = self.subchunks.get_mut(subchunk).ok()?;
         Some(blocks.map_unchanged(|blocks| &mut blocks.0[slot]))
     }
 
     /// Only writing to the result marks the subchunk as changed.
     pub fn light_mut(&mut self, world: Entity, tile: TilePos) -> Option<Mut<'_, TileLight>> {
-        let (subchunk, slot) = self.read().view(world)?.locate(tile)?;
+        let (subchunk, slot) = self.locate_to_write(world, tile)?;
         let (_, light, _) = self.subchunks.get_mut(subchunk).ok()?;
         Some(light.map_unchanged(|light| &mut light.0[slot]))
+    }
+
+    /// [`WorldView::locate`], which also drops the snapshot of the tile's column.
+    fn locate_to_write(&mut self, world: Entity, tile: TilePos) -> Option<(Entity, usize)> {
+        let map = self.maps.get(world).ok()?;
+        let layout = map.active.as_ref()?.layout;
+        let (subchunk, slot) = layout.locate(tile)?;
+        let mut chunk = self.chunks.get_mut(*map.chunks.get(&subchunk.chunk)?).ok()?;
+        chunk.bypass_change_detection().columns[layout.column_slot(tile.column())].snapshot.take();
+        Some((chunk.subchunks[subchunk.level as usize], slot))
     }
 
     /// Measures the heights of a loaded column again.
@@ -123,7 +135,11 @@ impl<'s> TerrainMut<'_, 's> {
 
 impl<'w> WorldView<'w, '_> {
     pub fn chunk(&self, pos: ChunkPos) -> Option<&'w Chunk> {
-        self.terrain.chunks.get_inner(*self.map.chunks.get(&pos)?).ok()
+        self.chunk_entity(*self.map.chunks.get(&pos)?)
+    }
+
+    pub fn chunk_entity(&self, entity: Entity) -> Option<&'w Chunk> {
+        self.terrain.chunks.get_inner(entity).ok()
     }
 
     pub fn is_ready(&self, pos: ChunkPos) -> bool {
@@ -169,6 +185,25 @@ impl<'w> WorldView<'w, '_> {
     pub fn column(&self, pos: ColumnPos) -> Option<Column> {
         let keeps_light = self.column_state(pos)?.keeps_light;
         Some(Column { tiles: self.column_storage(pos)?.into_iter().map(copy_tile).collect(), keeps_light })
+    }
+
+    /// A chunk's columns and the ring around them, for a task. None while a neighbour is missing.
+    pub fn surroundings(&self, pos: ChunkPos) -> Option<Surroundings> {
+        let around = self.chunk(pos)?.around;
+        let chunks = around.iter().map(|&entity| self.chunk_entity(entity?));
+        let chunks: SmallVec<[_; 9]> = chunks.collect::<Option<_>>()?;
+        let snapshot = |column| {
+            let holder = self.layout.chunk_of(column);
+            let chunk = chunks.iter().find(|chunk| chunk.pos == holder).expect("the ring is one column wide");
+            let snapshot = &chunk.columns[self.layout.column_slot(column)].snapshot;
+            (column, snapshot.get_or_init(|| Arc::new(self.column(column).expect("it is loaded"))).clone())
+        };
+        Some(Surroundings {
+            chunk: pos,
+            layout: self.layout,
+            has_sky: self.active.settings.has_sky,
+            columns: self.layout.padded_columns(pos).map(snapshot).collect(),
+        })
     }
 
     pub fn measure_heights(&self, pos: ColumnPos, tables: &Tables) -> Option<Heightmap> {

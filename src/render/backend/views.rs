@@ -29,6 +29,8 @@ use core::{
 };
 use std::sync::Arc;
 
+const WORD_BYTES: usize = size_of::<u32>();
+
 /// By the view's entity in the render world.
 #[derive(Resource, Default)]
 pub(super) struct ViewLists(EntityHashMap<ViewList>);
@@ -150,28 +152,38 @@ fn send(
     let mut in_order: Vec<_> = lists.0.iter_mut().filter(|(_, list)| !list.runs.words.is_empty()).collect();
     // If room runs out, shadows go first.
     in_order.sort_unstable_by_key(|(view, list)| (list.is_shadow(), **view));
-    let mut used_bytes = 0_u64;
+    let mut used_words = 0;
+    let mut placed = Vec::new();
     for (_, list) in in_order {
-        let bytes: &[u8] = bytemuck::cast_slice(&list.runs.words);
-        if used_bytes + bytes.len() as u64 > buffer.size() {
+        let end = used_words + list.runs.words.len();
+        if (end * WORD_BYTES) as u64 > buffer.size() {
             warn_once!("a view has lost its terrain for a frame or more: the views together see too many quads");
             list.place = None;
             continue;
         }
-        let place = Some((buffer.id(), (used_bytes / 4) as u32));
-        if list.place != place {
-            queue.write_buffer(buffer, used_bytes, bytes);
-            list.place = place;
-        }
-        used_bytes += bytes.len() as u64;
+        let place = Some((buffer.id(), used_words as u32));
+        placed.push(Placed { first_word: used_words, words: &list.runs.words, is_sent: list.place == place });
+        list.place = place;
+        used_words = end;
     }
+    // Each write allocates a staging buffer, which costs more than the bytes do.
+    for neighbors in placed.chunk_by(|a, b| a.is_sent == b.is_sent).filter(|lists| !lists[0].is_sent) {
+        let words = neighbors.iter().map(|list| list.words).collect::<Vec<_>>().concat();
+        queue.write_buffer(buffer, (neighbors[0].first_word * WORD_BYTES) as u64, bytemuck::cast_slice(&words));
+    }
+}
+
+struct Placed<'a> {
+    first_word: usize,
+    words: &'a [u32],
+    is_sent: bool,
 }
 
 fn report(lists: Res<ViewLists>, scene: Res<TerrainScene>, stats: Res<DrawStats>) {
     let mut frame = FrameStats::default();
     for list in lists.0.values() {
         let entity = list.inputs.owner;
-        frame.list_bytes += list.runs.words.len() as u64 * 4;
+        frame.list_bytes += (list.runs.words.len() * WORD_BYTES) as u64;
         frame.views.push(ViewStats {
             entity,
             is_shadow: list.is_shadow(),

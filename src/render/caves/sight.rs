@@ -58,6 +58,9 @@ impl Sight {
 
     /// Whether any tile from `min` to `max` may be visible.
     pub fn may_see_any(&self, [min, max]: [IVec3; 2]) -> bool {
+        if min == max {
+            return self.may_see(min);
+        }
         let may_see_in_column = |x, z| (min.y..=max.y).any(|y| self.may_see(IVec3::new(x, y, z)));
         (min.z..=max.z).any(|z| (min.x..=max.x).any(|x| may_see_in_column(x, z)))
     }

@@ -51,10 +51,11 @@ impl Pick<'_> {
 
 /// An anchor that is not blended gets at most one stretch, which runs roughly from front to back.
 pub(in crate::render) fn build(viewer: &Viewer, worlds: &[SeenWorld], table: &SliceTable) -> RunList {
-    let mut writer = RunWriter::default();
+    let by_world: Vec<_> = worlds.iter().map(|world| pick_slices(viewer, world, table)).collect();
+    let mut writer = RunWriter::with_capacity(by_world.iter().flatten().map(Vec::len).sum());
     let mut blended = Vec::new();
-    for world in worlds {
-        for (anchor, picks) in world.anchors.iter().zip(pick_slices(viewer, world, table)) {
+    for (world, by_anchor) in worlds.iter().zip(by_world) {
+        for (anchor, picks) in world.anchors.iter().zip(by_anchor) {
             if anchor.is_blended && viewer.role == Role::Camera {
                 blended.extend(picks.into_iter().map(|pick| (blending_rank(viewer, world, pick.slice), pick)));
             } else {

@@ -18,6 +18,8 @@ pub(in crate::render) const QUADS_PER_SIGNPOST: u32 = 32;
 /// The low bits of a word, which count quads within a run.
 pub(super) const COUNT_BITS: u32 = 8;
 const LONGEST_RUN: u32 = 1 << COUNT_BITS;
+const SIGNPOSTS_PER_RUN: usize = (LONGEST_RUN / QUADS_PER_SIGNPOST) as usize;
+const WORDS_PER_RUN: usize = 2;
 
 #[derive(Default)]
 pub(in crate::render) struct RunList {
@@ -45,39 +47,47 @@ pub(super) struct RunWriter {
 }
 
 impl RunWriter {
+    /// With room for so many slices of usual size.
+    pub fn with_capacity(slices: usize) -> Self {
+        const USUAL_RUNS: usize = 4;
+        const USUAL_SIGNPOSTS: usize = 10;
+        Self {
+            signposts: Vec::with_capacity(slices * (USUAL_SIGNPOSTS + USUAL_RUNS * WORDS_PER_RUN)),
+            runs: Vec::with_capacity(slices * USUAL_RUNS * WORDS_PER_RUN),
+            sources: Vec::with_capacity(slices),
+            ..default()
+        }
+    }
+
     /// Adds some ranges of a slice's quads.
     pub fn push_slice(&mut self, anchor: Entity, slice: &Slice, ranges: impl Iterator<Item = Range<u32>>) {
         let quads_before = self.quad_count;
         for quads in ranges {
-            self.push_range(anchor, slice.address, quads);
+            for first in quads.clone().step_by(LONGEST_RUN as usize) {
+                self.push_run(slice.address, first, (quads.end - first).min(LONGEST_RUN));
+            }
         }
-        if self.quad_count > quads_before {
-            self.sources.push((slice.id.source, self.quad_count - quads_before));
+        if self.quad_count == quads_before {
+            return;
         }
-    }
-
-    fn push_range(&mut self, anchor: Entity, address: u32, quads: Range<u32>) {
-        let added = self.quad_count..self.quad_count + (quads.end - quads.start);
+        self.sources.push((slice.id.source, self.quad_count - quads_before));
         match self.stretches.last_mut() {
-            Some(stretch) if stretch.anchor == anchor => stretch.quads.end = added.end,
-            _ => self.stretches.push(Stretch { anchor, quads: added }),
-        }
-        let mut first = quads.start;
-        while first < quads.end {
-            let length = (quads.end - first).min(LONGEST_RUN);
-            self.push_run(address, first, length);
-            first += length;
+            Some(stretch) if stretch.anchor == anchor => stretch.quads.end = self.quad_count,
+            _ => self.stretches.push(Stretch { anchor, quads: quads_before..self.quad_count }),
         }
     }
 
+    #[inline]
     fn push_run(&mut self, address: u32, first: u32, length: u32) {
-        let mut before_signpost = self.signposts.len() as u32 * QUADS_PER_SIGNPOST - self.quad_count;
-        while before_signpost < length {
-            self.signposts.push(((self.runs.len() as u32) << COUNT_BITS) | before_signpost);
-            before_signpost += QUADS_PER_SIGNPOST;
-        }
-        self.runs.extend([address, (first << COUNT_BITS) | (length - 1)]);
+        let before_signpost = self.signposts.len() as u32 * QUADS_PER_SIGNPOST - self.quad_count;
+        let first_signpost = ((self.runs.len() as u32) << COUNT_BITS) | before_signpost;
         self.quad_count += length;
+        // Writing as many as a run can have and dropping the rest is faster than a loop whose end is hard to predict.
+        let most: [u32; SIGNPOSTS_PER_RUN] =
+            core::array::from_fn(|index| first_signpost + index as u32 * QUADS_PER_SIGNPOST);
+        self.signposts.extend_from_slice(&most);
+        self.signposts.truncate(self.quad_count.div_ceil(QUADS_PER_SIGNPOST) as usize);
+        self.runs.extend([address, (first << COUNT_BITS) | (length - 1)]);
     }
 
     pub fn finish(self) -> RunList {
