@@ -5,7 +5,7 @@ use crate::{
     block::{Block, BlockInfo, BlockRegistry, Tables},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
     generation::{ColumnBuilder, SourceContext, WorldSource},
-    light::{first_light, join_light, relight},
+    light::{first_light, join_new_borders, relight},
     meshing::{FaceConnectivity, Mesher, Quality, TerrainMesh},
     schedule::FrameClock,
     settings::VoxelSettings,
@@ -189,7 +189,12 @@ impl Columns {
 
     /// Lets light cross every border between the columns.
     pub fn join(&mut self) {
-        for relit in join_light(&self.columns, &self.tables, true) {
+        self.join_beside(&[]);
+    }
+
+    /// [`Self::join`], where the columns `joined` have each been joined with all eight around them before.
+    pub fn join_beside(&mut self, joined: &[ColumnPos]) {
+        for relit in join_new_borders(&self.columns, joined, &self.tables, true) {
             relit.apply(&mut self.columns);
         }
     }

@@ -1,9 +1,6 @@
 //! Giving memory back when demand falls.
 
-use bevy::{
-    platform::collections::{HashMap, HashSet},
-    tasks::AsyncComputeTaskPool,
-};
+use bevy::platform::collections::{HashMap, HashSet};
 use core::hash::Hash;
 
 /// Smaller tables are not worth moving.
@@ -12,13 +9,6 @@ const SMALL_CAPACITY: usize = 1024;
 /// Moving so few entries costs a small part of what removing the others did.
 fn is_mostly_empty(len: usize, capacity: usize) -> bool {
     capacity > SMALL_CAPACITY && len < capacity / 16
-}
-
-/// For what is made of so many allocations that freeing them would stall a frame.
-pub(crate) fn drop_in_background(garbage: impl Send + 'static) {
-    if let Some(pool) = AsyncComputeTaskPool::try_get() {
-        pool.spawn(async move { drop(garbage) }).detach();
-    }
 }
 
 pub(crate) fn shrink_map<K: Hash + Eq, V>(map: &mut HashMap<K, V>) {

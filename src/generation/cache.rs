@@ -5,7 +5,7 @@
 use super::features::{BareColumn, Write};
 use crate::{
     coords::ColumnPos,
-    memory::{drop_in_background, shrink_map, shrink_set},
+    memory::{shrink_map, shrink_set},
     sync::lock,
 };
 use bevy::platform::collections::{HashMap, HashSet};
@@ -19,7 +19,8 @@ use std::{
 const LEAST_ENTRIES: usize = 768;
 /// An entry is in use while the edge passes over it, which is up to this many columns deep at the widest chunks.
 const ENTRIES_PER_EDGE: usize = 10;
-const ENTRIES_FREED_TOGETHER: usize = 128;
+const EVICTED_PER_ENTRY: usize = 2;
+const EVICTED_PER_TRIM: usize = 32;
 
 /// Everything that a generator's result may depend on: the position, the seed and the heights.
 pub(super) type Key = (ColumnPos, u64, Range<i32>);
@@ -57,8 +58,6 @@ pub(super) struct Cache {
     held: HashSet<ColumnPos>,
     /// The sides at which a held column touches one that is not.
     edges: usize,
-    /// Worlds release columns on the main thread, and all of them at once when they start over.
-    to_free: Vec<Arc<Cached>>,
 }
 
 impl Cache {
@@ -66,8 +65,7 @@ impl Cache {
         if let Some(entry) = self.entries.get(&key) {
             return entry.clone();
         }
-        self.evict();
-        self.to_free.clear();
+        self.evict(EVICTED_PER_ENTRY);
         self.oldest_first.push_back(key.clone());
         self.entries.entry(key).or_default().clone()
     }
@@ -83,13 +81,14 @@ impl Cache {
         if self.held.remove(&pos) {
             let [held, free] = self.count_sides(pos);
             self.edges = self.edges + held - free;
-            self.evict();
-            if self.to_free.len() >= ENTRIES_FREED_TOGETHER {
-                drop_in_background(core::mem::take(&mut self.to_free));
-            }
             shrink_set(&mut self.held);
-            shrink_map(&mut self.entries);
         }
+    }
+
+    /// Drops some of what is no longer needed. A world that starts over releases too much to free in one frame.
+    pub fn trim(&mut self) {
+        self.evict(EVICTED_PER_TRIM);
+        shrink_map(&mut self.entries);
     }
 
     /// How many of a column's four neighbours are held, and how many are not.
@@ -99,10 +98,10 @@ impl Cache {
         [held, SIDES.len() - held]
     }
 
-    fn evict(&mut self) {
-        while self.entries.len() >= LEAST_ENTRIES + self.edges * ENTRIES_PER_EDGE {
-            let oldest = self.oldest_first.pop_front().expect("every entry is listed");
-            self.to_free.extend(self.entries.remove(&oldest));
+    fn evict(&mut self, at_most: usize) {
+        let surplus = self.entries.len().saturating_sub(LEAST_ENTRIES + self.edges * ENTRIES_PER_EDGE);
+        for oldest in self.oldest_first.drain(..surplus.min(at_most)) {
+            self.entries.remove(&oldest);
         }
     }
 }

@@ -104,6 +104,12 @@ impl<G: Generator> ChunkSource for Generated<G> {
         true
     }
 
+    /// A generator revises nothing, but this is the call that comes in every frame.
+    fn take_revised(&self) -> Vec<ColumnPos> {
+        lock(&self.cache).trim();
+        Vec::new()
+    }
+
     fn release(&self, column: ColumnPos) {
         lock(&self.cache).release(column);
     }

@@ -83,10 +83,9 @@ pub(super) fn update(
             urgent.into_iter().for_each(|patch| horizon.remesh(patch, &fitting, &mut commands));
         });
         clock.run(REFINING, || horizon.refine(&fitting, &mut commands));
-        // Tasks run in order, so chunks go first as long as none of them is kept waiting.
-        if !stream.is_congested() && !meshes.is_congested() {
-            horizon.request(inputs, clock.max_untimed_steps());
-        }
+        // Chunks go first. Some always wait in fast flight, so the horizon keeps one task even then.
+        let are_chunks_waiting = stream.is_congested() || meshes.is_congested();
+        horizon.request(inputs, if are_chunks_waiting { 1 } else { clock.max_untimed_steps() });
         backlog.0 = horizon.to_sample.len() + horizon.jobs.len() + horizon.outdated.len();
     }
 }

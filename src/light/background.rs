@@ -11,6 +11,7 @@ use crate::{
 use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
+    tasks::AsyncComputeTaskPool,
 };
 
 /// Edits that wait for a sweep, by column. A column without any is relit all the same.
@@ -47,7 +48,7 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub fn new(backlog: Backlog) -> Self {
-        let to_start = group(backlog.edits);
+        let to_start = group(backlog.edits, AsyncComputeTaskPool::get().thread_num());
         Self { reach: backlog.reach, to_start, jobs: Jobs::default(), to_write: Vec::new(), affected: Vec::new() }
     }
 

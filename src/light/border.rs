@@ -70,17 +70,16 @@ impl Border {
     fn levels_at(self, light: &LightTile, depth: usize) -> SideLevels {
         let LightTile::Varied(layers) = light else { return [light.row(0); TILE_EDGE] };
         let mut side = [0_u64; TILE_EDGE];
-        for (y, levels) in side.iter_mut().enumerate() {
+        for y in 0..TILE_EDGE {
             let rows = layers.rows_at(y);
-            match self {
-                Self::South => *levels = rows[depth],
-                Self::East => {
-                    for (z, row) in rows.iter().enumerate() {
-                        let level = (row >> (depth * LEVEL_BITS)) & u64::from(MAX_LIGHT);
-                        *levels |= level << (z * LEVEL_BITS);
-                    }
-                }
-            }
+            side[y] = match self {
+                Self::South => rows[depth],
+                Self::East if y > 0 && core::ptr::eq(rows, layers.rows_at(y - 1)) => side[y - 1],
+                Self::East => rows.iter().enumerate().fold(0, |levels, (z, row)| {
+                    let level = (row >> (depth * LEVEL_BITS)) & u64::from(MAX_LIGHT);
+                    levels | level << (z * LEVEL_BITS)
+                }),
+            };
         }
         side
     }

@@ -18,17 +18,33 @@ use crate::{
 use core::borrow::Borrow;
 
 /// The tiles that get brighter once light crosses every border between `columns`.
-pub(crate) fn join_light(columns: &[(ColumnPos, impl Borrow<Column>)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
+pub(super) fn join_light(columns: &[(ColumnPos, impl Borrow<Column>)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
+    join_new_borders(columns, &[], tables, has_sky)
+}
+
+/// [`join_light`], where the columns `joined` have each been joined with all eight around them before.
+///
+/// The light in those is final and has crossed their borders already, so only the other borders are searched.
+pub(crate) fn join_new_borders(
+    columns: &[(ColumnPos, impl Borrow<Column>)],
+    joined: &[ColumnPos],
+    tables: &Tables,
+    has_sky: bool,
+) -> Vec<Relit> {
     let area = &Area::new(columns, tables);
+    let mut borders = Vec::new();
+    for (near, (pos, _)) in columns.iter().enumerate().filter(|(_, (pos, _))| !joined.contains(pos)) {
+        let is_new = |border: &Border| !joined.contains(&border.column_across(*pos));
+        borders.extend([Border::East, Border::South].into_iter().filter(is_new).map(|border| (near, border)));
+    }
     let mut relit = Vec::new();
     for &channel in Channel::of_world(has_sky) {
         let mut flood = AreaFlood::new(area, channel);
         vectorized(
             #[inline(always)]
             |_| {
-                for near in 0..columns.len() {
-                    seed_border(&mut flood, area, channel, near, Border::East);
-                    seed_border(&mut flood, area, channel, near, Border::South);
+                for &(near, border) in &borders {
+                    seed_border(&mut flood, area, channel, near, border);
                 }
             },
         );
@@ -78,6 +94,30 @@ fn seed_border(flood: &mut AreaFlood, area: &Area, channel: Channel, near: usize
 mod tests {
     use super::*;
     use crate::light::{first_light, reference::Scene};
+
+    #[test]
+    fn joining_only_new_borders_in_any_order_equals_joining_all() {
+        let registry = Scene::registry();
+        for seed in 0..6 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut scene = Scene::random(&registry, &mut rng, true);
+            first_light(&mut scene.columns, &scene.tables, true);
+            let expected = [Channel::Sky, Channel::Block].map(|channel| (channel, scene.naive_join(channel)));
+            let mut order: Vec<_> = scene.columns.iter().map(|(pos, _)| *pos).collect();
+            rng.shuffle(&mut order);
+            for (turn, middle) in order.iter().enumerate() {
+                let is_near = |(pos, _): &(ColumnPos, Column)| middle.around().any(|near| near == *pos);
+                let indices: Vec<_> = (0..order.len()).filter(|&index| is_near(&scene.columns[index])).collect();
+                let part: Vec<_> = indices.iter().map(|&index| scene.columns[index].clone()).collect();
+                for relit in join_new_borders(&part, &order[..turn], &scene.tables, true) {
+                    Relit { column: indices[relit.column], ..relit }.apply(&mut scene.columns);
+                }
+            }
+            for (channel, levels) in expected {
+                scene.assert_levels(channel, &levels, &format!("the joins of seed {seed}"));
+            }
+        }
+    }
 
     #[test]
     fn joins_equal_the_naive_spread_and_spare_kept_light() {

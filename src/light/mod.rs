@@ -29,7 +29,7 @@ mod volume;
 pub use systems::VoxelLightPlugin;
 
 pub(crate) use first::first_light;
-pub(crate) use join::join_light;
+pub(crate) use join::join_new_borders;
 pub(crate) use relit::Relit;
 pub(crate) use systems::Relighting;
 pub(crate) use update::ChangedCells;

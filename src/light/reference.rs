@@ -1,7 +1,8 @@
 //! A small world for tests, and the slow, obvious way to light it.
 
 use super::{
-    first_light, join_light,
+    first_light,
+    join::join_light,
     update::{Update, relight},
 };
 use crate::{

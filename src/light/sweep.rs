@@ -18,7 +18,8 @@ use bevy::{
 use std::{collections::BTreeSet, sync::Arc};
 
 /// Columns along the edge of a group. A wider one lights less of its ring for nothing, and a narrower one spreads better.
-const GROUP_WIDTH: i32 = 6;
+const NARROWEST_GROUP: usize = 4;
+const WIDEST_GROUP: usize = 12;
 
 /// Columns that one task lights.
 #[derive(Default)]
@@ -43,12 +44,20 @@ pub(super) struct SweptColumn {
     pub tiles: Vec<[TileLight; 2]>,
 }
 
-/// Cuts the columns that `edits` can reach into groups.
-pub(super) fn group(mut edits: HashMap<ColumnPos, Vec<Change>>) -> Vec<Group> {
+/// Cuts the columns that `edits` can reach into groups, of which each of the `workers` gets about one.
+pub(super) fn group(edits: HashMap<ColumnPos, Vec<Change>>, workers: usize) -> Vec<Group> {
+    group_in_squares(edits, |columns| (columns / workers.max(1)).isqrt().clamp(NARROWEST_GROUP, WIDEST_GROUP))
+}
+
+/// `width_for` is told how many columns there are.
+fn group_in_squares(mut edits: HashMap<ColumnPos, Vec<Change>>, width_for: impl Fn(usize) -> usize) -> Vec<Group> {
     let reached: HashSet<_> = edits.keys().flat_map(|pos| pos.around()).collect();
+    let place = |pos: &ColumnPos| ivec2(pos.x, pos.z);
+    let corner = reached.iter().map(place).reduce(IVec2::min).unwrap_or_default();
+    let width = width_for(reached.len());
     let mut groups = HashMap::<IVec2, Group>::new();
     for pos in reached {
-        let group = groups.entry(ivec2(pos.x, pos.z).div_euclid(IVec2::splat(GROUP_WIDTH))).or_default();
+        let group = groups.entry((place(&pos) - corner) / width as i32).or_default();
         group.columns.push(pos);
         group.edits.extend(edits.remove(&pos).into_iter().flatten());
     }
@@ -143,7 +152,7 @@ mod tests {
     };
     use fastrand::Rng;
 
-    /// Sweeps `scene` as if it lay `shift` columns along x and z, which moves the borders between the groups.
+    /// Sweeps `scene` as if it lay `shift` columns along x and z, in groups that grow with `shift`.
     fn edit_and_sweep(scene: &mut Scene, rng: &mut Rng, shift: i32) {
         let mut edits = HashMap::<ColumnPos, Vec<Change>>::new();
         let mut edited = Vec::new();
@@ -158,7 +167,7 @@ mod tests {
             scene.columns.iter().map(|(pos, column)| (pos.offset(shift, shift), column.clone())).collect();
         let layout = ChunkLayout::new(TILE as u32, before[0].1.tiles.len() as u32 * TILE as u32, 0);
         let mut affected = HashSet::new();
-        for group in group(edits) {
+        for group in group_in_squares(edits, |_| 1 + shift.unsigned_abs() as usize) {
             let with_ring: BTreeSet<_> = group.columns.iter().flat_map(|pos| pos.around()).collect();
             let given = with_ring.iter().filter_map(|pos| before.iter().find(|(at, _)| at == pos)).cloned().collect();
             let swept = group.light(given, &scene.tables, layout, scene.has_sky);
@@ -177,7 +186,7 @@ mod tests {
     #[test]
     fn groups_that_are_lit_apart_equal_the_naive_light() {
         let registry = Scene::registry();
-        for shift in -GROUP_WIDTH..=0 {
+        for shift in -6_i32..=0 {
             let mut rng = Rng::with_seed(shift.unsigned_abs().into());
             let mut scene = Scene::random(&registry, &mut rng, shift % 3 != 0);
             scene.light_in_chunks(1);

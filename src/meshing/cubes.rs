@@ -176,6 +176,9 @@ impl TileMesher<'_> {
         &VisibleCubes { visible, looks, repeats, indices }: &VisibleCubes,
         simd: Simd,
     ) {
+        if visible[face as usize].is_empty() {
+            return;
+        }
         let mut merges = MergeMasks::new(face, &visible[face as usize], repeats, self.merge_scratch);
         let light_of = self.even_light.retain_equal_light(&mut merges, face, self.neighborhood, simd);
         let tile = Place::of(self.origin);

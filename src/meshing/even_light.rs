@@ -9,8 +9,9 @@ use super::{
 use crate::{
     coords::{Face, LAYER_CELLS, TILE_CELLS},
     simd::Simd,
-    storage::{CellMask, Channel, EAST_EDGE, LightTile, Tile, WEST_EDGE},
+    storage::{CellMask, Channel, EAST_EDGE, Tile, WEST_EDGE, set_bits},
 };
+use core::ops::Range;
 
 /// Bytes before and after the tile's, which reading the neighbours of a whole word of cells may reach into.
 const MARGIN: usize = 512;
@@ -20,17 +21,18 @@ const PADDED: usize = TILE_CELLS + 2 * MARGIN;
 pub(super) struct EvenLight {
     /// Two cells to an item, as a byte of stored light has, and with a margin at both ends.
     pairs: Box<[u16; PADDED / 2]>,
-    is_unpacked: bool,
+    /// A bit for each y-layer.
+    unpacked: u32,
 }
 
 impl EvenLight {
     pub fn new() -> Self {
-        Self { pairs: Box::new([0; PADDED / 2]), is_unpacked: false }
+        Self { pairs: Box::new([0; PADDED / 2]), unpacked: 0 }
     }
 
-    /// Forgets the tile. The next is unpacked only if a face needs it.
+    /// Forgets the tile. The next is unpacked only where a face needs it.
     pub fn reset(&mut self) {
-        self.is_unpacked = false;
+        self.unpacked = 0;
     }
 
     /// Keeps only the merges between faces of equal light. Returns what gives the light byte of a cell's face.
@@ -44,10 +46,7 @@ impl EvenLight {
     ) -> impl Fn(usize) -> u8 + use<'a> {
         let own = neighborhood.middle();
         let beyond = neighborhood.tile(face.normal());
-        if !self.is_unpacked {
-            self.is_unpacked = true;
-            self.unpack(own);
-        }
+        self.unpack(own, merges.heights());
         let step = stride(face.axis());
         // The bits of a cell's index that count along the face's normal, and their value at the tile's border.
         let depth_bits = LAST * step;
@@ -82,19 +81,17 @@ impl EvenLight {
         move |cell| if cell & depth_bits == border_depth { outside(cell) } else { inside[cell] }
     }
 
+    /// Unpacks the y-layers that the faces at `heights` can look into.
     #[inline(always)]
-    fn unpack(&mut self, tile: &Tile) {
-        let pairs = &mut self.pairs[MARGIN / 2..];
-        if let (&LightTile::Uniform(sky), &LightTile::Uniform(block)) =
-            (&tile.light[Channel::Sky], &tile.light[Channel::Block])
-        {
-            let light_byte = sky | block << LEVEL_BITS;
-            pairs[..TILE_CELLS / 2].fill(u16::from_le_bytes([light_byte; 2]));
-            return;
-        }
+    fn unpack(&mut self, tile: &Tile, heights: Range<usize>) {
+        let with_faces: u32 = u32::MAX << heights.start & !(u32::MAX << heights.end);
+        let needed = (with_faces << 1 | with_faces | with_faces >> 1) & u32::from(u16::MAX);
+        let missing = needed & !self.unpacked;
+        self.unpacked |= needed;
         let sky = tile.light[Channel::Sky].nibbles();
         let block = tile.light[Channel::Block].nibbles();
-        for (y, pairs) in pairs[..TILE_CELLS / 2].chunks_exact_mut(LAYER_CELLS / 2).enumerate() {
+        for y in set_bits(missing.into()) {
+            let pairs = &mut self.pairs[(MARGIN + y * LAYER_CELLS) / 2..][..LAYER_CELLS / 2];
             for (pair, (&sky, &block)) in pairs.iter_mut().zip(sky.layer(y).iter().zip(block.layer(y))) {
                 let even_cell = sky & LEVEL_MASK | block << LEVEL_BITS;
                 let odd_cell = sky >> LEVEL_BITS | block & !LEVEL_MASK;

@@ -64,6 +64,12 @@ impl<'a> MergeMasks<'a> {
         Self { face, faces, occupied_words, along: [along_u, along_v], spare: [first_spare, second_spare] }
     }
 
+    /// The y-layers from the lowest face to the highest.
+    #[inline(always)]
+    pub fn heights(&self) -> Range<usize> {
+        layers_of(self.occupied_words)
+    }
+
     /// Keeps only the merges that lose nothing of the faces' shades.
     #[inline(always)]
     pub fn retain_equal_shades(&mut self, shades: &[Shade; TILE_CELLS]) {
@@ -215,8 +221,14 @@ fn streak(mask: &CellMask, cell: usize, axis: usize) -> u32 {
     let row_step: u8 = 1 << (CELL_SHIFTS[axis] - CELL_SHIFTS[Z]);
     // A byte indexes the 256 rows without a bounds check.
     let mut row = (cell / ROW_CELLS) as u8;
+    // Most streaks are 0 or 1. Telling those apart without a branch spares the processor a guess.
+    let is_set = |row: u8| mask.rows()[usize::from(row)] & x_bit != 0;
+    let [first, second] = [is_set(row), is_set(row.wrapping_add(row_step))];
+    if !(first & second) {
+        return first.into();
+    }
     let mut count = 0;
-    while mask.rows()[usize::from(row)] & x_bit != 0 {
+    while is_set(row) {
         count += 1;
         row = row.wrapping_add(row_step);
     }

@@ -15,8 +15,10 @@ use crate::{
     schedule::{ChunkQueue, Demand, Interest, Jobs, NeedChange, Step},
     world::WorldView,
 };
-use bevy::prelude::*;
+use bevy::{platform::collections::hash_map, prelude::*};
 use std::{collections::VecDeque, sync::Arc};
+
+const FREED_PER_FRAME: usize = 128;
 
 /// A world's meshes, and the work that is left on them.
 #[derive(Component, Default)]
@@ -32,6 +34,8 @@ pub(crate) struct MeshQueue {
     snapshot_version: u64,
     /// The registry's look revision, and the quality.
     look: Option<(u64, Quality)>,
+    /// From before restarts. Freeing them all at once would stall a frame.
+    discarded: Vec<hash_map::IntoIter<ChunkPos, ChunkMeshes>>,
 }
 
 impl MeshQueue {
@@ -54,6 +58,17 @@ impl MeshQueue {
     /// Whether any chunk is waiting for a free task.
     pub fn is_congested(&self) -> bool {
         !self.to_mesh.is_empty()
+    }
+
+    pub(super) fn start_over(&mut self) {
+        let Self { chunks, mut discarded, .. } = core::mem::take(self);
+        discarded.push(chunks.by_pos.into_iter());
+        self.discarded = discarded;
+    }
+
+    pub(super) fn free_some_discarded(&mut self) {
+        self.discarded.iter_mut().flatten().take(FREED_PER_FRAME).for_each(drop);
+        self.discarded.retain(|left| left.len() > 0);
     }
 
     /// The recipe for snapshots that are taken from here on. If the look has changed, every chunk is meshed again.

@@ -10,6 +10,7 @@ use crate::{
     world::WorldView,
 };
 use core::cell::RefCell;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 thread_local!(static MESHER: RefCell<Mesher> = RefCell::default());
@@ -32,7 +33,7 @@ pub(super) struct Built {
     pub snapshot_version: u64,
     pub layers: Layers,
     /// Of the tiles that were meshed.
-    pub connectivity: Vec<(TilePos, FaceConnectivity)>,
+    pub connectivity: SmallVec<[(TilePos, FaceConnectivity); 1]>,
 }
 
 /// What it takes to mesh one subchunk again.

@@ -6,7 +6,6 @@ use crate::{
     coords::ChunkPos,
     journal::Journal,
     light::Relighting,
-    memory::drop_in_background,
     schedule::{BudgetStage, Demand, FrameClock, Interest, Step, VoxelSystems, VoxelUpdate},
     world::{RequireLate, Terrain, VoxelWorld},
 };
@@ -59,12 +58,13 @@ fn follow_world(
     for (world, mut queue, demand, journal) in &mut worlds {
         let Some(view) = terrain.view(world) else { continue };
         if queue.restarts != view.active.restarts {
-            drop_in_background(core::mem::take(&mut *queue).chunks);
+            queue.start_over();
             queue.restarts = view.active.restarts;
             queue.cursor = view.active.restarted_at;
         }
         queue.chunks.coverage_changes.clear();
         queue.chunks.connectivity_changes.clear();
+        queue.free_some_discarded();
         queue.follow_journal(journal, demand, view, &mut commands);
         queue.follow_demand(demand, view);
         for _ in 0..clock.max_tasks {

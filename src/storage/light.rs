@@ -131,6 +131,20 @@ fn brighter_at_even_x(a: u64, b: u64) -> u64 {
     (a & a_wins) | (b & !a_wins)
 }
 
+/// A bit for each cell of a row whose level is not zero.
+#[inline(always)]
+fn nonzero_levels(row: u64) -> u16 {
+    let in_pairs = row | row >> 2;
+    let mut bits = (in_pairs | in_pairs >> 1) & uniform_row(1);
+    // Each step closes the gaps between two neighbouring groups of bits.
+    for (gap, groups) in
+        [(3, 0x0303_0303_0303_0303), (6, 0x000f_000f_000f_000f), (12, 0x0000_00ff_0000_00ff), (24, 0xffff)]
+    {
+        bits = (bits | bits >> gap) & groups;
+    }
+    bits as u16
+}
+
 impl Default for LightTile {
     fn default() -> Self {
         Self::Uniform(0)
@@ -191,9 +205,7 @@ impl LightTile {
         let mut mask = CellMask::EMPTY;
         for (index, row) in mask.rows_mut().iter_mut().enumerate() {
             let unequal = self.row(index) ^ other.row(index);
-            if unequal != 0 {
-                *row = (0..TILE_EDGE).fold(0, |row, x| row | (u16::from(level_in_row(unequal, x) != 0) << x));
-            }
+            *row = nonzero_levels(unequal);
         }
         mask
     }

@@ -9,7 +9,7 @@ use crate::{
     block::{BlockRegistry, Tables},
     coords::ChunkPos,
     journal::{Cause, Change, ColumnEvent, Journal},
-    light::{Relighting, Relit, join_light},
+    light::{Relighting, Relit, join_new_borders},
     schedule::{BudgetStage, Demand, FrameClock, Step},
     world::{Surroundings, Terrain, TerrainMut, WorldView},
 };
@@ -33,13 +33,13 @@ fn prepare(view: WorldView, pos: ChunkPos, registry: &BlockRegistry) -> Option<i
 }
 
 fn join(surroundings: &Surroundings, tables: &Tables) -> Vec<Brightened> {
-    let Surroundings { columns, layout, has_sky, .. } = surroundings;
+    let Surroundings { columns, ready, layout, has_sky, .. } = surroundings;
     let describe = |Relit { column, tile_index, channel, light }| {
         let (pos, column) = &columns[column];
         let tile = pos.tile(layout.tile_range().start + tile_index as i32);
         Brightened { tile, channel, before: column.tiles[tile_index].light[channel].clone(), after: light }
     };
-    join_light(columns, tables, *has_sky).into_iter().map(describe).collect()
+    join_new_borders(columns, ready, tables, *has_sky).into_iter().map(describe).collect()
 }
 
 pub(super) fn start(

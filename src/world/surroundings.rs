@@ -13,6 +13,8 @@ pub(crate) struct Surroundings {
     pub has_sky: bool,
     /// In the order of [`ChunkLayout::padded_columns`].
     pub columns: Vec<(ColumnPos, Arc<Column>)>,
+    /// Those of them that lie in ready chunks.
+    pub ready: Vec<ColumnPos>,
 }
 
 impl Surroundings {

@@ -192,10 +192,12 @@ impl<'w> WorldView<'w, '_> {
         let around = self.chunk(pos)?.around;
         let chunks = around.iter().map(|&entity| self.chunk_entity(entity?));
         let chunks: SmallVec<[_; 9]> = chunks.collect::<Option<_>>()?;
+        let holder = |column| {
+            let pos = self.layout.chunk_of(column);
+            chunks.iter().find(|chunk| chunk.pos == pos).expect("the ring is one column wide")
+        };
         let snapshot = |column| {
-            let holder = self.layout.chunk_of(column);
-            let chunk = chunks.iter().find(|chunk| chunk.pos == holder).expect("the ring is one column wide");
-            let snapshot = &chunk.columns[self.layout.column_slot(column)].snapshot;
+            let snapshot = &holder(column).columns[self.layout.column_slot(column)].snapshot;
             (column, snapshot.get_or_init(|| Arc::new(self.column(column).expect("it is loaded"))).clone())
         };
         Some(Surroundings {
@@ -203,6 +205,7 @@ impl<'w> WorldView<'w, '_> {
             layout: self.layout,
             has_sky: self.active.settings.has_sky,
             columns: self.layout.padded_columns(pos).map(snapshot).collect(),
+            ready: self.layout.padded_columns(pos).filter(|&column| holder(column).ready).collect(),
         })
     }
 

@@ -13,6 +13,7 @@ use bevy::{
     camera::RenderTarget,
     core_pipeline::tonemapping::Tonemapping,
     light::CascadeShadowConfigBuilder,
+    log::LogPlugin,
     prelude::*,
     render::{
         RenderApp, RenderPlugin,
@@ -33,7 +34,7 @@ const SUNLIGHT: Vec3 = Vec3::new(1.0, -0.8, 0.1);
 /// Frames in which pipelines are compiled and buffers grow.
 const WARM_UP_FRAMES: usize = 20;
 const FRAMES_PER_TURN: usize = 90;
-const TURNS: usize = 5;
+const TURNS: usize = 9;
 
 #[derive(Resource)]
 struct Encoded(Instant);
@@ -65,22 +66,22 @@ pub fn whole_frame() -> Result<Vec<Row>> {
     ])
 }
 
+/// Each view has an app of its own, and they take turns, so that a slow spell of the machine falls on all alike.
 pub fn draw_frames() -> Result<Figures> {
-    let mut stage = Stage::new();
-    let mut all = figures([("empty_millis", stage.turning_millis()?)]);
-    stage.game.app.world_mut().spawn(ChunkLoader::default());
-    let mut meshed_quads = 0;
+    let mut all = Figures::new();
+    let mut stages = vec![("empty_millis".to_owned(), Stage::new())];
     for distance in VIEW_DISTANCES {
+        let mut stage = Stage::new();
         stage.game.app.world_mut().resource_mut::<VoxelSettings>().view_distance = distance;
+        stage.game.app.world_mut().spawn(ChunkLoader::default());
         stage.settle()?;
-        let quads = stage.game.stats()?.quads;
-        ensure(quads > meshed_quads, || format!("nothing more was meshed at view distance {distance}"))?;
-        meshed_quads = quads;
-
-        let mut measured = stage.submitted()?;
-        measured.insert("turning_millis".to_owned(), stage.turning_millis()?);
-        all.extend(measured.into_iter().map(|(name, value)| (format!("{name}_{distance}"), value)));
+        all.extend(stage.submitted()?.into_iter().map(|(name, value)| (format!("{name}_{distance}"), value)));
+        stages.push((format!("turning_millis_{distance}"), stage));
     }
+    for _ in 0..TURNS {
+        stages.iter_mut().try_for_each(|(_, stage)| stage.turn())?;
+    }
+    all.extend(stages.into_iter().map(|(name, stage)| (name, stage.turning_millis())));
     Ok(all)
 }
 
@@ -88,6 +89,7 @@ pub fn draw_frames() -> Result<Figures> {
 struct Stage {
     game: Game,
     camera: Entity,
+    millis_by_heading: Vec<Vec<f64>>,
 }
 
 impl Stage {
@@ -97,7 +99,8 @@ impl Stage {
             DefaultPlugins
                 .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
                 .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-                .disable::<PipelinedRenderingPlugin>(),
+                .disable::<PipelinedRenderingPlugin>()
+                .disable::<LogPlugin>(),
         );
         let stop_clock = drop_commands.after(RenderGraphSystems::Render).before(RenderGraphSystems::Submit);
         app.sub_app_mut(RenderApp).insert_resource(Encoded(Instant::now())).add_systems(RenderGraph, stop_clock);
@@ -112,7 +115,7 @@ impl Stage {
         let image = Image::new_target_texture(64, 36, TextureFormat::Rgba8UnormSrgb, None);
         let target = RenderTarget::Image(ecs.resource_mut::<Assets<Image>>().add(image).into());
         let camera = ecs.spawn((Camera3d::default(), target, eye(0), Tonemapping::None, Msaa::Off)).id();
-        Self { game, camera }
+        Self { game, camera, millis_by_heading: vec![Vec::new(); FRAMES_PER_TURN] }
     }
 
     /// Runs a frame, and returns its milliseconds.
@@ -151,16 +154,20 @@ impl Stage {
         ]))
     }
 
-    /// The mean over a whole turn. Each heading counts with its median, which drops the frames that were disturbed.
-    fn turning_millis(&mut self) -> Result<f64> {
+    fn turn(&mut self) -> Result {
         for heading in FRAMES_PER_TURN - WARM_UP_FRAMES..FRAMES_PER_TURN {
             self.frame(heading)?;
         }
-        let mut by_heading = vec![Vec::new(); FRAMES_PER_TURN];
-        for heading in (0..FRAMES_PER_TURN).cycle().take(TURNS * FRAMES_PER_TURN) {
-            by_heading[heading].push(self.frame(heading)?);
+        for heading in 0..FRAMES_PER_TURN {
+            let millis = self.frame(heading)?;
+            self.millis_by_heading[heading].push(millis);
         }
-        Ok(by_heading.iter_mut().map(|millis| percentile(millis, 0.5)).sum::<f64>() / FRAMES_PER_TURN as f64)
+        Ok(())
+    }
+
+    /// The mean over a whole turn. Each heading counts with its median, which drops the frames that were disturbed.
+    fn turning_millis(mut self) -> f64 {
+        self.millis_by_heading.iter_mut().map(|millis| percentile(millis, 0.5)).sum::<f64>() / FRAMES_PER_TURN as f64
     }
 }
 

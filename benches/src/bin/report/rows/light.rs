@@ -22,9 +22,12 @@ const STARLIGHT_WRITES: f64 = 4089.0;
 /// Handing a join its columns is outside the clock, as building the flood fill's arrays is.
 fn join_as_streamed(columns: &mut Columns, area: BlockBox) -> f64 {
     let mut time = 0.0;
-    for column in area.columns() {
-        let mut neighborhood = columns.part(column_box(column, area).grown(1));
-        time += seconds(|| neighborhood.join());
+    let order: Vec<_> = area.columns().collect();
+    for (turn, &column) in order.iter().enumerate() {
+        let around = column_box(column, area).grown(1);
+        let joined: Vec<_> = around.columns().filter(|near| order[..turn].contains(near)).collect();
+        let mut neighborhood = columns.part(around);
+        time += seconds(|| neighborhood.join_beside(&joined));
         columns.replace_with(neighborhood);
     }
     time
