@@ -52,9 +52,13 @@ impl Paletted {
 
     /// The same cells, without unused or repeated entries in the palette.
     pub fn compacted(&self) -> Self {
-        let first_listing: Vec<usize> =
-            self.palette.iter().map(|name| self.palette.iter().take_while(|other| *other != name).count()).collect();
-        Self::of(self.indices.iter().map(|&index| first_listing[usize::from(index)]), |index| &self.palette[index])
+        let mut compact = Self { palette: Vec::new(), indices: Vec::with_capacity(self.indices.len()) };
+        let mut new_indices = vec![None; self.palette.len()];
+        for index in self.indices.iter().map(|&index| usize::from(index)) {
+            let new_index = *new_indices[index].get_or_insert_with(|| compact.index_of(&self.palette[index]));
+            compact.indices.push(new_index);
+        }
+        compact
     }
 
     pub fn add_default_namespace(&mut self) {

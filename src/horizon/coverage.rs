@@ -39,9 +39,13 @@ impl Coverage {
     #[inline]
     pub fn has_none_and_all(&self, corner: IVec2, size: IVec2) -> (bool, bool) {
         let cells = ones(size.x as usize) << (corner.x + 1);
-        let rows = (corner.y..corner.y + size.y).map(|z| self.row(z) & cells);
-        let (in_any_row, in_every_row) = rows.fold((0, cells), |(any, every), row| (any | row, every & row));
-        (in_any_row == 0, in_every_row == cells)
+        let last_z = corner.y + size.y - 1;
+        // Few rectangles have rows between their first and their last, so the processor can foresee the loop's end.
+        let [first, last] = [self.row(corner.y), self.row(last_z)];
+        let between = (corner.y + 1..last_z).map(|z| self.row(z));
+        let (in_any, in_every) =
+            between.fold((first | last, first & last), |(any, every), row| (any | row, every & row));
+        (in_any & cells == 0, in_every & cells == cells)
     }
 
     /// The cells of the patch that are covered while the next one toward `face` is not, or the other way round.

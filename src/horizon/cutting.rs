@@ -43,16 +43,21 @@ impl PatchMesher<'_> {
 
     fn cut_layer(&self, whole: Option<&LayerMesh>, coverage: &Coverage, walls: &[FarQuad]) -> Option<LayerMesh> {
         let quads = whole.map_or(&[][..], LayerMesh::long_quads);
-        let mut kept = Vec::with_capacity(quads.len() + walls.len());
+        let mut kept = quads.to_vec();
+        let mut kept_count = 0;
+        let mut parts = Vec::new();
         for packed in quads {
             let quad = FarQuad::unpack(packed);
-            match coverage.has_none_and_all(quad.cell.xz(), quad.extent.xz()) {
-                (true, _) => kept.push(*packed),
-                (_, true) => {}
-                (false, false) => kept.extend(uncovered_parts(quad, coverage).iter().map(FarQuad::pack)),
+            let (is_uncovered, is_covered) = coverage.has_none_and_all(quad.cell.xz(), quad.extent.xz());
+            // Writing every quad spares a branch that would often be mispredicted.
+            kept[kept_count] = *packed;
+            kept_count += usize::from(is_uncovered);
+            if !(is_uncovered | is_covered) {
+                parts.extend(uncovered_parts(quad, coverage));
             }
         }
-        kept.extend(walls.iter().map(FarQuad::pack));
+        kept.truncate(kept_count);
+        kept.extend(parts.iter().chain(walls).map(FarQuad::pack));
         let bounds = whole.map(|mesh| mesh.bounds).into_iter().chain(self.bounds(walls));
         self.layer_mesh(&kept, bounds.reduce(|[min, max], [low, high]| [min.min(low), max.max(high)])?)
     }

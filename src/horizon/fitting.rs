@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     block::Tables,
-    coords::{BlockBox, BlockPos, ChunkPos, Face, TILE_EDGE},
+    coords::{BlockBox, BlockPos, ChunkPos, Face, TILE, TILE_EDGE},
     generation::Surface,
     meshing::{MeshQueue, TerrainMesh},
     world::WorldView,
@@ -36,7 +36,10 @@ impl Fitting<'_> {
         let real_edge = |cell, side| {
             let known = known_edges.get(&(cell, side)).copied();
             let surface = known.unwrap_or_else(|| self.highest_on_edge(patch, cell, side));
-            real_edges.insert((cell, side), surface);
+            // A wider cell reads columns away from the rim, whose edits outdate no patch.
+            if patch.cell_size() <= TILE {
+                real_edges.insert((cell, side), surface);
+            }
             surface
         };
         let cell_size = patch.cell_size() as u32;
@@ -69,7 +72,17 @@ impl Fitting<'_> {
         let last = corner + across + side.normal().min(IVec3::ZERO) * across;
         let storage = self.view.column_storage(first.column())?;
         let tiles = storage.iter().map(|&((blocks, _, biomes), slot)| (&blocks.0[slot], &biomes.0[slot]));
-        let surface = |pos: BlockPos| surface_in(tiles.clone(), corner.y, pos.x, pos.z, &self.tables);
-        BlockBox::new(first, last).iter().take(TILE_EDGE).filter_map(surface).max_by_key(|surface| surface.y)
+        let heights = &self.view.column_state(first.column())?.heights;
+        let mut highest: Option<Surface> = None;
+        for pos in BlockBox::new(first, last).iter().take(TILE_EDGE) {
+            let Some(top) = heights.top(pos) else { continue };
+            let is_above_highest = |y: i32| highest.is_none_or(|highest| y > highest.y);
+            if is_above_highest(corner.y + i32::from(top)) {
+                let below_top = tiles.clone().take(usize::from(top) / TILE_EDGE + 1);
+                let surface = surface_in(below_top, corner.y, pos.x, pos.z, &self.tables);
+                highest = surface.filter(|surface| is_above_highest(surface.y)).or(highest);
+            }
+        }
+        highest
     }
 }

@@ -27,6 +27,7 @@ const FITTING: BudgetStage = BudgetStage::new("fit_horizon");
 const REFINING: BudgetStage = BudgetStage::new("refine_horizon").at_most(0.25);
 /// Each step chooses anew which patches to show, which costs more than taking one in.
 const PATCHES_PER_STEP: usize = 8;
+const TASKS_BEHIND_CHUNKS: usize = 4;
 
 #[derive(Component, Default)]
 pub(super) struct Horizon {
@@ -83,9 +84,12 @@ pub(super) fn update(
             urgent.into_iter().for_each(|patch| horizon.remesh(patch, &fitting, &mut commands));
         });
         clock.run(REFINING, || horizon.refine(&fitting, &mut commands));
-        // Chunks go first. Some always wait in fast flight, so the horizon keeps one task even then.
-        let are_chunks_waiting = stream.is_congested() || meshes.is_congested();
-        horizon.request(inputs, if are_chunks_waiting { 1 } else { clock.max_untimed_steps() });
+        // Chunks go first. Some always wait in fast flight, so the horizon gets a few tasks even then.
+        if !stream.is_congested() && !meshes.is_congested() {
+            horizon.request(inputs, clock.max_untimed_steps());
+        } else if horizon.jobs.is_empty() {
+            horizon.request(inputs, clock.max_untimed_steps().min(TASKS_BEHIND_CHUNKS));
+        }
         backlog.0 = horizon.to_sample.len() + horizon.jobs.len() + horizon.outdated.len();
     }
 }

@@ -14,6 +14,8 @@ use bevy::{
     tasks::AsyncComputeTaskPool,
 };
 
+const COLUMNS_PER_WRITE: usize = 36;
+
 /// Edits that wait for a sweep, by column. A column without any is relit all the same.
 #[derive(Default)]
 pub(super) struct Backlog {
@@ -77,8 +79,12 @@ impl Sweep {
         {
             self.jobs.start((), group.prepare(terrain.running(world), registry.tables()));
         } else if self.is_computed()
-            && let Some(swept) = self.to_write.pop()
+            && let Some(mut swept) = self.to_write.pop()
         {
+            if swept.columns.len() > COLUMNS_PER_WRITE {
+                let columns = swept.columns.split_off(COLUMNS_PER_WRITE);
+                self.to_write.push(Swept { columns, missing: Vec::new(), affected: Vec::new() });
+            }
             self.write(swept, terrain, world, next);
         } else {
             return Step::Idle;

@@ -45,7 +45,8 @@ impl MeshQueue {
 
     /// Whether a chunk's meshes are there, and show every edit that light has passed on.
     pub fn is_current(&self, chunk: ChunkPos) -> bool {
-        self.chunks.by_pos.get(&chunk).is_some_and(|meshes| meshes.is_shown && meshes.has_present_look)
+        self.is_shown(chunk)
+            && self.chunks.by_pos[&chunk].has_present_look
             && !self.chunk_jobs.contains(&chunk)
             && !self.remeshing.involves(chunk)
     }
@@ -176,9 +177,9 @@ impl MeshQueue {
 /// Adds a tile to `dirty` if its chunk is shown. One whose first meshes are under way keeps it for later.
 fn mark(tile: TilePos, dirty: &mut DirtyTiles, chunks: &mut MeshedChunks, view: WorldView) {
     let Some((subchunk, slot)) = view.layout.locate(tile) else { return };
-    match chunks.by_pos.get_mut(&subchunk.chunk) {
-        Some(meshes) if meshes.is_shown => dirty.insert(subchunk, slot),
-        Some(meshes) => meshes.early_edits.insert(subchunk, slot),
-        None => {}
+    if chunks.is_shown(subchunk.chunk) {
+        dirty.insert(subchunk, slot);
+    } else if let Some(meshes) = chunks.by_pos.get_mut(&subchunk.chunk) {
+        meshes.early_edits.insert(subchunk, slot);
     }
 }

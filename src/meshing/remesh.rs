@@ -121,7 +121,7 @@ impl Group {
 impl Site<'_> {
     /// None if its chunk is no longer shown.
     pub fn snapshot(&self, pos: SubchunkPos, slots: TileSlots) -> Option<Snapshot> {
-        let meshes = self.chunks.by_pos.get(&pos.chunk).filter(|meshes| meshes.is_shown)?;
+        let meshes = self.chunks.by_pos.get(&pos.chunk).filter(|_| self.chunks.is_shown(pos.chunk))?;
         let old = self.meshes.get(self.view.chunk(pos.chunk)?.subchunks[pos.level as usize]).ok();
         let tiles = self.view.layout.subchunk_box(pos).tiles().enumerate();
         let tiles: Vec<_> = tiles.filter(|&(slot, _)| slots[slot]).map(|(_, tile)| tile).collect();

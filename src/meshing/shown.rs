@@ -3,16 +3,21 @@
 use super::{connectivity::FaceConnectivity, dirty::DirtyTiles, mesh::TerrainMesh, recipe::Built};
 use crate::{
     coords::{ChunkLayout, ChunkPos},
-    memory::shrink_map,
+    memory::{shrink_map, shrink_set},
     world::WorldView,
 };
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 use std::sync::Arc;
 
 /// Every chunk that is meshed, or has a task under way for that.
 #[derive(Default)]
 pub(crate) struct MeshedChunks {
     pub by_pos: HashMap<ChunkPos, ChunkMeshes>,
+    /// Those whose first meshes are in place. The horizon asks so often that they have a small table of their own.
+    pub(super) shown: HashSet<ChunkPos>,
     /// The chunks that gained or lost their meshes in this frame.
     pub coverage_changes: Vec<ChunkPos>,
     /// The chunks whose connectivity has changed in this frame, or has gone with their meshes.
@@ -20,7 +25,6 @@ pub(crate) struct MeshedChunks {
 }
 
 pub(crate) struct ChunkMeshes {
-    pub(super) is_shown: bool,
     /// Whether its latest task used the present look.
     pub(super) has_present_look: bool,
     /// Edits made while its first meshes are under way.
@@ -35,7 +39,6 @@ impl ChunkMeshes {
     pub(super) fn new(layout: ChunkLayout) -> Self {
         let levels = layout.levels() as usize;
         Self {
-            is_shown: false,
             has_present_look: false,
             early_edits: DirtyTiles::default(),
             snapshot_versions: vec![0; levels],
@@ -46,13 +49,15 @@ impl ChunkMeshes {
 
 impl MeshedChunks {
     pub fn is_shown(&self, chunk: ChunkPos) -> bool {
-        self.by_pos.get(&chunk).is_some_and(|meshes| meshes.is_shown)
+        self.shown.contains(&chunk)
     }
 
     /// Forgets a chunk, and removes its meshes.
     pub(super) fn remove(&mut self, pos: ChunkPos, view: WorldView, commands: &mut Commands) {
-        let was_shown = self.by_pos.remove(&pos).is_some_and(|meshes| meshes.is_shown);
+        self.by_pos.remove(&pos);
+        let was_shown = self.shown.remove(&pos);
         shrink_map(&mut self.by_pos);
+        shrink_set(&mut self.shown);
         if !was_shown {
             return;
         }
@@ -70,7 +75,7 @@ impl MeshedChunks {
         };
         let level = built.pos.level as usize;
         let shown_version = meshes.snapshot_versions[level];
-        if !meshes.is_shown || built.snapshot_version < shown_version {
+        if !self.shown.contains(&built.pos.chunk) || built.snapshot_version < shown_version {
             return 0;
         }
         meshes.snapshot_versions[level] = built.snapshot_version;

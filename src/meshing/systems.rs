@@ -93,8 +93,7 @@ fn show_finished(
         clock.run(SHOWING, || {
             let Some((pos, results)) = chunk_jobs.take_finished() else { return Step::Idle };
             let meshes = chunks.by_pos.get_mut(&pos).expect("a chunk's task is cancelled when it is removed");
-            if !meshes.is_shown {
-                meshes.is_shown = true;
+            if chunks.shown.insert(pos) {
                 remeshing.dirty.merge(core::mem::take(&mut meshes.early_edits));
                 chunks.coverage_changes.push(pos);
                 meshed.write(ChunkMeshed { world, chunk: view.map.chunks[&pos], pos });

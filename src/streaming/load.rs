@@ -11,7 +11,7 @@ use crate::{
     coords::{ChunkLayout, ChunkPos},
     schedule::{BudgetStage, Demand, FrameClock, Interest, Step},
     store::restore_block_entity,
-    world::{Chunk, ChunkMap, Provenance, Terrain, WorldView, settle_in_hierarchy},
+    world::{Chunk, ChunkMap, Provenance, Terrain, WorldView, despawn_child, settle_in_hierarchy},
 };
 use bevy::prelude::*;
 use core::time::Duration;
@@ -95,7 +95,7 @@ pub(super) fn finish(ecs: &mut World, worlds: &mut QueryState<(Entity, &Stream)>
 fn spawn_chunk(ecs: &mut World, world: Entity, pos: ChunkPos, loaded: LoadedChunk, layout: ChunkLayout) {
     let mut stream = ecs.get_mut::<Stream>(world).expect("the world is running");
     for old in stream.discarded.take_in_the_way_of(pos, layout) {
-        _ = ecs.try_despawn(old);
+        despawn_child(ecs, world, old);
     }
     // The game's observers of those may have despawned the world.
     if ecs.get_entity(world).is_err() {

@@ -13,11 +13,12 @@ use crate::{
     schedule::{BudgetStage, Demand, FrameClock, Interest, Step},
     storage::{BiomeStorage, BlockStorage, LightStorage},
     store::stash_columns,
-    world::{Chunk, ChunkMap, Subchunk},
+    world::{Chunk, ChunkMap, Subchunk, despawn_child},
 };
 use bevy::{ecs::world::DeferredWorld, prelude::*};
 
-const UNLOADING: BudgetStage = BudgetStage::new("unload");
+/// It must keep up with all the stages of loading together.
+const UNLOADING: BudgetStage = BudgetStage::new("unload").with_weight(4.0);
 /// The renderer then drops their meshes, which costs more.
 const DISCARDING: BudgetStage = BudgetStage::new("discard").at_most(0.4);
 
@@ -50,7 +51,7 @@ fn unload_next(ecs: &mut World, world: Entity, postponed: &mut Vec<ChunkPos>) ->
         return Step::Worked;
     }
     for entity in unlink(&mut ecs.into(), world, pos) {
-        _ = ecs.try_despawn(entity);
+        despawn_child(ecs, world, entity);
     }
     Step::Worked
 }
@@ -59,7 +60,7 @@ fn despawn_next_discarded(ecs: &mut World, world: Entity) -> Step {
     let Some(chunk) = ecs.get_mut::<Stream>(world).and_then(|mut stream| stream.discarded.take_any()) else {
         return Step::Idle;
     };
-    _ = ecs.try_despawn(chunk);
+    despawn_child(ecs, world, chunk);
     Step::Worked
 }
 

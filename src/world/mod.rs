@@ -16,7 +16,7 @@ pub use chunk::{Chunk, Subchunk};
 pub use root::{DefaultWorld, InWorld, VoxelWorld};
 
 pub(crate) use chunk::{ColumnData, ColumnState, Provenance};
-pub(crate) use hierarchy::settle_in_hierarchy;
+pub(crate) use hierarchy::{despawn_child, settle_in_hierarchy};
 pub(crate) use map::{ActiveSettings, ChunkMap};
 pub(crate) use required::RequireLate;
 pub(crate) use surroundings::Surroundings;

@@ -65,6 +65,8 @@ fn the_land_of_a_released_area_is_let_go() {
     let columns = listing.take().iter().collect::<HashSet<_>>().len();
     game.release(hold);
     assert_eq!((game.count::<Chunk>(), game.status(|status| status.stats()).storage_bytes), (0, 0));
+    // The cache is freed a little in each frame.
+    (0..60).for_each(|_| game.update());
 
     game.hold(area);
     assert!(listing.take().len() >= columns - ALWAYS_CACHED);

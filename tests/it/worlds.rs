@@ -2,7 +2,11 @@
 
 use crate::support::{Game, WIDTHS, flat, record, recorded, settings};
 use bevy::prelude::*;
-use bevy_strata::{meshing::TerrainMesh, prelude::*, world::Chunk};
+use bevy_strata::{
+    meshing::TerrainMesh,
+    prelude::*,
+    world::{Chunk, Subchunk},
+};
 
 /// Spawns a world of stone below `y = ground`, with a loader at its origin.
 fn spawn_world(game: &mut Game, settings: VoxelSettings, ground: i32, at: Transform) -> Entity {
@@ -70,4 +74,45 @@ fn a_despawned_world_takes_only_its_own_entities_along() {
         assert_eq!(game.read(|voxels| voxels.in_world(other).block((0, 0, 0))), Err(AccessError::NoWorld));
         assert_eq!(game.state_at((0, 0, 0)), "stone");
     }
+}
+
+fn assert_placed_as_bevy_would(game: &mut Game) {
+    let ecs = game.world_mut();
+    let mut children = ecs.query::<(&ChildOf, &Transform, &GlobalTransform)>();
+    assert!(children.iter(ecs).count() > 9);
+    for (child, local, global) in children.iter(ecs) {
+        assert_eq!(*global, ecs.get::<GlobalTransform>(child.parent()).unwrap().mul_transform(*local));
+    }
+}
+
+#[test]
+fn streaming_places_its_chunks_without_propagating_the_whole_world() {
+    let mut game = Game::new(settings(16), flat(8));
+    let world = game.world_entity();
+    game.world_mut().entity_mut(world).insert(Transform::from_xyz(5.0, 6.0, 7.0).looking_to(Vec3::X, Vec3::Y));
+    let loader = game.loader(Vec3::ZERO, 32);
+    game.settle();
+    let placed_at = |game: &Game| game.world().entity(world).get_ref::<GlobalTransform>().unwrap().last_changed();
+    let before = placed_at(&game);
+    game.teleport(loader, Vec3::X * 200.0);
+    game.settle();
+    assert_eq!(placed_at(&game), before);
+    assert_placed_as_bevy_would(&mut game);
+
+    for step in 1..40 {
+        game.teleport(world, Vec3::Z * (step / 2 * 8) as f32);
+        game.update();
+        assert_placed_as_bevy_would(&mut game);
+    }
+}
+
+#[test]
+fn a_transform_that_a_game_gives_to_new_subchunks_is_propagated() {
+    let mut game = Game::new(settings(16), flat(8));
+    game.add_observer(|add: On<Add, Subchunk>, mut commands: Commands| {
+        commands.entity(add.entity).insert(Transform::from_xyz(1.0, 2.0, 3.0));
+    });
+    game.loader(Vec3::X * 100.0, 32);
+    game.settle();
+    assert_placed_as_bevy_would(&mut game);
 }

@@ -3,7 +3,7 @@
 use crate::{
     access::Snapshot,
     anvil::error::Parsed,
-    block::StateName,
+    block::{BlockInfo, StateName},
     coords::{BlockBox, BlockPos, Face},
 };
 
@@ -13,13 +13,14 @@ const SIDES: [(Face, &str); 4] =
 /// The ending of each family's names, with the value of a side that has an arm.
 const FAMILIES: [(&str, &str); 4] = [("_fence", "true"), ("_pane", "true"), ("_bars", "true"), ("_wall", "low")];
 
+pub(super) fn can_have(info: &BlockInfo) -> bool {
+    info.boxes.iter().any(|part| part.toward.is_some())
+}
+
 /// The sides on which the block at `pos` joins a neighbour that `counts`, though its state does not say so.
 pub(super) fn unstated(snapshot: &Snapshot, pos: BlockPos, counts: impl Fn(BlockPos) -> bool) -> Vec<&'static str> {
     let info = snapshot.tables.info(snapshot.grid.block(pos));
     let mut sides = Vec::new();
-    if info.boxes.iter().all(|part| part.toward.is_none()) {
-        return sides;
-    }
     // A snapshot holds the tiles within one block of its area, and a whole section can border on others.
     let reach = snapshot.area().grown(1);
     for (face, side) in SIDES {

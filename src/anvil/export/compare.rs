@@ -15,11 +15,11 @@ use crate::{
         section::{self, AIR, AnvilSection},
         version,
     },
-    block::Block,
+    block::{Block, BlockInfo},
     coords::{BlockBox, BlockPos, ColumnPos, TilePos},
     storage::Channel,
 };
-use bevy::{math::IVec3, platform::collections::HashMap};
+use bevy::math::IVec3;
 use fastnbt::Value;
 
 pub(super) struct Comparison<'a> {
@@ -29,6 +29,16 @@ pub(super) struct Comparison<'a> {
     pub base: &'a Base,
     /// Reads the base of another column, for a fence on the border.
     pub base_next_door: &'a dyn Fn(ColumnPos) -> Option<Base>,
+}
+
+/// What all the cells of a section that hold one block share.
+struct Kind<'a> {
+    info: &'a BlockInfo,
+    has_arms: bool,
+    /// For each entry of the stored palette, whether it is this block.
+    is_stored_as: Vec<bool>,
+    /// Its index in the new palette, once a cell has needed that.
+    written_as: Option<u16>,
 }
 
 impl Comparison<'_> {
@@ -88,30 +98,37 @@ impl Comparison<'_> {
     /// The `old` blocks, with the snapshot's in `cells`.
     fn blocks(&self, cells: BlockBox, old: &Paletted) -> Parsed<Paletted> {
         let (mut blocks, version) = (old.clone(), self.base.chunk.version);
-        let mut indices: HashMap<Block, u16> = HashMap::default();
+        let tile = &self.snapshot.grid.tile(cells.min().tile()).blocks;
+        let mut kinds: Vec<_> = tile.palette().map(|(block, _)| self.kind_of(block, old)).collect();
+        let kind_of_cell = tile.indices();
         for pos in cells.iter() {
-            let block = self.snapshot.grid.block(pos);
-            let info = self.snapshot.tables.info(block);
-            if self.base.origin == Origin::LeftOut && info.is_air() {
+            let kind = &mut kinds[usize::from(kind_of_cell[pos.cell()])];
+            if self.base.origin == Origin::LeftOut && kind.info.is_air() {
                 continue;
             }
-            let is_as_stored = info.state() == old.name(pos.cell()) && !self.naming.blocks.contains_key(info.name());
+            let is_as_stored = kind.is_stored_as[usize::from(old.indices[pos.cell()])];
             // Between two stored blocks, the game's own choice of arms stands.
-            let sides = arms::unstated(self.snapshot, pos, |neighbor| !is_as_stored || self.is_edited(neighbor));
+            let counts = |neighbor| !is_as_stored || self.is_edited(neighbor);
+            let sides = if kind.has_arms { arms::unstated(self.snapshot, pos, counts) } else { Vec::new() };
             let index = if !sides.is_empty() {
-                blocks.index_of(&arms::add(&self.naming.state(info.state(), version)?, &sides)?)
+                blocks.index_of(&arms::add(&self.naming.state(kind.info.state(), version)?, &sides)?)
             } else if is_as_stored {
                 continue;
-            } else if let Some(&index) = indices.get(&block) {
+            } else if let Some(index) = kind.written_as {
                 index
             } else {
-                let index = blocks.index_of(&self.naming.state(info.state(), version)?);
-                indices.insert(block, index);
-                index
+                *kind.written_as.insert(blocks.index_of(&self.naming.state(kind.info.state(), version)?))
             };
             blocks.indices[pos.cell()] = index;
         }
         Ok(blocks)
+    }
+
+    fn kind_of(&self, block: Block, old: &Paletted) -> Kind<'_> {
+        let info = self.snapshot.tables.info(block);
+        let is_renamed = self.naming.blocks.contains_key(info.name());
+        let is_stored_as = old.palette.iter().map(|name| !is_renamed && name == info.state()).collect();
+        Kind { info, has_arms: arms::can_have(info), is_stored_as, written_as: None }
     }
 
     /// Whether the export puts another block at `pos` than is stored there.

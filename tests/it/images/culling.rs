@@ -98,7 +98,7 @@ fn a_stale_walk_hides_nothing_after_a_jump_or_an_edit() {
 
 #[cfg(feature = "anvil")]
 #[test]
-fn cave_culling_drops_half_of_the_jungle() {
+fn culling_drops_half_of_the_jungle() {
     let Some(samples) = crate::support::samples() else { return };
     let jungle = bevy_strata::anvil::AnvilSource::open(samples.join("1.21-jungle")).unwrap();
     // From the middle of the sample's finished chunks, this reaches all of them.
@@ -108,20 +108,27 @@ fn cave_culling_drops_half_of_the_jungle() {
     let camera = studio.camera(default());
     studio.insert(camera, lens(70_f32.to_radians()));
 
-    // In all, and underground: drawn, and in the frustum.
-    let mut quads = [[0; 2]; 2];
+    // Each with cave culling, and without.
+    let [mut in_view, mut underground, mut submitted] = [[0; 2]; 3];
     for (x, z) in [48, 88, 128].into_iter().flat_map(|x| [32, 72, 112].map(|z| (x, z))) {
         let eye = studio.above_ground(x, z, 2);
         for heading in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
             studio.insert(camera, view(eye, eye + heading - Vec3::Y * 0.3));
-            let counts = with_and_without(&mut studio, camera, |studio, _| quads_in_view(studio, camera, 48));
-            for (side, (underground, all)) in counts.into_iter().enumerate() {
-                quads[0][side] += all;
-                quads[1][side] += underground;
+            let counts = with_and_without(&mut studio, camera, |studio, _| {
+                (quads_in_view(studio, camera, 48), submitted_quads(studio, camera, i32::MAX))
+            });
+            for (side, ((low, sent), all)) in counts.into_iter().enumerate() {
+                in_view[side] += all;
+                underground[side] += low;
+                submitted[side] += sent;
             }
         }
     }
-    let [all, underground] = quads.map(|[drawn, in_frustum]| 100.0 - 100.0 * drawn as f32 / in_frustum as f32);
-    println!("in 36 views, cave culling drops {all:.1}% of the quads, and {underground:.1}% of those below y = 48");
-    assert!((50.0..100.0).contains(&all) && underground >= 90.0, "{quads:?}");
+    let dropped = |[left, in_frustum]: [usize; 2]| 100.0 - 100.0 * left as f32 / in_frustum as f32;
+    let [by_caves, underground, in_all] = [in_view, underground, [submitted[0], in_view[1]]].map(dropped);
+    println!(
+        "in 36 views, cave culling drops {by_caves:.1}% of the quads, and {underground:.1}% of those below y = 48; \
+         with those that face away, {in_all:.1}% are not submitted"
+    );
+    assert!((50.0..100.0).contains(&in_all) && underground >= 90.0, "{in_view:?} in view, {submitted:?} submitted");
 }

@@ -6,7 +6,11 @@ use crate::{
     timing::{FRAME_RATE, Pace, percentile, seconds},
 };
 use bevy::{prelude::*, tasks::AsyncComputeTaskPool};
-use bevy_strata::{prelude::*, schedule::FrameBudget};
+use bevy_strata::{
+    prelude::*,
+    schedule::{FrameBudget, FrameClock},
+};
+use std::collections::BTreeMap;
 
 const VIEW_DISTANCE: u32 = 1024;
 const HORIZON_DISTANCE: u32 = 4096;
@@ -28,9 +32,13 @@ pub fn long_view() -> Result<Vec<Row>> {
     game.app.insert_resource(FrameBudget::default());
 
     let (mut millis, mut least_meshed) = (Vec::new(), 1.0_f64);
+    let mut by_stage = BTreeMap::<&str, f64>::new();
     Pace::Display.until(|| {
         game.move_east(camera, BLOCKS_PER_SECOND / FRAME_RATE)?;
         millis.push(seconds(|| game.app.update()) * 1e3);
+        for report in game.app.world().resource::<FrameClock>().last_frame() {
+            *by_stage.entry(report.stage.name()).or_default() += report.spent.as_secs_f64() * 1e3 / FRAMES as f64;
+        }
         if millis.len().is_multiple_of(FRAMES_PER_COUNT) {
             let progress = game.status(|status| status.progress())?;
             least_meshed = least_meshed.min(progress.done as f64 / progress.wanted as f64);
@@ -41,11 +49,14 @@ pub fn long_view() -> Result<Vec<Row>> {
     game.ensure_loaded_ahead(camera, VIEW_DISTANCE)?;
 
     let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&mut millis, share));
+    let stages = by_stage.iter().filter(|(_, mean)| **mean >= 0.01).map(|(name, mean)| format!("{name} {mean:.2}"));
     let note = format!(
         "{FRAMES} frames at {FRAME_RATE} Hz, workers: {}; median {median:.2} ms, p99 {p99:.2} ms, worst {worst:.2} ms; \
-         at least {:.1}% of the view was meshed, and all was complete {settling:.2} s after the flight",
+         at least {:.1}% of the view was meshed, and all was complete {settling:.2} s after the flight\n    \
+         mean ms by stage: {}",
         AsyncComputeTaskPool::get().thread_num(),
-        least_meshed * 100.0
+        least_meshed * 100.0,
+        stages.collect::<Vec<_>>().join(", ")
     );
     // A world that falls behind would meet any budget.
     let has_kept_up = least_meshed >= LEAST_MESHED_SHARE && settling <= MOST_SECONDS_TO_SETTLE;
