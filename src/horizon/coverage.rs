@@ -8,6 +8,7 @@ const SIDE: i32 = Survey::SIDE;
 const INSIDE: u64 = ((1 << SIDE) - 1) << 1;
 
 /// A bit for each cell, and for the ring of cells around the patch. Bit `x + 1` of row `z + 1` is the cell `(x, z)`.
+#[derive(PartialEq)]
 pub(super) struct Coverage([u64; SIDE as usize + 2]);
 
 impl Coverage {

@@ -30,8 +30,13 @@ impl Fitting<'_> {
         Shape::new(cells, patch.cell_size() as u32, self.view.layout.y_range(), &self.tables)
     }
 
-    pub fn mesh(&self, patch: PatchPos, shape: &mut Shape) -> TerrainMesh {
-        let Shape { cells, layers, real_edges, .. } = shape;
+    /// None if that is what it gave the last time.
+    pub fn mesh(&self, patch: PatchPos, shape: &mut Shape) -> Option<TerrainMesh> {
+        let Shape { cells, layers, real_edges, coverage: last_coverage, .. } = shape;
+        let coverage = self.coverage(patch);
+        if last_coverage.as_ref() == Some(&coverage) && patch.cell_size() <= TILE {
+            return None;
+        }
         let known_edges = core::mem::replace(real_edges, HashMap::with_capacity(real_edges.len()));
         let real_edge = |cell, side| {
             let known = known_edges.get(&(cell, side)).copied();
@@ -44,9 +49,9 @@ impl Fitting<'_> {
         };
         let cell_size = patch.cell_size() as u32;
         let mesher = PatchMesher { cells, cell_size, heights: self.view.layout.y_range(), tables: &self.tables };
-        let layers = mesher.cut(layers, &self.coverage(patch), real_edge);
+        let layers = mesher.cut(layers, last_coverage.insert(coverage), real_edge);
         let origin = self.corner_of(patch, IVec2::ZERO);
-        TerrainMesh { world: self.world, restarts: self.view.active.restarts, origin, layers }
+        Some(TerrainMesh { world: self.world, restarts: self.view.active.restarts, origin, layers })
     }
 
     /// The lowest block of a cell.

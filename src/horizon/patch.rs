@@ -1,6 +1,6 @@
 //! A sampled patch, with what makes it quick to fit around the near terrain again.
 
-use super::mesher::PatchMesher;
+use super::{coverage::Coverage, mesher::PatchMesher};
 use crate::{block::Tables, coords::Face, generation::Surface, meshing::Layers};
 use bevy::{math::IVec2, platform::collections::HashMap};
 use core::ops::Range;
@@ -20,6 +20,8 @@ pub(super) struct Shape {
     pub cells: Cells,
     pub layers: Layers,
     pub look_revision: u64,
+    /// What it was last cut around.
+    pub coverage: Option<Coverage>,
     /// The highest real block at each side where the near terrain ended, when the patch was last fitted.
     pub real_edges: HashMap<(IVec2, Face), Option<Surface>>,
 }
@@ -27,6 +29,12 @@ pub(super) struct Shape {
 impl Shape {
     pub fn new(cells: Cells, cell_size: u32, heights: Range<i32>, tables: &Tables) -> Self {
         let layers = PatchMesher { cells: &cells, cell_size, heights, tables }.mesh();
-        Self { cells, layers, look_revision: tables.look_revision, real_edges: HashMap::new() }
+        Self { cells, layers, look_revision: tables.look_revision, coverage: None, real_edges: HashMap::new() }
+    }
+
+    /// For a patch that is shown anew.
+    pub fn forget_fitting(&mut self) {
+        self.coverage = None;
+        self.real_edges.clear();
     }
 }

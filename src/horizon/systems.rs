@@ -225,6 +225,9 @@ impl Horizon {
         for patch in selected {
             let entity = dropped.remove(&patch).unwrap_or_else(|| {
                 added.push(patch);
+                if let Some(shape) = self.sampled.get_mut(&patch).and_then(|patch| patch.shape.as_mut()) {
+                    shape.forget_fitting();
+                }
                 let entity = commands.spawn(ChildOf(world)).id();
                 commands.queue(move |ecs: &mut World| settle_in_hierarchy(ecs, world, entity));
                 entity
@@ -249,7 +252,7 @@ impl Horizon {
             }
             fitting.shape(patch, cells.into())
         });
-        let mesh = fitting.mesh(patch, shape);
+        let Some(mesh) = fitting.mesh(patch, shape) else { return };
         commands.entity(entity).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));
     }
 }

@@ -15,7 +15,11 @@ impl<K, T> Default for Jobs<K, T> {
 
 impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
     pub fn start(&mut self, key: K, work: impl FnOnce() -> T + Send + 'static) {
-        self.start_async(key, async move { work() });
+        self.start_async(key, async move {
+            // With few cores, the system often gives a waking worker the core on which the frame is running.
+            std::thread::yield_now();
+            work()
+        });
     }
 
     /// For long work, which should yield now and then to let other tasks through.

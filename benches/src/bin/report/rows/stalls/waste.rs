@@ -8,7 +8,12 @@ use crate::{
     timing::Pace,
 };
 use bevy::prelude::*;
-use bevy_strata::{coords::ColumnPos, prelude::*};
+use bevy_strata::{
+    coords::ColumnPos,
+    prelude::*,
+    storage::{BiomeStorage, BlockStorage, LightStorage},
+    world::{Chunk, Subchunk},
+};
 use std::sync::{
     Arc,
     atomic::{AtomicUsize, Ordering::Relaxed},
@@ -20,6 +25,7 @@ const LOW_WORLD_HEIGHT: u32 = 32;
 /// Each chunk is then one column.
 const CHUNK_WIDTH: u32 = 16;
 const LOADERS: usize = 10;
+const FRAMES_TO_FREE_CACHES: usize = 600;
 const LOADER_DISTANCE: u32 = 256;
 /// Frames after unloading, in which a world may still give memory back.
 const TIDYING_FRAMES: usize = 120;
@@ -97,9 +103,39 @@ pub fn memory_kept() -> Result<Vec<Row>> {
     let (held, loading) = growth(true, || game.settle(Pace::Brisk));
     loading?;
     let chunks = game.stats()?.chunks;
-    let (change, releasing) = growth(true, || release(&mut game, hold));
+    let in_bevy = kept_by_bevy_alone(game.app.world_mut())?;
+    let (change, releasing) = growth(true, || {
+        release(&mut game, hold).inspect(|_| (0..FRAMES_TO_FREE_CACHES).for_each(|_| game.app.update()))
+    });
     releasing?;
     let megabytes = [held + change, held].map(|bytes| bytes / MEGABYTE);
     let note = format!("after a KeepLoaded of {chunks} flat chunks is released, against while it was held");
-    Ok(vec![Row::ratio("stalls_memory_kept", megabytes, "MB of heap").noting(note)])
+    Ok(vec![
+        Row::ratio("stalls_memory_kept", megabytes, "MB of heap").noting(note),
+        Row::figure("stalls_memory_kept_by_bevy", in_bevy / MEGABYTE, "MB of heap")
+            .noting("what a bare ECS world keeps after the same entities are spawned and despawned"),
+    ])
+}
+
+/// Bevy never shrinks its tables, so this much cannot be given back.
+fn kept_by_bevy_alone(loaded: &mut World) -> Result<f64> {
+    let mut chunks = loaded.query::<&Chunk>();
+    let mut subchunks = loaded.query::<(&Subchunk, &BlockStorage, &LightStorage, &BiomeStorage)>();
+    let mut bare = World::new();
+    let (kept, copying) = growth(true, || -> Result {
+        let root = bare.spawn(Transform::default()).id();
+        for chunk in chunks.iter(loaded) {
+            let copy = bare.spawn((chunk.clone(), Transform::default(), ChildOf(root))).id();
+            for &subchunk in chunk.subchunks() {
+                let (subchunk, blocks, light, biomes) = subchunks.get(loaded, subchunk)?;
+                bare.spawn((*subchunk, blocks.clone(), light.clone(), biomes.clone(), ChildOf(copy)));
+            }
+        }
+        while let Some(&last) = bare.get::<Children>(root).and_then(|children| children.last()) {
+            bare.despawn(last);
+            bare.clear_trackers();
+        }
+        Ok(())
+    });
+    copying.map(|()| kept)
 }
