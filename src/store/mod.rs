@@ -1,6 +1,6 @@
 //! Keeps edited columns while their chunks are unloaded, in memory or in a save.
 //!
-//! An edit goes from [`Unsaved`] on its world, to the [`BufferedStore`] when its chunk unloads or a save begins, and
+//! An edit goes from `Unsaved` on its world, to the `BufferedStore` when its chunk unloads or a save begins, and
 //! from there to the [`ChunkStore`]. Each hands on what it holds when it is dropped.
 
 mod backend;
