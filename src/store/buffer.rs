@@ -17,7 +17,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-/// Tasks share it to read columns. Only a [`Lease`](super::Lease) keeps its store open.
+/// Tasks share it to read columns. Only a [`Lease`](super::lease::Lease) keeps its store open.
 pub(crate) struct BufferedStore {
     state: Mutex<State>,
     /// The number of the last batch written. It is locked for the length of a write.
