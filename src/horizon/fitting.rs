@@ -34,15 +34,16 @@ impl Fitting<'_> {
     pub fn mesh(&self, patch: PatchPos, shape: &mut Shape) -> Option<TerrainMesh> {
         let Shape { cells, layers, real_edges, coverage: last_coverage, .. } = shape;
         let coverage = self.coverage(patch);
-        if last_coverage.as_ref() == Some(&coverage) && patch.cell_size() <= TILE {
+        // A wider cell reads columns away from the rim, whose edits outdate no patch.
+        let may_remember = patch.cell_size() <= TILE;
+        if may_remember && last_coverage.as_ref() == Some(&coverage) {
             return None;
         }
         let known_edges = core::mem::replace(real_edges, HashMap::with_capacity(real_edges.len()));
         let real_edge = |cell, side| {
             let known = known_edges.get(&(cell, side)).copied();
             let surface = known.unwrap_or_else(|| self.highest_on_edge(patch, cell, side));
-            // A wider cell reads columns away from the rim, whose edits outdate no patch.
-            if patch.cell_size() <= TILE {
+            if may_remember {
                 real_edges.insert((cell, side), surface);
             }
             surface

@@ -191,12 +191,11 @@ impl Horizon {
 
     /// The shown patches that hold a column.
     fn patches_at(&self, column: ColumnPos) -> impl Iterator<Item = PatchPos> {
-        let at_every_level = (1..=self.plan.root_level).map(move |level| PatchPos::containing(column, level));
-        at_every_level.filter(|patch| self.shown.contains_key(patch))
+        self.plan.patches_holding(column).filter(|patch| self.shown.contains_key(patch))
     }
 
     fn outdate(&mut self, column: ColumnPos) {
-        for pos in (1..=self.plan.root_level).map(|level| PatchPos::containing(column, level)) {
+        for pos in self.plan.patches_holding(column) {
             if let Some(patch) = self.sampled.get_mut(&pos) {
                 patch.shape = None;
             }

@@ -76,6 +76,11 @@ impl Plan {
         Self { viewers, reach, detail: detail as f32, top_level, root_level: top_level }
     }
 
+    /// One for each level that may be shown.
+    pub fn patches_holding(&self, column: ColumnPos) -> impl Iterator<Item = PatchPos> + use<> {
+        (FINEST_LEVEL..=self.root_level).map(move |level| PatchPos::containing(column, level))
+    }
+
     /// From the nearest viewer to the nearest point of the patch, in blocks.
     fn distance(&self, patch: PatchPos) -> f32 {
         let to_viewer = |viewer: &ColumnPos| {
