@@ -1,7 +1,7 @@
 //! Turns a state's style into what light, meshing and physics read.
 
 use super::{
-    BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables, Traits,
+    Behavior, BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables, Traits,
     catalog::Catalog,
     definition::Style,
     draft::Draft,
@@ -89,15 +89,19 @@ impl Baker<'_> {
         };
         // A solid cube leaves no room for a fluid.
         let fluid = style.fluid.as_deref().filter(|_| !opaque_cube);
+        let level = state.properties.get("level").and_then(|level| level.parse::<u8>().ok());
+        let fluid_level = level.filter(|_| is_shapeless).unwrap_or(0);
         if let Some(name) = fluid {
-            let level = state.properties.get("level").and_then(|level| level.parse::<u8>().ok());
             traits.fluid = self.fluid(name);
-            traits.fluid_drop = match level.filter(|_| is_shapeless) {
-                Some(level @ 1..8) => (level + 1).min(7),
+            traits.fluid_drop = match fluid_level {
+                level @ 1..8 => (level + 1).min(7),
                 _ => 1,
             };
             traits.opacity = traits.opacity.max(self.catalog.fluid(name).map_or(0, |fluid| fluid.opacity.0 as u8));
         }
+        let mut tags = style.tags;
+        tags.sort_unstable();
+        tags.dedup();
         BlockInfo {
             state: state.to_string().into(),
             friction: style.friction.unwrap_or(DEFAULT_FRICTION),
@@ -105,6 +109,18 @@ impl Baker<'_> {
             placeholder,
             joins: style.joins.as_deref().map(Into::into),
             fluid: fluid.map(Into::into),
+            fluid_level,
+            tags,
+            data: style.data,
+            data_file: style.data_file,
+            behavior: Behavior {
+                falls: style.falls.unwrap_or(false),
+                fragile: style.fragile.unwrap_or(false),
+                opens: style.opens.unwrap_or(false),
+                needs: style.needs.unwrap_or_default(),
+                spreads: style.spreads,
+                grows: style.grows,
+            },
             traits,
             layer,
             form,

@@ -19,6 +19,7 @@ pub(super) const MAX_STATES: usize = 65_535;
 #[derive(Clone, Copy)]
 pub(super) enum Section {
     Blocks,
+    Aliases,
     Models,
     Fluids,
     Textures,
@@ -123,6 +124,11 @@ impl Catalog {
         self.claims(Section::Blocks).winner(name).map(Entry::block)
     }
 
+    /// The block that once had this name, unless a block has it now.
+    pub fn renamed(&self, name: &str) -> Option<&BlockDefinition> {
+        self.claims(Section::Aliases).winner(name).filter(|_| self.block(name).is_none()).map(Entry::block)
+    }
+
     pub fn model(&self, name: &str) -> Option<&Model> {
         self.claims(Section::Models).winner(name).map(|entry| &entry.set.models[name])
     }
@@ -147,11 +153,12 @@ impl Catalog {
     /// The style of a state, unless it has no definition and no rule gives it a look.
     pub fn style(&mut self, state: &StateName) -> Option<Style> {
         let mut style = Style::default();
-        let defined = self.block(state.block).inspect(|block| block.apply_to(&mut style)).is_some();
+        let definition = self.claims(Section::Blocks).winner(state.block);
+        let defined = definition.inspect(|entry| style.add(entry.block(), &entry.set)).is_some();
         for entry in self.rules.naming(state.block) {
             let is_in_force = !(entry.set.fallback && defined);
             if is_in_force && entry.rule().selects(state) {
-                entry.rule().apply_to(&mut style);
+                style.add(entry.rule(), &entry.set);
             }
         }
         (defined || style.texture.is_some() || style.model.is_some()).then_some(style)
@@ -172,9 +179,18 @@ impl Catalog {
     }
 }
 
+impl Style {
+    fn add(&mut self, styled: &impl Styled, from: &BlockSet) {
+        styled.apply_to(self);
+        if styled.has_data() {
+            self.data_file.clone_from(&from.file);
+        }
+    }
+}
+
 /// The section, place and name of all that `set` defines.
 fn named_entries(set: &BlockSet) -> Vec<(Section, usize, &str)> {
-    let sections: [(Section, Vec<&String>); SECTIONS] = [
+    let sections: [(Section, Vec<&String>); _] = [
         (Section::Blocks, set.blocks.iter().map(|block| &block.name).collect()),
         (Section::Models, set.models.keys().collect()),
         (Section::Fluids, set.fluids.keys().collect()),
@@ -184,6 +200,10 @@ fn named_entries(set: &BlockSet) -> Vec<(Section, usize, &str)> {
     let mut entries = Vec::new();
     for (section, names) in sections {
         entries.extend(names.into_iter().enumerate().map(|(index, name)| (section, index, name.as_str())));
+    }
+    // The place of an alias is that of its block.
+    for (index, block) in set.blocks.iter().enumerate() {
+        entries.extend(block.aliases.iter().map(|alias| (Section::Aliases, index, alias.as_str())));
     }
     entries
 }

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::coords::Face;
 use bevy::platform::collections::HashSet;
+use core::ops::RangeInclusive;
 
 /// A state holds its fluid in a byte, in which 0 means none.
 const MAX_FLUIDS: usize = 255;
@@ -29,11 +30,11 @@ impl Catalog {
     fn check_all_styles(&self) -> Result<(), BlockError> {
         for entry in self.claims(Section::Blocks).entries() {
             let block = entry.block();
-            within("block", &block.name, self.check_style(block)).map_err(|error| entry.set.locate(error))?;
+            within("block", &block.name, self.check_style(block, Some(block))).map_err(|error| entry.set.locate(error))?;
         }
         for entry in self.rule_entries() {
             let rule = entry.rule();
-            within("rule", &rule.label(), self.check_style(rule)).map_err(|error| entry.set.locate(error))?;
+            within("rule", &rule.label(), self.check_style(rule, None)).map_err(|error| entry.set.locate(error))?;
         }
         Ok(())
     }
@@ -55,17 +56,25 @@ impl Catalog {
         let mut names = HashSet::new();
         for block in &set.blocks {
             let once = require(names.insert(&block.name), "it is defined twice; remove one");
-            within("block", &block.name, once.and(check_block(block)).and(self.check_style(block)))?;
+            within("block", &block.name, once.and(check_block(block)).and(self.check_style(block, Some(block))))?;
+        }
+        for (block, alias) in set.blocks.iter().flat_map(|block| block.aliases.iter().map(move |alias| (block, alias))) {
+            let taken = format!("`aliases`: this file already has the name \"{alias}\"; remove one of the two");
+            let valid = require(is_word(alias), &format!("`aliases`: {NAME_RULE}"));
+            within("block", &block.name, valid.and(require(names.insert(alias), &taken)))?;
         }
         for rule in &set.rules {
             let named = require(!rule.names.is_empty(), "`names` must list at least one name or pattern");
-            within("rule", &rule.label(), named.and(self.check_style(rule)))?;
+            within("rule", &rule.label(), named.and(self.check_style(rule, None)))?;
         }
         for (name, model) in &set.models {
             within("model", name, model.check())?;
         }
         for (name, fluid) in &set.fluids {
             within("fluid", name, check_level("opacity", Some(fluid.opacity)))?;
+            if let Some(flow) = &fluid.flow {
+                within("fluid", name, self.check_flow(name, flow).map_err(|problem| format!("`flow`: {problem}")))?;
+            }
         }
         for (name, texture) in &set.textures {
             let valid = texture.frame_seconds.is_none_or(|seconds| seconds.is_finite() && seconds > 0.0);
@@ -74,9 +83,10 @@ impl Catalog {
         set.biomes.keys().try_for_each(|name| within("biome", name, require(is_word(name), NAME_RULE)))
     }
 
-    fn check_style(&self, styled: &impl Styled) -> Result<(), String> {
+    fn check_style(&self, styled: &impl Styled, owner: Option<&BlockDefinition>) -> Result<(), String> {
         let mut style = Style::default();
         styled.apply_to(&mut style);
+        self.check_behavior(&style, owner)?;
         check_level("emission", style.emission)?;
         check_level("opacity", style.opacity)?;
         require(style.friction.is_none_or(|f| f.is_finite() && f >= 0.0), "`friction` must be 0 or more")?;
@@ -91,23 +101,25 @@ impl Catalog {
     }
 }
 
-const NAME_RULE: &str = "names, keys and values must not be empty, or hold spaces or any of []=,";
+pub(super) const NAME_RULE: &str = "names, keys and values must not be empty, or hold spaces or any of []=,";
 
 fn within(kind: &str, name: &str, result: Result<(), String>) -> Result<(), BlockError> {
     result.map_err(|problem| BlockError::Definition { entry: format!("{kind} `{name}`"), problem })
 }
 
-fn require(holds: bool, problem: &str) -> Result<(), String> {
+pub(super) fn require(holds: bool, problem: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(problem.to_owned()) }
 }
 
-fn check_level(field: &str, level: Option<Whole>) -> Result<(), String> {
-    match level {
-        Some(Whole(level)) if !(0..=15).contains(&level) => {
-            Err(format!("`{field}` is {level}, but must be from 0 to 15"))
-        }
-        _ => Ok(()),
+pub(super) fn check_level(field: &str, level: Option<Whole>) -> Result<(), String> {
+    level.map_or(Ok(()), |level| check_range(field, level, 0..=15))
+}
+
+pub(super) fn check_range(field: &str, Whole(value): Whole, range: RangeInclusive<i64>) -> Result<(), String> {
+    if range.contains(&value) {
+        return Ok(());
     }
+    Err(format!("`{field}` is {value}, but must be from {} to {}", range.start(), range.end()))
 }
 
 fn check_block(block: &BlockDefinition) -> Result<(), String> {

@@ -37,6 +37,8 @@ impl Contents {
 
     pub fn find(&mut self, text: &str, must_be_defined: bool) -> Result<Block, BlockError> {
         let state = StateName::parse(text)?;
+        let present_name = self.catalog.renamed(state.block).map(|block| block.name.clone());
+        let state = StateName { block: present_name.as_deref().unwrap_or(state.block), ..state };
         if must_be_defined && self.catalog.style(&state).is_none() {
             return Err(BlockError::Unknown(state.block.to_owned()));
         }
@@ -79,6 +81,7 @@ impl Contents {
             return Err(error);
         }
         self.catalog.keep(&swap);
+        revise(&mut self.tables).definitions += 1;
         for changed in swap.sets() {
             self.refresh_defaults(changed);
             self.refresh_colors(changed);
@@ -159,6 +162,10 @@ impl Contents {
                 None => bare,
             };
             self.names.set_default(&default);
+        }
+        let aliases = changed.blocks.iter().flat_map(|block| &block.aliases);
+        for alias in aliases.filter(|alias| self.catalog.renamed(alias).is_some()) {
+            self.names.stop_finding(alias);
         }
     }
 

@@ -1,7 +1,8 @@
 //! What a block file holds.
 
 use super::{
-    BlockError, Textures,
+    BlockError, Flow, Growth, Spreading, Support, Textures, blame,
+    data::RawFields,
     model::Model,
     outline::Outline,
     rule::Selector,
@@ -10,7 +11,8 @@ use super::{
 };
 use crate::settings::text;
 use bevy::prelude::*;
-use serde::Deserialize;
+use ron::value::RawValue;
+use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
@@ -49,7 +51,10 @@ pub struct BlockSet {
 impl BlockSet {
     /// Parses a block file's text.
     pub fn from_ron(ron: &str) -> Result<Self, BlockError> {
-        let set: Self = text::parse(ron).map_err(BlockError::Syntax)?;
+        let set: Self = text::parse(ron).map_err(|problem| match blame::culprit(ron) {
+            Some(culprit) => BlockError::Syntax(format!("{problem} ({culprit})")),
+            None => BlockError::Syntax(problem),
+        })?;
         // RON has spellings that can be read only by their type. A file with one goes unreviewed, but still loads.
         let outline: Outline = text::parse(ron).unwrap_or_default();
         let mut warnings = outline.review()?;
@@ -65,15 +70,12 @@ impl BlockSet {
             .map_err(BlockError::Io)
             .and_then(|ron| Self::from_ron(&ron))
             .map(|set| Self { file: Some(path.to_owned()), ..set })
-            .map_err(|cause| BlockError::InFile { path: path.to_owned(), cause: Box::new(cause) })
+            .map_err(|cause| cause.in_file(Some(path)))
     }
 
     /// Adds the set's file, if it has one, to an error in it.
     pub(super) fn locate(&self, cause: BlockError) -> BlockError {
-        match &self.file {
-            Some(path) => BlockError::InFile { path: path.clone(), cause: Box::new(cause) },
-            None => cause,
-        }
+        cause.in_file(self.file.as_deref())
     }
 }
 
@@ -123,7 +125,8 @@ macro_rules! with_style {
     ($($(#[$meta:meta])* $vis:vis struct $name:ident { $($own:ident: $own_type:ty),* })*) => {$(
         with_style!(@one $(#[$meta])* $vis $name { $($own: $own_type),* }
             model: String, texture: Textures, color: Hex, layer: Layer, emission: Whole, opacity: Whole,
-            fluid: String, joins: String, inner_faces: InnerFaces, collides: bool, friction: f32);
+            fluid: String, joins: String, inner_faces: InnerFaces, collides: bool, friction: f32,
+            falls: bool, fragile: bool, opens: bool, needs: Vec<Support>, spreads: Spreading, grows: Growth);
     )*};
     (@one $(#[$meta:meta])* $vis:vis $name:ident { $($own:ident: $own_type:ty),* } $($field:ident: $type:ty),*) => {
         $(#[$meta])*
@@ -132,6 +135,8 @@ macro_rules! with_style {
         $vis struct $name {
             $(pub(super) $own: $own_type,)*
             $(pub(super) $field: Option<$type>,)*
+            pub(super) tags: Vec<String>,
+            pub(super) data: RawFields,
         }
 
         impl Styled for $name {
@@ -139,23 +144,31 @@ macro_rules! with_style {
                 $(if self.$field.is_some() {
                     style.$field.clone_from(&self.$field);
                 })*
+                style.tags.extend_from_slice(&self.tags);
+                style.data.0.extend(self.data.0.clone());
+            }
+
+            fn has_data(&self) -> bool {
+                !self.data.0.is_empty()
             }
         }
     };
 }
 
 pub(super) trait Styled {
-    /// Overrides the fields of `style` that this one sets.
+    /// Overrides the fields of `style` that this one sets, and adds to its tags and data.
     fn apply_to(&self, style: &mut Style);
+
+    fn has_data(&self) -> bool;
 }
 
 with_style! {
     /// One block, and all its states. Each method sets the block file field of the same name.
-    pub struct BlockDefinition { name: String, properties: BTreeMap<String, Vec<String>> }
+    pub struct BlockDefinition { name: String, aliases: Vec<String>, properties: BTreeMap<String, Vec<String>> }
     /// Restyles every state that matches one of `names`, and `when`.
     pub(super) struct Rule { names: Vec<Selector>, when: Condition }
     /// What a definition and the rules add up to for one state.
-    pub(super) struct Style {}
+    pub(super) struct Style { data_file: Option<PathBuf> }
 }
 
 impl BlockDefinition {
@@ -224,6 +237,38 @@ impl BlockDefinition {
     pub fn friction(self, friction: f32) -> Self {
         Self { friction: Some(friction), ..self }
     }
+
+    /// Sets whether it falls when nothing holds it up.
+    pub fn falls(self, falls: bool) -> Self {
+        Self { falls: Some(falls), ..self }
+    }
+
+    /// Sets whether fluids wash it away, and falling blocks crush it.
+    pub fn fragile(self, fragile: bool) -> Self {
+        Self { fragile: Some(fragile), ..self }
+    }
+
+    /// Adds a tag.
+    pub fn tag(mut self, tag: impl Into<String>) -> Self {
+        self.tags.push(tag.into());
+        self
+    }
+
+    /// Adds a name that the block once had, so that saves with that name load as this block.
+    pub fn alias(mut self, name: impl Into<String>) -> Self {
+        self.aliases.push(name.into());
+        self
+    }
+
+    /// Adds a field to the game's own data. It fails if RON cannot write the value.
+    pub fn data(mut self, field: impl Into<String>, value: &impl Serialize) -> Result<Self, BlockError> {
+        let value = RawValue::from_rust(value).map_err(|error| BlockError::Definition {
+            entry: format!("block `{}`", self.name),
+            problem: format!("`data`: {error}"),
+        })?;
+        self.data.0.insert(field.into(), value);
+        Ok(self)
+    }
 }
 
 /// Which of a biome's colours a texture takes.
@@ -255,4 +300,5 @@ pub(super) struct Fluid {
     pub texture: Option<String>,
     pub layer: Layer,
     pub opacity: Whole,
+    pub flow: Option<Flow>,
 }

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Why a block could not be found or defined.
 #[derive(Debug, thiserror::Error)]
@@ -46,4 +46,14 @@ pub enum BlockError {
         /// What is wrong with it.
         cause: Box<BlockError>,
     },
+}
+
+impl BlockError {
+    /// Adds the file, if there is one.
+    pub(super) fn in_file(self, file: Option<&Path>) -> Self {
+        match file {
+            Some(path) => Self::InFile { path: path.to_owned(), cause: Box::new(self) },
+            None => self,
+        }
+    }
 }

@@ -1,8 +1,10 @@
 //! What is known about one block state.
 
-use super::{FaceCover, Layer, ShapeBox};
+use super::{Behavior, FaceCover, Flow, Layer, ShapeBox, data::RawFields};
 use crate::coords::Face;
 use bevy::math::{Vec2, bounding::Aabb3d};
+use core::str::FromStr;
+use std::path::PathBuf;
 
 /// The name, look and behaviour of one block state.
 /// See [`BlockRegistry::info`](super::BlockRegistry::info).
@@ -14,6 +16,14 @@ pub struct BlockInfo {
     pub(super) placeholder: bool,
     pub(super) joins: Option<Box<str>>,
     pub(super) fluid: Option<Box<str>>,
+    /// Meaningful only with a fluid.
+    pub(super) fluid_level: u8,
+    /// Sorted, each once.
+    pub(super) tags: Vec<String>,
+    pub(super) data: RawFields,
+    /// The last file that added to the data.
+    pub(super) data_file: Option<PathBuf>,
+    pub(super) behavior: Behavior,
     pub(crate) traits: Traits,
     pub(crate) layer: Layer,
     pub(crate) form: Form,
@@ -100,6 +110,32 @@ impl BlockInfo {
         list.split(',').find_map(|term| term.strip_prefix(key)?.strip_prefix('='))
     }
 
+    /// The value of one property as a number, a `bool` or a game's own type. None also if it is no such value.
+    pub fn property_as<T: FromStr>(&self, key: &str) -> Option<T> {
+        self.property(key)?.parse().ok()
+    }
+
+    /// Its property `facing`, with the values `north`, `south`, `west`, `east`, `up` and `down`.
+    pub fn facing(&self) -> Option<Face> {
+        let facing = self.property("facing")?;
+        Face::ALL.into_iter().find(|face| face.compass_name() == facing)
+    }
+
+    /// Whether a definition or a rule gives it this tag.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags().any(|own| own == tag)
+    }
+
+    /// Its tags, sorted.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.tags.iter().map(String::as_str)
+    }
+
+    /// How it acts over time.
+    pub fn behavior(&self) -> &Behavior {
+        &self.behavior
+    }
+
     /// How its faces are drawn.
     pub fn layer(&self) -> Layer {
         self.layer
@@ -143,6 +179,16 @@ impl BlockInfo {
     /// The name of the fluid in its cell.
     pub fn fluid(&self) -> Option<&str> {
         self.fluid.as_deref()
+    }
+
+    /// The level of that fluid: 0 for a source or within a shape, 1 to 7 for ever thinner flow, or [`Flow::FALLING`].
+    pub fn fluid_level(&self) -> Option<u8> {
+        self.fluid.is_some().then_some(self.fluid_level.min(Flow::FALLING))
+    }
+
+    /// Whether its shape covers the whole of one side of the cell, whatever its neighbours are.
+    pub fn closes(&self, face: Face) -> bool {
+        FaceCover::of(face, &self.boxes).is_full()
     }
 
     /// Its friction coefficient.

@@ -2,14 +2,19 @@
 
 mod asset;
 mod bake;
+mod behavior;
+mod blame;
 mod catalog;
 mod check;
+mod check_behavior;
 mod claims;
 mod contents;
+mod data;
 mod definition;
 mod draft;
 mod error;
 mod faces;
+mod filter;
 mod info;
 mod model;
 mod names;
@@ -21,16 +26,20 @@ mod rule;
 mod shape;
 mod spelling;
 mod state;
+mod table;
 mod tables;
 mod textures;
 mod values;
 mod warnings;
 
 pub use asset::{BlockFiles, VoxelBlockPlugin, VoxelBlockSystems};
+pub use behavior::{Behavior, Flow, Growth, Mix, Spreading, Support, SupportSide};
 pub use definition::{BlockDefinition, BlockSet, InnerFaces, Layer};
 pub use error::BlockError;
+pub use filter::BlockFilter;
 pub use info::BlockInfo;
 pub use registry::{Biome, Block, BlockRegistry};
+pub use table::BlockTable;
 pub use textures::Textures;
 
 pub(crate) use definition::Tint;

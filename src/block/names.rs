@@ -43,6 +43,14 @@ impl StateNames {
         self.by_block.entry(state.block.into()).or_default().push(block);
     }
 
+    /// Makes [`Self::find`] pass over the placeholders of a name that has become an alias.
+    pub fn stop_finding(&mut self, block: &str) {
+        let states = self.by_block.get(block).map(Vec::as_slice).unwrap_or_default();
+        if !states.is_empty() {
+            self.usual.retain(|_, state| !states.contains(state));
+        }
+    }
+
     /// Lets the bare name of `default`'s block stand for that state, or for none if it is not registered.
     pub fn set_default(&mut self, default: &StateName) {
         match self.exact(default) {

@@ -1,5 +1,6 @@
-use super::{BlockError, BlockInfo, BlockSet, StateName, Tables, catalog::MAX_STATES, contents::Contents};
+use super::{BlockError, BlockInfo, BlockSet, Flow, StateName, Tables, catalog::MAX_STATES, contents::Contents};
 use bevy::prelude::*;
+use core::fmt::Display;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// A block state: a small id that the [`BlockRegistry`] gives a name and a look.
@@ -73,6 +74,27 @@ impl BlockRegistry {
         let mut state = StateName::parse(info.state())?;
         state.properties.insert(key, value);
         self.get(&state.to_string())
+    }
+
+    /// [`Self::with_property`] for a number, a `bool` or a game's own type.
+    pub fn with_value(&self, block: Block, key: &str, value: impl Display) -> Result<Block, BlockError> {
+        self.with_property(block, key, &value.to_string())
+    }
+
+    /// The state whose property `key` has the next value in its definition. None after the last, or without one.
+    pub fn with_next(&self, block: Block, key: &str) -> Option<Block> {
+        let next = {
+            let contents = self.read();
+            let info = contents.tables.states.get(block.index())?;
+            let values = contents.catalog.block(info.name())?.properties.get(key)?;
+            values.iter().skip_while(|value| Some(value.as_str()) != info.property(key)).nth(1)?.clone()
+        };
+        self.with_property(block, key, &next).ok()
+    }
+
+    /// How the fluid of this name flows, if it does.
+    pub fn flow(&self, fluid: &str) -> Option<Flow> {
+        self.read().catalog.fluid(fluid)?.flow.clone()
     }
 
     /// Every state registered so far.

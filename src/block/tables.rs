@@ -20,6 +20,8 @@ pub(crate) struct Tables {
     pub biomes: Vec<BiomeEntry>,
     /// Counts every change.
     pub revision: u64,
+    /// Counts the sets that have been defined.
+    pub definitions: u64,
     /// Counts the changes to the shape or look of existing states.
     pub look_revision: u64,
     /// Counts the changes to how existing states give or stop light.

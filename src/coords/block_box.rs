@@ -74,7 +74,8 @@ impl BlockBox {
         self.max.as_i64vec3() - self.min.as_i64vec3() + 1
     }
 
-    pub(crate) fn of_tile(tile: TilePos) -> Self {
+    /// The 16³ blocks of a tile.
+    pub fn of_tile(tile: TilePos) -> Self {
         Self::new(tile.origin(), tile.origin() + IVec3::splat(TILE - 1))
     }
 

@@ -32,6 +32,9 @@ impl Face {
     /// All six faces.
     pub const ALL: [Self; 6] = [Self::NegX, Self::PosX, Self::NegY, Self::PosY, Self::NegZ, Self::PosZ];
 
+    /// The four faces whose normals are level.
+    pub const SIDES: [Self; 4] = [Self::NegX, Self::PosX, Self::NegZ, Self::PosZ];
+
     /// The outward unit normal.
     pub const fn normal(self) -> IVec3 {
         [IVec3::NEG_X, IVec3::X, IVec3::NEG_Y, IVec3::Y, IVec3::NEG_Z, IVec3::Z][self as usize]
@@ -41,6 +44,11 @@ impl Face {
     pub const fn opposite(self) -> Self {
         // The two faces of an axis differ only in the lowest bit of their number.
         Self::ALL[self as usize ^ 1]
+    }
+
+    /// Its name as the value of a property such as `facing`: `west`, `east`, `down`, `up`, `north` or `south`.
+    pub const fn compass_name(self) -> &'static str {
+        ["west", "east", "down", "up", "north", "south"][self as usize]
     }
 
     pub(crate) const fn on_axis(axis: usize, positive: bool) -> Self {

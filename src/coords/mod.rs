@@ -14,10 +14,9 @@ pub use block_box::BlockBox;
 pub use face::Face;
 pub use layout::ChunkLayout;
 pub use placement::Placement;
-pub use position::{BlockPos, ChunkPos, ColumnPos, SubchunkPos};
+pub use position::{BlockPos, ChunkPos, ColumnPos, SubchunkPos, TilePos};
 
 pub(crate) use cell::{
     CELL_SHIFTS, LAST_IN_TILE, LAYER_CELLS, TILE, TILE_CELLS, TILE_EDGE, TILE_ROWS, TILE_SHIFT, cell_at, cell_in_shaft,
     cell_index, cell_offset, cell_x, cell_y, cell_z, row_of, shaft_of,
 };
-pub(crate) use position::TilePos;

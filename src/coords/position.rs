@@ -53,8 +53,9 @@ pub struct ColumnPos {
 /// The position of a 16³ tile, counted in tiles from the origin.
 ///
 /// Tiles sort by x, then z, then y, so that a column's tiles are adjacent, from the floor up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct TilePos(pub IVec3);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+#[reflect(Clone, Debug, PartialEq, Hash)]
+pub struct TilePos(pub IVec3);
 
 impl BlockPos {
     /// A position from its coordinates.
@@ -93,7 +94,8 @@ impl BlockPos {
         ColumnPos::new(self.x >> TILE_SHIFT, self.z >> TILE_SHIFT)
     }
 
-    pub(crate) fn tile(self) -> TilePos {
+    /// The tile that contains the block.
+    pub fn tile(self) -> TilePos {
         TilePos(self.as_ivec3() >> TILE_SHIFT)
     }
 
@@ -164,7 +166,7 @@ impl ColumnPos {
     }
 
     /// The 3×3 columns centred on this one, x running fastest.
-    pub(crate) fn around(self) -> impl Iterator<Item = Self> + Clone {
+    pub fn around(self) -> impl Iterator<Item = Self> + Clone {
         self.offset(-1, -1).square(3)
     }
 
@@ -177,7 +179,8 @@ impl ColumnPos {
         Self::new(self.x + x, self.z + z)
     }
 
-    pub(crate) const fn tile(self, y: i32) -> TilePos {
+    /// Its tile at height `y`, counted in tiles.
+    pub const fn tile(self, y: i32) -> TilePos {
         TilePos(IVec3::new(self.x, y, self.z))
     }
 }
@@ -189,6 +192,7 @@ impl fmt::Display for ColumnPos {
 }
 
 impl TilePos {
+    /// The column that it is part of.
     pub fn column(self) -> ColumnPos {
         ColumnPos::new(self.0.x, self.0.z)
     }
@@ -198,10 +202,11 @@ impl TilePos {
         (self.0 * TILE).into()
     }
 
-    pub fn block(self, cell: usize) -> BlockPos {
+    pub(crate) fn block(self, cell: usize) -> BlockPos {
         self.origin() + cell_offset(cell)
     }
 
+    /// The tile that lies `by` tiles away.
     pub fn offset(self, by: IVec3) -> Self {
         Self(self.0 + by)
     }

@@ -23,13 +23,14 @@ pub(crate) async fn read_asset(reader: &mut dyn Reader) -> io::Result<String> {
     decode(&bytes)
 }
 
-/// Parses RON in which optional values need no `Some`.
+/// RON in which optional values need no `Some`.
+pub(crate) fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
+}
+
 pub(crate) fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
     let text = with_line_feeds(text.trim_start_matches(BYTE_ORDER_MARK));
-    ron::Options::default()
-        .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
-        .from_str(&text)
-        .map_err(|error| explain(&text, &error))
+    options().from_str(&text).map_err(|error| explain(&text, &error))
 }
 
 /// Points out a comment that runs past what an editor shows as the end of its line.
