@@ -41,6 +41,7 @@ pub mod render;
 pub mod save;
 pub mod schedule;
 pub mod settings;
+pub mod simulation;
 pub mod storage;
 pub mod store;
 pub mod streaming;

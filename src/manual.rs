@@ -16,6 +16,7 @@ macro_rules! links {
 [save-format]: ../save_format/index.html
 [saves]: ../saves/index.html
 [settings]: ../settings/index.html
+[simulation]: ../simulation/index.html
 [streaming]: ../streaming/index.html
 [troubleshooting]: ../troubleshooting/index.html
 [tutorial]: ../tutorial/index.html
@@ -83,6 +84,10 @@ pub mod saves {}
 #[doc = links!()]
 #[doc = include_str!("../docs/settings.md")]
 pub mod settings {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/simulation.md")]
+pub mod simulation {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/streaming.md")]

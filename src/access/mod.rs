@@ -5,8 +5,10 @@
 
 mod batch;
 mod changes;
+mod cursor;
 mod edit;
 mod error;
+mod fluid;
 mod messages;
 mod params;
 mod ray;
@@ -18,8 +20,10 @@ mod write;
 
 pub use batch::EditBatch;
 pub use changes::VoxelChanges;
+pub use cursor::BlockCursor;
 pub use edit::EditVoxels;
 pub use error::AccessError;
+pub use fluid::FluidCell;
 pub use messages::{AreaChanged, BlockChanged};
 pub use params::{Voxels, VoxelsMut};
 pub use ray::{RayHit, RayResult};

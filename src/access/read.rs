@@ -1,14 +1,15 @@
 use super::{
     error::AccessError,
+    fluid::{self, FluidCell},
     ray::{self, RayResult},
     snapshot::Snapshot,
     view::{VoxelView, VoxelViewMut},
 };
 use crate::{
     block::{Biome, Block, BlockInfo, BlockRegistry},
-    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Placement},
+    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Placement, TilePos},
     journal::Journal,
-    storage::{BiomeStorage, BlockStorage, Light, LightStorage},
+    storage::{BiomeStorage, BlockStorage, CellSet, Light, LightStorage},
     store::ColumnRecord,
     world::Provenance,
 };
@@ -53,6 +54,40 @@ pub trait ReadVoxels: sealed::Sealed {
     /// The biome at `pos`.
     fn biome(&self, pos: impl Into<BlockPos>) -> Result<Biome, AccessError> {
         read_cell(self.view(), pos.into(), |(.., biomes), slot, cell| biomes.0[slot].get(cell))
+    }
+
+    /// The height and the flow of the fluid at `pos`, if there is any.
+    fn fluid(&self, pos: impl Into<BlockPos>) -> Result<Option<FluidCell>, AccessError> {
+        let pos = pos.into();
+        let view = self.view().checked(pos.into())?;
+        Ok(fluid::measure(pos, &self.registry().tables(), |pos| view.block_or_air(pos)))
+    }
+
+    /// Every block in `area` that passes `filter`, tile by tile. The part above or below the world is left out.
+    ///
+    /// `filter` is asked about the few kinds of block that each tile holds, so a tile without a match costs little.
+    fn find(
+        &self,
+        area: BlockBox,
+        filter: impl Fn(&BlockInfo) -> bool,
+    ) -> Result<impl Iterator<Item = (BlockPos, Block)>, AccessError> {
+        let bounds = self.view().running(area.min())?.layout.bounds();
+        let area = area.intersection(bounds).ok_or(AccessError::OutOfBounds { pos: area.min(), bounds })?;
+        let (view, tables) = (self.view().checked(area)?, self.registry().tables());
+        Ok(area.tiles().flat_map(move |pos| {
+            let (tile, passes) = (view.blocks(pos).expect("it is loaded"), |block| filter(tables.info(block)));
+            if !tile.holds(passes) {
+                return Vec::new();
+            }
+            let mut found = CellSet::of_mask(pos, tile.select(passes));
+            found &= &CellSet::within(pos, area);
+            found.iter().map(|pos| (pos, tile.get(pos.cell()))).collect()
+        }))
+    }
+
+    /// The positions in one tile whose blocks pass `test`, which is asked about each kind of block and not each cell.
+    fn select(&self, tile: TilePos, test: impl Fn(Block) -> bool) -> Result<CellSet, AccessError> {
+        Ok(CellSet::of_mask(tile, self.view().tile(tile)?.select(test)))
     }
 
     /// The height of the highest block at `(x, z)` that is not air, if there is one.

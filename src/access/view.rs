@@ -3,8 +3,9 @@
 use super::{error::AccessError, messages::OutboxMut};
 use crate::{
     block::BlockRegistry,
-    coords::{BlockBox, BlockPos, ColumnPos, Placement},
+    coords::{BlockBox, BlockPos, ColumnPos, Placement, TilePos},
     journal::{Cause, Journal},
+    storage::BlockTile,
     store::Unsaved,
     streaming::Stream,
     world::{Provenance, Terrain, TerrainMut, VoxelWorld, WorldView},
@@ -35,6 +36,13 @@ pub struct VoxelViewMut<'a> {
     pub(super) registry: &'a BlockRegistry,
     pub(super) outbox: OutboxMut<'a>,
     pub(super) commands: Commands<'a, 'a>,
+}
+
+impl VoxelViewMut<'_> {
+    /// [`EditVoxels::with_cause`](super::EditVoxels::with_cause) that keeps the view, so that it can be returned.
+    pub fn caused_by(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
 }
 
 impl<'a> VoxelView<'a> {
@@ -68,6 +76,10 @@ impl<'a> VoxelView<'a> {
             }
         }
         Ok(view)
+    }
+
+    pub(super) fn tile(&self, pos: TilePos) -> Result<&'a BlockTile, AccessError> {
+        self.checked(pos.origin().into())?.blocks(pos).ok_or(AccessError::Unloaded(pos.origin()))
     }
 
     /// A position in a column that is within the world's heights.

@@ -1,7 +1,8 @@
 //! Turns a state's style into what light, meshing and physics read.
 
 use super::{
-    Behavior, BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables, Traits,
+    Behavior, BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables,
+    Traits,
     catalog::Catalog,
     definition::Style,
     draft::Draft,

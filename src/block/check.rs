@@ -30,7 +30,8 @@ impl Catalog {
     fn check_all_styles(&self) -> Result<(), BlockError> {
         for entry in self.claims(Section::Blocks).entries() {
             let block = entry.block();
-            within("block", &block.name, self.check_style(block, Some(block))).map_err(|error| entry.set.locate(error))?;
+            within("block", &block.name, self.check_style(block, Some(block)))
+                .map_err(|error| entry.set.locate(error))?;
         }
         for entry in self.rule_entries() {
             let rule = entry.rule();
@@ -58,7 +59,8 @@ impl Catalog {
             let once = require(names.insert(&block.name), "it is defined twice; remove one");
             within("block", &block.name, once.and(check_block(block)).and(self.check_style(block, Some(block))))?;
         }
-        for (block, alias) in set.blocks.iter().flat_map(|block| block.aliases.iter().map(move |alias| (block, alias))) {
+        for (block, alias) in set.blocks.iter().flat_map(|block| block.aliases.iter().map(move |alias| (block, alias)))
+        {
             let taken = format!("`aliases`: this file already has the name \"{alias}\"; remove one of the two");
             let valid = require(is_word(alias), &format!("`aliases`: {NAME_RULE}"));
             within("block", &block.name, valid.and(require(names.insert(alias), &taken)))?;

@@ -48,7 +48,10 @@ impl Catalog {
         require(has_levels, &format!("`flowing`: give `{}` the property `level`, with \"1\" to \"8\"", flowing.name))?;
         for mix in &flow.mixes {
             let is_other = mix.with != fluid && self.fluid(&mix.with).is_some();
-            require(is_other, &format!("`mixes`: `with` is \"{}\", but must be another name under `fluids`", mix.with))?;
+            require(
+                is_other,
+                &format!("`mixes`: `with` is \"{}\", but must be another name under `fluids`", mix.with),
+            )?;
             for (field, state) in [("source", &mix.source), ("flow", &mix.flow), ("below", &mix.below)] {
                 if let Some(state) = state {
                     self.check_state(state).map_err(|problem| format!("`mixes`: `{field}`: {problem}"))?;
@@ -59,9 +62,8 @@ impl Catalog {
     }
 
     fn bare_fluid(&self, field: &str, name: &str, fluid: &str) -> Result<&BlockDefinition, String> {
-        let is_bare = |block: &&BlockDefinition| {
-            block.fluid.as_deref() == Some(fluid) && block.model.as_deref() == Some("none")
-        };
+        let is_bare =
+            |block: &&BlockDefinition| block.fluid.as_deref() == Some(fluid) && block.model.as_deref() == Some("none");
         self.block(name).filter(is_bare).ok_or_else(|| {
             format!("`{field}` is \"{name}\", but must be a block with `model: \"none\"` and `fluid: \"{fluid}\"`")
         })

@@ -1,7 +1,7 @@
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos, ColumnPos, TilePos},
-    storage::{BlockTile, CellMask},
+    storage::{BlockTile, CellMask, CellSet},
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 use std::sync::Arc;
@@ -188,6 +188,11 @@ impl TileChange {
     /// How many of its blocks changed.
     pub fn count(&self) -> usize {
         self.0.cells.count()
+    }
+
+    /// Where those are.
+    pub fn positions(&self) -> CellSet {
+        CellSet::of_mask(self.0.pos, self.0.cells)
     }
 
     /// Those blocks, in y-z-x order.

@@ -4,6 +4,7 @@
 
 mod biomes;
 mod blocks;
+mod cell_set;
 mod components;
 mod grid;
 mod heightmap;
@@ -12,6 +13,7 @@ mod light_layers;
 mod mask;
 mod planes;
 
+pub use cell_set::CellSet;
 pub use components::{BiomeStorage, BlockStorage, LightStorage};
 pub use light::Light;
 

@@ -44,6 +44,7 @@ mod revisions;
 #[cfg(feature = "save")]
 mod saves;
 mod scheduling;
+mod simulation;
 mod soak;
 mod stalls;
 mod streaming;

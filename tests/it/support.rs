@@ -247,17 +247,18 @@ pub fn load_orders(center: BlockPos, width: u32) -> [Vec<BlockPos>; 3] {
     [forward, reversed, shuffled]
 }
 
-/// The folder of real Anvil worlds, if `ANVIL_SAMPLES` names one. With `STRATA_REQUIRE_SAMPLES` set, it must.
+/// The folder of real Anvil worlds.
 pub fn samples() -> Option<PathBuf> {
-    let folder = env::var_os("ANVIL_SAMPLES").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    sample_path("ANVIL_SAMPLES")
+}
+
+/// The folder of real files that `variable` names, if it is set. With `STRATA_REQUIRE_SAMPLES` set, it must be.
+pub fn sample_path(variable: &str) -> Option<PathBuf> {
+    let folder = env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
     if folder.is_none() {
-        assert!(env::var_os("STRATA_REQUIRE_SAMPLES").is_none(), "ANVIL_SAMPLES is not set");
+        assert!(env::var_os("STRATA_REQUIRE_SAMPLES").is_none(), "{variable} is not set");
         // The test harness would hide what `eprintln!` writes.
-        _ = writeln!(
-            io::stderr(),
-            "skipped {}: ANVIL_SAMPLES is not set",
-            thread::current().name().unwrap_or("a test")
-        );
+        _ = writeln!(io::stderr(), "skipped {}: {variable} is not set", thread::current().name().unwrap_or("a test"));
     }
     folder
 }

@@ -1,6 +1,7 @@
 //! The registry, and block files as people write them.
 
 mod files;
+mod game_data;
 mod limits;
 #[cfg(feature = "anvil")]
 mod minecraft;

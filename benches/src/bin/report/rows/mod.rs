@@ -16,6 +16,7 @@ pub mod rivalry;
 mod stalls;
 mod stored;
 pub mod streaming;
+mod ticks;
 
 use crate::row::Row;
 use bevy::prelude::Result;
@@ -52,6 +53,9 @@ pub const SECTIONS: &[Section] = &[
     (&["horizon_1024_seconds", "horizon_1024_quads", "horizon_1024_megabytes"], horizon::reaching::<1024>),
     (&["horizon_4096_seconds", "horizon_4096_quads", "horizon_4096_megabytes"], horizon::reaching::<4096>),
     (&["horizon_16384_seconds", "horizon_16384_quads", "horizon_16384_megabytes"], horizon::reaching::<16384>),
+    (&["tick_settled_view_128", "tick_settled_view_1024"], ticks::settled),
+    (&["tick_random_without_takers"], ticks::random_without_takers),
+    (&["flood_vs_flat_array", "flood_p99_vs_budget"], ticks::flood),
     (&["stalls_one_of_100_loaders", "stalls_all_100_loaders"], stalls::travel::crowd),
     (&["stalls_save_block_entities"], stalls::saving::unchanged_block_entities),
     (&["stalls_fill_1200k"], stalls::changes::small_fill),
