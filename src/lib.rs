@@ -45,6 +45,7 @@ pub mod simulation;
 pub mod storage;
 pub mod store;
 pub mod streaming;
+pub mod undo;
 pub mod world;
 
 /// The version of rapier that the colliders are built for.

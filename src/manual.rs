@@ -20,6 +20,7 @@ macro_rules! links {
 [streaming]: ../streaming/index.html
 [troubleshooting]: ../troubleshooting/index.html
 [tutorial]: ../tutorial/index.html
+[undo]: ../undo/index.html
 
 "
     };
@@ -101,6 +102,10 @@ pub mod troubleshooting {}
 #[doc = links!()]
 #[doc = include_str!("../docs/tutorial.md")]
 pub mod tutorial {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/undo.md")]
+pub mod undo {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

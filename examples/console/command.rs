@@ -2,12 +2,14 @@
 
 use crate::{Outcome, probes, server::Server};
 use bevy::math::DVec3;
-use bevy_strata::prelude::*;
+use bevy_strata::{prelude::*, undo::UndoHistory};
 
-const USAGES: [(&str, &str); 7] = [
+const USAGES: [(&str, &str); 9] = [
     ("get X Y Z", "STATE BIOME SKY_LIGHT BLOCK_LIGHT"),
     ("set X Y Z STATE", "ok"),
     ("fill X0 Y0 Z0 X1 Y1 Z1 STATE", "ok"),
+    ("undo", "ok, once the last set or fill is taken back"),
+    ("redo", "ok, once the last undo is taken back"),
     ("ray X Y Z DX DY DZ RANGE", "X Y Z FACE DISTANCE, or miss"),
     ("drop X Y Z", "X Y Z, where a unit box dropped there comes to rest"),
     ("save", "saved, once every edit is on disk"),
@@ -19,6 +21,8 @@ pub enum Command<'a> {
     Get(BlockPos),
     Set(BlockPos, &'a str),
     Fill(BlockBox, &'a str),
+    Undo,
+    Redo,
     Ray { origin: DVec3, direction: DVec3, range: f64 },
     Drop(DVec3),
     Save,
@@ -43,6 +47,8 @@ impl<'a> Command<'a> {
             ["fill", x0, y0, z0, x1, y1, z1, state] => {
                 Self::Fill(BlockBox::new(block_pos(x0, y0, z0)?, block_pos(x1, y1, z1)?), state)
             }
+            ["undo"] => Self::Undo,
+            ["redo"] => Self::Redo,
             ["ray", x, y, z, dx, dy, dz, range] => {
                 Self::Ray { origin: vector(x, y, z)?, direction: vector(dx, dy, dz)?, range: number(range)? }
             }
@@ -62,6 +68,8 @@ impl<'a> Command<'a> {
             Self::Get(pos) => describe(server, pos),
             Self::Set(pos, state) => edit(server, pos.into(), state, |voxels, block| voxels.set(pos, block).map(drop)),
             Self::Fill(area, state) => edit(server, area, state, |voxels, block| voxels.fill(area, block).map(drop)),
+            Self::Undo => server.replay(UndoHistory::undo).map(|()| "ok".to_owned()),
+            Self::Redo => server.replay(UndoHistory::redo).map(|()| "ok".to_owned()),
             Self::Ray { origin, direction, range } => probes::cast_ray(server, origin, direction, range),
             Self::Drop(center) => probes::drop_box(server, center),
             Self::Save => server.save().map(|()| "saved".to_owned()),
@@ -87,7 +95,7 @@ fn edit(
 ) -> Outcome<String> {
     let block = server.voxels(|voxels| voxels.registry().get(state))?;
     server.load(area)?;
-    server.voxels(|mut voxels| write(&mut voxels, block))?;
+    server.step(state, |voxels| write(voxels, block))?;
     server.settle(area)?;
     Ok("ok".to_owned())
 }

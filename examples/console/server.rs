@@ -14,6 +14,7 @@ use bevy_strata::{
     prelude::*,
     schedule::FrameBudget,
     store::SaveFailed,
+    undo::{UndoError, UndoHistory, VoxelUndoPlugin},
 };
 use std::{
     collections::VecDeque,
@@ -28,6 +29,8 @@ pub const STEPS_PER_SECOND: u32 = 60;
 /// The most 16×16 columns that one command may touch, and that stay loaded for later ones.
 const MOST_COLUMNS: u64 = 4500;
 const MOST_HOLDS: usize = 64;
+/// Enough to undo a fill of [`MOST_COLUMNS`].
+const MOST_UNDO_BYTES: usize = 1 << 30;
 const PATIENCE: Duration = Duration::from_secs(600);
 /// Leaves the processor to the worker threads between updates.
 const REST: Duration = Duration::from_millis(1);
@@ -37,6 +40,7 @@ pub struct Server {
     pub app: App,
     pub layout: ChunkLayout,
     voxels: SystemState<VoxelsMut<'static, 'static>>,
+    steps: SystemState<(Query<'static, 'static, &'static mut UndoHistory>, VoxelsMut<'static, 'static>)>,
     status: SystemState<WorldStatus<'static, 'static>>,
     /// Each `KeepLoaded` entity with the whole chunks that it covers, least recently used first.
     holds: VecDeque<(Entity, BlockBox)>,
@@ -55,21 +59,45 @@ impl Server {
         app.add_plugins(MinimalPlugins.set(task_pools_for_terrain()))
             .add_plugins((TransformPlugin, LogPlugin { level: Level::WARN, ..default() }))
             .add_plugins((TerminalCtrlCHandlerPlugin, VoxelPlugins, RapierPhysicsPlugin::<NoUserData>::default()))
+            .add_plugins(VoxelUndoPlugin::default())
             .insert_resource(TimestepMode::Fixed { dt: 1.0 / STEPS_PER_SECOND as f32, substeps: 1 })
             .insert_resource(FrameBudget::generous());
         define_minecraft_blocks(app.world().resource::<BlockRegistry>());
         world.install(&mut app);
+        app.world_mut().spawn(UndoHistory::default().with_max_bytes(MOST_UNDO_BYTES));
         app.finish();
         app.cleanup();
         app.update();
         let (voxels, status) = (SystemState::new(app.world_mut()), SystemState::new(app.world_mut()));
-        Ok(Self { app, layout, voxels, status, holds: default(), original, has_save, last_update: Instant::now() })
+        let (steps, last_update) = (SystemState::new(app.world_mut()), Instant::now());
+        Ok(Self { app, layout, voxels, steps, status, holds: default(), original, has_save, last_update })
     }
 
     /// Runs `work` with access to the blocks.
     pub fn voxels<T>(&mut self, work: impl FnOnce(VoxelsMut) -> T) -> T {
         let result = work(self.voxels.get_mut(self.app.world_mut()).expect("VoxelPlugins is added"));
         self.voxels.apply(self.app.world_mut());
+        result
+    }
+
+    /// Runs `edit` as one step that can be undone.
+    pub fn step<T, E>(&mut self, name: &str, edit: impl FnOnce(&mut VoxelsMut) -> Result<T, E>) -> Result<T, E> {
+        self.history(|history, voxels| history.record(voxels, name, edit))
+    }
+
+    /// Undoes or redoes a step, and returns once the world shows that.
+    pub fn replay(&mut self, request: fn(&mut UndoHistory) -> Result<(), UndoError>) -> Outcome<()> {
+        self.history(|history, _| request(history))?;
+        self.until(|server| !server.history(|history, _| history.is_busy()))?;
+        self.until(|server| {
+            server.status.get(server.app.world()).expect("VoxelPlugins is added").default_world().is_idle()
+        })
+    }
+
+    fn history<T>(&mut self, work: impl FnOnce(&mut UndoHistory, &mut VoxelsMut) -> T) -> T {
+        let (mut histories, mut voxels) = self.steps.get_mut(self.app.world_mut()).expect("VoxelPlugins is added");
+        let result = work(histories.single_mut().expect("there is one history").into_inner(), &mut voxels);
+        self.steps.apply(self.app.world_mut());
         result
     }
 

@@ -21,6 +21,7 @@ Right click, E place
 1-9, wheel     choose a block
 B              throw a box
 X              blow a crater
+Ctrl+Z, Ctrl+Y undo, redo
 T              hurry the sun";
 const SHADE: Color = Color::srgba(0.0, 0.0, 0.0, 0.55);
 

@@ -7,6 +7,7 @@ mod player;
 #[path = "../common/sky.rs"]
 mod sky;
 mod toys;
+mod undo;
 mod view;
 
 use bevy::prelude::*;
@@ -56,6 +57,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .insert_resource(TimeOfDay(15.0))
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
+        .add_plugins(undo::plugin)
         .add_systems(Update, (pass_time, scale_streaming_to_frame, remove_fallen))
         .run())
 }

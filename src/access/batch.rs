@@ -2,18 +2,22 @@ use super::snapshot::Snapshot;
 use crate::{
     block::{Block, BlockError, BlockRegistry, Tables},
     coords::{BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, TilePos},
+    journal::{Change, ChangedTile},
     storage::{BlockTile, CellMask},
     store::{EditsV1, Names, PatchV1, RunV1, StoreError, seal, unseal},
 };
 use bevy::math::IVec3;
 use core::ops::Range;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
 /// The furthest that a tile can lie from the origin along any axis.
 const MAX_TILE_COORDINATE: u32 = (ChunkLayout::MAX_COORDINATE / TILE) as u32;
 const MAX_TILES: usize = 16_384;
 const TOO_MANY_TILES: StoreError =
     StoreError::TooLarge("a batch may touch at most 16,384 cubes of 16³ blocks; split it");
+
+/// With fewer written cells than this, comparing two whole tiles is not worth trying.
+const FEWEST_CELLS_TO_SHARE: usize = 256;
 
 /// Edits collected to be made together, here or in another app.
 /// See [`EditVoxels::apply`](super::EditVoxels::apply).
@@ -37,7 +41,20 @@ impl TileEdit {
         self.written.cells().map(|cell| (cell, self.blocks.get(cell)))
     }
 
-    /// The same as runs of consecutive cells that get one block.
+    /// Writes its cells to `tile`, and returns those that changed.
+    pub fn write_to(&self, tile: &mut BlockTile) -> CellMask {
+        if self.written.count() >= FEWEST_CELLS_TO_SHARE {
+            // The other cells often agree too, as when a change is reverted. Then the tile is taken whole.
+            let different = tile.difference(&self.blocks);
+            if (different & !self.written).is_empty() {
+                *tile = self.blocks.clone();
+                return different;
+            }
+        }
+        tile.overwrite(self.cells())
+    }
+
+    /// Its cells as runs of consecutive ones that get one block.
     fn runs(&self, tables: &Tables, names: &mut Names<Block>) -> Vec<RunV1> {
         let mut runs: Vec<RunV1> = Vec::new();
         for (cell, block) in self.cells() {
@@ -99,6 +116,24 @@ impl EditBatch {
         }
     }
 
+    /// Adds the blocks that a change of the [journal](crate::journal) replaced. Revert several from the newest back.
+    pub fn revert(&mut self, change: &Change) {
+        match change {
+            Change::Cell(cell) => self.set(cell.pos, cell.old),
+            Change::Tile(tile) => self.revert_tile(&tile.0),
+            _ => {}
+        }
+    }
+
+    fn revert_tile(&mut self, tile: &ChangedTile) {
+        if let Entry::Vacant(first) = self.patches.entry(tile.pos) {
+            first.insert(TileEdit { written: tile.cells, blocks: tile.before.clone() });
+        } else {
+            let replaced = tile.cells.cells().map(|cell| (cell, tile.before.get(cell)));
+            self.mark_written(tile.pos, &tile.cells).overwrite(replaced);
+        }
+    }
+
     /// Encodes the batch with blocks by name, checksummed and compressed.
     pub fn to_bytes(&self, registry: &BlockRegistry) -> Result<Vec<u8>, StoreError> {
         if self.patches.len() > MAX_TILES {
@@ -151,6 +186,29 @@ mod tests {
         batch.set((1, 2, 3), foreign);
         assert!(matches!(batch.to_bytes(&registry), Err(StoreError::Block(BlockError::Foreign))));
         assert!(matches!(registry.with_property(foreign, "axis", "x"), Err(BlockError::Foreign)));
+    }
+
+    #[test]
+    fn taking_a_tile_whole_equals_writing_its_cells() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for round in 0..200 {
+            let count = rng.usize(0..=TILE_CELLS);
+            let mut scribble = |tile: &mut BlockTile, count: usize| {
+                let cells = rng.choose_multiple(0..TILE_CELLS, count);
+                tile.overwrite(cells.into_iter().map(|cell| (cell, Block::from_index(rng.u16(..4)))))
+            };
+            let mut blocks = BlockTile::default();
+            scribble(&mut blocks, round % 3 * 2000);
+            let mut tile = blocks.clone();
+            let edit = TileEdit { written: scribble(&mut tile, count), blocks };
+            // Later changes, which may lie outside the written cells.
+            scribble(&mut tile, round % 4);
+
+            let mut by_cells = tile.clone();
+            let (changed, expected) = (edit.write_to(&mut tile), by_cells.overwrite(edit.cells()));
+            assert!(changed.cells().eq(expected.cells()), "round {round}");
+            assert!((0..TILE_CELLS).all(|cell| tile.get(cell) == by_cells.get(cell)), "round {round}");
+        }
     }
 
     #[test]

@@ -1,3 +1,4 @@
+use super::view::VoxelView;
 use crate::{
     journal::{Entry, Journal, JournalCursor, Lagged},
     world::DefaultWorld,
@@ -31,6 +32,14 @@ pub struct VoxelChanges<'w, 's> {
     default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
     journals: Query<'w, 's, &'static Journal, Allow<Disabled>>,
     cursors: Local<'s, EntityHashMap<JournalCursor>>,
+}
+
+impl<'a> VoxelView<'a> {
+    /// Every world that is not disabled, with its journal.
+    pub fn all_journals(self) -> impl Iterator<Item = (Entity, &'a Journal)> {
+        let with_journal = move |(world, _): (Entity, _)| Some((world, self.journals.get_inner(world).ok()?));
+        self.placements.iter_inner().filter_map(with_journal)
+    }
 }
 
 impl VoxelChanges<'_, '_> {

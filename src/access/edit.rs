@@ -1,4 +1,11 @@
-use super::{batch::EditBatch, error::AccessError, read::ReadVoxels, snapshot::Snapshot, view::VoxelViewMut};
+use super::{
+    batch::EditBatch,
+    copy::{AreaCopy, BlockEntityData},
+    error::AccessError,
+    read::ReadVoxels,
+    snapshot::Snapshot,
+    view::VoxelViewMut,
+};
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos, ColumnPos, TilePos},
@@ -96,11 +103,38 @@ pub trait EditVoxels: ReadVoxels {
         })
     }
 
+    /// [`Self::paste`] with block entities. Those that were in the way are broken, even if their block stays.
+    fn paste_copy(&mut self, copy: &AreaCopy, corner: impl Into<BlockPos>) -> Result<u64, AccessError> {
+        self.paste_copy_where(copy, corner, |_| true)
+    }
+
+    /// [`Self::paste_copy`] for only those of the copy's blocks that pass `filter`, and their entities.
+    fn paste_copy_where(
+        &mut self,
+        copy: &AreaCopy,
+        corner: impl Into<BlockPos>,
+        filter: impl Fn(Block) -> bool,
+    ) -> Result<u64, AccessError> {
+        let (corner, from) = (corner.into(), copy.area());
+        let changed = self.paste_where(copy.blocks(), corner, &filter)?;
+        let offset = corner.as_ivec3() - from.min().as_ivec3();
+        let is_pasted = |source: BlockPos| copy.blocks().block(source).is_ok_and(&filter);
+        let mut view = self.view_mut();
+        let in_the_way = view.view().block_entities_in(BlockBox::new(corner, from.max() + offset))?;
+        for (pos, _) in in_the_way.into_iter().filter(|&(pos, _)| is_pasted(pos + -offset)) {
+            view.take_entity(pos);
+        }
+        for (source, data) in copy.entities().filter(|&(source, _)| is_pasted(source)) {
+            view.replace_entity(source + offset, data);
+        }
+        Ok(changed)
+    }
+
     /// Makes all the edits in a batch, as one bulk edit.
     fn apply(&mut self, batch: &EditBatch) -> Result<u64, AccessError> {
         let areas: Vec<_> = batch.patches.keys().map(|&tile| BlockBox::of_tile(tile)).collect();
         let blocks = batch.patches.values().flat_map(|patch| patch.blocks.blocks());
-        self.view_mut().edit_areas(&areas, blocks, |pos, tile| tile.overwrite(batch.patches[&pos].cells()))
+        self.view_mut().edit_areas(&areas, blocks, |pos, tile| batch.patches[&pos].write_to(tile))
     }
 
     /// [`Self::apply`] for a client, which must not lose an edit at the rim of its view. It also writes to the ring of
@@ -117,7 +151,7 @@ pub trait EditVoxels: ReadVoxels {
         let within = |tile: &TilePos| is_whole(tile.column()) && world.layout.tile_range().contains(&tile.0.y);
         let areas: Vec<_> = batch.patches.keys().copied().filter(within).map(BlockBox::of_tile).collect();
         view.catch_up(batch.columns());
-        let overwrite = |pos, tile: &mut BlockTile| tile.overwrite(batch.patches[&pos].cells());
+        let overwrite = |pos: TilePos, tile: &mut BlockTile| batch.patches[&pos].write_to(tile);
         view.write_areas(&areas, view.cause, overwrite, VoxelViewMut::mark_modified);
         Ok(left_out)
     }
@@ -148,9 +182,25 @@ pub trait EditVoxels: ReadVoxels {
         let pos = pos.into();
         let mut view = self.view_mut();
         view.prepare(&[pos.into()])?;
-        let entity = view.own_entity(pos);
+        let entity = view.entity_to_edit(pos);
         view.commands.entity(entity).try_insert(bundle);
         Ok(entity)
+    }
+
+    /// Gives the block at `pos` a new entity with copied components, and breaks any that it had.
+    fn attach_copy(&mut self, pos: impl Into<BlockPos>, data: &BlockEntityData) -> Result<Entity, AccessError> {
+        let pos = pos.into();
+        let mut view = self.view_mut();
+        view.prepare(&[pos.into()])?;
+        Ok(view.replace_entity(pos, data))
+    }
+
+    /// Breaks the entity of the block at `pos` and leaves the block. Returns whether it had one.
+    fn detach(&mut self, pos: impl Into<BlockPos>) -> Result<bool, AccessError> {
+        let pos = pos.into();
+        let mut view = self.view_mut();
+        view.prepare(&[pos.into()])?;
+        Ok(view.take_entity(pos))
     }
 }
 

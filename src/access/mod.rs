@@ -5,8 +5,11 @@
 
 mod batch;
 mod changes;
+mod copy;
 mod cursor;
 mod edit;
+mod entities;
+mod entity_events;
 mod error;
 mod fluid;
 mod messages;
@@ -20,8 +23,10 @@ mod write;
 
 pub use batch::EditBatch;
 pub use changes::VoxelChanges;
+pub use copy::{AreaCopy, BlockEntityData};
 pub use cursor::BlockCursor;
 pub use edit::EditVoxels;
+pub use entity_events::{BeforeBlockEntityEdit, BlockEntityBroken};
 pub use error::AccessError;
 pub use fluid::FluidCell;
 pub use messages::{AreaChanged, BlockChanged};

@@ -12,7 +12,7 @@ use crate::{
 };
 use bevy::prelude::*;
 
-pub(super) type Placements<'w, 's> = Query<'w, 's, &'static GlobalTransform, With<VoxelWorld>>;
+pub(super) type Placements<'w, 's> = Query<'w, 's, (Entity, &'static GlobalTransform), With<VoxelWorld>>;
 
 /// Reads one world. See [`ReadVoxels::in_world`](super::ReadVoxels::in_world).
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl VoxelViewMut<'_> {
 
 impl<'a> VoxelView<'a> {
     pub(super) fn world_placement(&self) -> Placement {
-        Placement::new(&self.placements.get(self.world).copied().unwrap_or_default())
+        Placement::new(&self.placements.get(self.world).map(|(_, transform)| *transform).unwrap_or_default())
     }
 
     /// The world, if it is running. `pos` is for the error.

@@ -8,10 +8,10 @@ use super::{
 use crate::{
     block::{Block, Tables},
     coords::{BlockBox, BlockPos, ColumnPos, TilePos},
-    journal::{BlockEntityEvent, Cause, CellChange, Change, ChangedTile, TileChange},
+    journal::{Cause, CellChange, Change, ChangedTile, Journal, TileChange},
     storage::{BlockTile, CellMask},
     store::{ColumnRecord, Unsaved},
-    world::{BlockEntity, ChunkMap, ColumnState, Provenance},
+    world::{ChunkMap, ColumnState, Provenance},
 };
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -26,7 +26,7 @@ type Changes = SmallVec<[Change; 1]>;
 impl VoxelViewMut<'_> {
     /// Sets a block that is loaded, and returns the one that was there.
     pub(super) fn write_block(&mut self, pos: BlockPos, new: Block, tables: &Tables) -> Block {
-        let old = self.terrain.running(self.world).block_or_air(pos);
+        let old = self.loaded_block(pos);
         if old == new {
             return old;
         }
@@ -47,7 +47,7 @@ impl VoxelViewMut<'_> {
         let change = CellChange { pos, old, new };
         let mut changes = Changes::from_buf([Change::Cell(change)]);
         if let Some(entity) = self.map().block_entities.get(pos) {
-            changes.extend(self.break_if_replaced(entity, change, tables));
+            changes.extend(self.break_if_replaced(entity, change, self.cause, tables));
         }
         self.record(self.cause, changes);
         self.outbox.post(Notice::Block(BlockChanged { world: self.world, pos, old, new }));
@@ -72,7 +72,7 @@ impl VoxelViewMut<'_> {
             if let Some(tile) = self.write_tile(pos, &edit) {
                 changed += tile.cells.count() as u64;
                 columns.insert(pos.column());
-                self.describe(tile, &tables, &mut changes);
+                self.describe(tile, cause, &tables, &mut changes);
             }
         }
         for column in columns {
@@ -85,18 +85,6 @@ impl VoxelViewMut<'_> {
             self.outbox.post(Notice::Area(AreaChanged { world: self.world, area, changed }));
         }
         changed
-    }
-
-    /// The entity of a block that is loaded. It is spawned if there is none.
-    pub(super) fn own_entity(&mut self, pos: BlockPos) -> Entity {
-        self.mark_modified(pos.column());
-        if let Some(existing) = self.map().block_entities.get(pos) {
-            return existing;
-        }
-        let entity = self.commands.spawn(BlockEntity::bundle(self.world, pos)).id();
-        self.map().block_entities.insert(pos, entity);
-        self.record(self.cause, [Change::BlockEntity { pos, entity, event: BlockEntityEvent::Attached }]);
-        entity
     }
 
     /// Notes that a loaded column differs from its source, and sees to it that it will be saved.
@@ -129,7 +117,11 @@ impl VoxelViewMut<'_> {
         self.unsaved.get_mut(self.world).ok().map(Mut::into_inner)
     }
 
-    fn map(&mut self) -> &mut ChunkMap {
+    pub(super) fn loaded_block(&self, pos: BlockPos) -> Block {
+        self.terrain.running(self.world).block_or_air(pos)
+    }
+
+    pub(super) fn map(&mut self) -> &mut ChunkMap {
         self.terrain.maps.get_mut(self.world).expect("the world is running").into_inner()
     }
 
@@ -149,7 +141,7 @@ impl VoxelViewMut<'_> {
     }
 
     /// Adds the entries for a tile that was written, and for the block entities that this has broken.
-    fn describe(&mut self, tile: ChangedTile, tables: &Tables, changes: &mut Changes) {
+    fn describe(&mut self, tile: ChangedTile, cause: Cause, tables: &Tables, changes: &mut Changes) {
         let owners: Vec<_> = self.map().block_entities.in_tile(tile.pos).collect();
         let replaced: Vec<_> = owners.into_iter().map(|(pos, entity)| (entity, tile.change_at(pos.cell()))).collect();
         if tile.cells.count() <= MOST_SINGLE_CELLS {
@@ -158,18 +150,8 @@ impl VoxelViewMut<'_> {
             changes.push(Change::Tile(TileChange(Arc::new(tile))));
         }
         for (entity, change) in replaced {
-            changes.extend(self.break_if_replaced(entity, change, tables));
+            changes.extend(self.break_if_replaced(entity, change, cause, tables));
         }
-    }
-
-    /// A block keeps its entity through a change of state, as when a chest is turned.
-    fn break_if_replaced(&mut self, entity: Entity, change: CellChange, tables: &Tables) -> Option<Change> {
-        if tables.info(change.old).name() == tables.info(change.new).name() {
-            return None;
-        }
-        self.map().block_entities.remove(change.pos);
-        self.commands.entity(entity).try_despawn();
-        Some(Change::BlockEntity { pos: change.pos, entity, event: BlockEntityEvent::Broken })
     }
 
     fn update_height(&mut self, pos: BlockPos, is_air: bool, tables: &Tables) {
@@ -183,8 +165,12 @@ impl VoxelViewMut<'_> {
         }
     }
 
-    fn record(&self, cause: Cause, changes: impl IntoIterator<Item = Change>) {
-        self.journals.get(self.world).expect("every world has a journal").record(cause, changes);
+    pub(super) fn record(&self, cause: Cause, changes: impl IntoIterator<Item = Change>) {
+        self.own_journal().record(cause, changes);
+    }
+
+    pub(super) fn own_journal(&self) -> &Journal {
+        self.journals.get(self.world).expect("every world has a journal")
     }
 }
 

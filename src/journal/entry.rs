@@ -56,7 +56,7 @@ pub enum Change {
     Cell(CellChange),
     /// Several blocks in one cube of 16³ changed.
     Tile(TileChange),
-    /// A block's entity came or went. Changes to its components are not recorded.
+    /// A block's entity came, went or was edited. Changes to its components through queries are not recorded.
     #[non_exhaustive]
     BlockEntity {
         /// Its block.
@@ -108,11 +108,13 @@ pub(crate) struct ChangedTile {
 pub enum BlockEntityEvent {
     /// The game gave the block an entity.
     Attached,
+    /// The game attached components to the entity that it had.
+    Edited,
     /// It came back with its chunk.
     Loaded,
     /// It went with its chunk, and will come back.
     Unloaded,
-    /// Another block took the place of its own.
+    /// An edit replaced its block, or took it from its block.
     Broken,
     /// The game despawned it.
     Despawned,
@@ -170,7 +172,7 @@ impl Change {
     }
 
     /// The memory that an entry of this change may be alone in keeping.
-    pub(super) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let shared = match self {
             Self::Tile(tile) => size_of::<ChangedTile>() + tile.0.before.heap_bytes() + tile.0.after.heap_bytes(),
             _ => 0,

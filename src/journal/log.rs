@@ -53,6 +53,7 @@ struct Log {
     next_seq: u64,
     /// Entries before this one are as good as gone, though their memory may not be freed yet.
     first_kept: u64,
+    resets: u64,
     /// Running totals.
     bytes_written: u64,
     bytes_given_up: u64,
@@ -100,6 +101,16 @@ impl Journal {
         (log.bytes_written - log.bytes_freed) as usize
     }
 
+    /// How many times it has recorded [`Change::Reset`]. What was read at another count may be of another world.
+    pub fn resets(&self) -> u64 {
+        lock(&self.0).resets
+    }
+
+    /// The id that the next call of [`Self::record`] will give its entries.
+    pub(crate) fn next_edit(&self) -> EditId {
+        EditId(lock(&self.0).next_seq)
+    }
+
     /// [`Self::read`] without the copies. `visit` must not use the journal.
     pub(crate) fn visit(&self, cursor: &mut JournalCursor, visit: impl FnMut(&Entry)) -> Result<(), Lagged> {
         let log = lock(&self.0);
@@ -119,6 +130,7 @@ impl Journal {
         for change in changes {
             let seq = log.next_seq;
             log.next_seq += 1;
+            log.resets += u64::from(matches!(change, Change::Reset));
             log.bytes_written += change.bytes() as u64;
             log.entries.push_back(Entry { seq, edit, cause, change });
         }

@@ -76,20 +76,34 @@ impl Capture {
 }
 
 impl SavedEntity {
+    /// A live block entity as it would be saved.
+    pub fn of(ecs: &World, entity: EntityRef) -> Self {
+        Capture::take(ecs, entity, ecs.read_change_tick()).saved
+    }
+
     pub(super) fn spawn(&self, ecs: &mut World, world: Entity) -> Entity {
-        let types = ecs.resource::<AppTypeRegistry>().clone();
-        let types = types.read();
-        let fields = Fields::of(ecs);
         let mut entity = ecs.spawn(BlockEntity::bundle(world, self.pos));
+        self.insert_on(&mut entity);
+        entity.id()
+    }
+
+    /// Gives a block entity these components.
+    pub fn insert_on(&self, entity: &mut EntityWorldMut) {
+        let types = entity.world().resource::<AppTypeRegistry>().clone();
+        let types = types.read();
+        let fields = Fields::of(entity.world());
         for (path, text) in self.components.iter() {
-            if let Err(error) = restore(&mut entity, path, text, &types, &fields) {
+            // One of the game's observers may despawn it at any insertion.
+            if entity.is_despawned() {
+                return;
+            }
+            if let Err(error) = restore(entity, path, text, &types, &fields) {
                 warn!("the block entity at {} keeps its {path} unread: {error}", self.pos);
                 if let Some(mut owner) = entity.get_mut::<BlockEntity>() {
                     owner.unread.push((path.clone(), text.clone()));
                 }
             }
         }
-        entity.id()
     }
 }
 

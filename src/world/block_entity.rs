@@ -15,7 +15,8 @@ use bevy::{
 ///
 /// It is a child of its world, and its [`Transform`] starts at the middle of the block. Its
 /// components that are registered with `#[reflect(Component)]` unload, save and return with the
-/// chunk. It is despawned when a different block takes the place of its own.
+/// chunk. When a different block takes the place of its own, it gets a
+/// [`BlockEntityBroken`](crate::access::BlockEntityBroken) and is despawned.
 ///
 /// [`Block`](crate::block::Block) and [`Biome`](crate::block::Biome) fields are saved by name. An [`Entity`] field
 /// lasts for the run, and is cleared in the next.

@@ -74,6 +74,29 @@ fn edits_read_back_with_their_light() {
 }
 
 #[test]
+fn each_set_or_fill_is_one_step_to_undo_and_redo() {
+    expect(
+        &[],
+        &[
+            ("undo", "error: there is nothing to undo"),
+            ("fill -1 120 -1 1 120 1 stone", "ok"),
+            ("set 0 121 0 torch", "ok"),
+            ("set 0 121 0 torch", "ok"),
+            ("undo", "ok"),
+            ("get 1 121 0", "air * 15 13"),
+            ("undo", "ok"),
+            ("get 1 121 0", "air * 15 0"),
+            ("undo", "ok"),
+            ("get -1 120 1", "air * 15 0"),
+            ("redo", "ok"),
+            ("get -1 120 1", "stone * * *"),
+            ("set 5 120 5 sand", "ok"),
+            ("redo", "error: there is nothing to redo"),
+        ],
+    );
+}
+
+#[test]
 fn rays_load_what_they_pass_through() {
     expect(
         &[],

@@ -49,6 +49,7 @@ mod soak;
 mod stalls;
 mod streaming;
 mod tutorial;
+mod undo;
 mod worlds;
 
 // The tutorial's files expect each other at the root of their crate.
