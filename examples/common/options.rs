@@ -1,7 +1,7 @@
-//! The flags that choose a world: `--settings`, `--anvil`, `--relight` and `--save`.
+//! The flags that choose a world: `--settings`, `--anvil`, `--relight`, `--blocks` and `--save`.
 
 use bevy::prelude::*;
-use bevy_strata::{anvil::AnvilSource, prelude::*};
+use bevy_strata::{anvil::AnvilSource, block::BlockSet, prelude::*};
 use std::{path::PathBuf, process::ExitCode};
 
 /// Include these in a command line with `#[command(flatten)]`.
@@ -16,6 +16,9 @@ pub struct WorldOptions {
     /// Compute the Minecraft world's light instead of using what it stores
     #[arg(long)]
     pub relight: bool,
+    /// Add the blocks of this RON file. It can be repeated, and later files win
+    #[arg(long, value_name = "FILE")]
+    pub blocks: Vec<PathBuf>,
     /// Keep edits in this file, which is created if it does not exist
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
@@ -25,35 +28,41 @@ pub struct WorldOptions {
 pub struct ChosenWorld {
     pub settings: VoxelSettings,
     pub anvil: Option<AnvilSource>,
-    store: Option<WorldStore>,
+    blocks: Vec<BlockSet>,
+    save: Option<PathBuf>,
 }
 
 impl WorldOptions {
-    /// Opens every file. `fallback` is for when neither `--settings` nor `--anvil` is given.
+    /// Opens every file but the save. `fallback` is for when neither `--settings` nor `--anvil` is given.
     pub fn open(&self, fallback: VoxelSettings) -> Result<ChosenWorld, String> {
         let settings =
             self.settings.as_ref().map(VoxelSettings::from_file).transpose().map_err(|error| error.to_string())?;
         let anvil = self.anvil.as_ref().map(AnvilSource::open).transpose().map_err(|error| error.to_string())?;
-        // Last, so that a mistake in another flag leaves no new file behind.
-        let store = self.save.as_ref().map(WorldStore::open).transpose().map_err(|error| error.to_string())?;
+        let blocks =
+            self.blocks.iter().map(BlockSet::from_file).collect::<Result<_, _>>().map_err(|error| error.to_string())?;
         Ok(ChosenWorld {
             settings: settings.or(anvil.as_ref().map(AnvilSource::settings)).unwrap_or(fallback),
             anvil: anvil.map(|source| source.with_relight(self.relight)),
-            store,
+            blocks,
+            save: self.save.clone(),
         })
     }
 }
 
 impl ChosenWorld {
     /// Makes this the default world of an app that has `VoxelPlugins`.
-    pub fn install(self, app: &mut App) {
+    pub fn install(self, app: &mut App) -> Result<(), String> {
+        let registry = app.world().resource::<BlockRegistry>();
+        self.blocks.into_iter().try_for_each(|set| registry.define(set)).map_err(|error| error.to_string())?;
         app.insert_resource(self.settings);
         if let Some(source) = self.anvil {
             app.insert_on_default_world(WorldSource::new(source));
         }
-        if let Some(store) = self.store {
-            app.insert_on_default_world(store);
+        // Last, so that a mistake in another flag leaves no new file behind.
+        if let Some(path) = self.save {
+            app.insert_on_default_world(WorldStore::open(path).map_err(|error| error.to_string())?);
         }
+        Ok(())
     }
 }
 

@@ -1,15 +1,17 @@
 //! The commands: how each is written, and what it replies.
 
-use crate::{Outcome, probes, server::Server};
+use crate::{Outcome, probes, server::Server, ticking};
 use bevy::math::DVec3;
 use bevy_strata::{prelude::*, undo::UndoHistory};
+use std::str::FromStr;
 
-const USAGES: [(&str, &str); 9] = [
+const USAGES: &[(&str, &str)] = &[
     ("get X Y Z", "STATE BIOME SKY_LIGHT BLOCK_LIGHT"),
     ("set X Y Z STATE", "ok"),
     ("fill X0 Y0 Z0 X1 Y1 Z1 STATE", "ok"),
     ("undo", "ok, once the last set or fill is taken back"),
     ("redo", "ok, once the last undo is taken back"),
+    ("tick N X Z RADIUS", "ok, once N ticks have passed within RADIUS blocks"),
     ("ray X Y Z DX DY DZ RANGE", "X Y Z FACE DISTANCE, or miss"),
     ("drop X Y Z", "X Y Z, where a unit box dropped there comes to rest"),
     ("save", "saved, once every edit is on disk"),
@@ -23,6 +25,7 @@ pub enum Command<'a> {
     Fill(BlockBox, &'a str),
     Undo,
     Redo,
+    Tick { ticks: u64, x: i32, z: i32, radius: u32 },
     Ray { origin: DVec3, direction: DVec3, range: f64 },
     Drop(DVec3),
     Save,
@@ -31,7 +34,7 @@ pub enum Command<'a> {
 
 /// The list of commands, for `--help`.
 pub fn help() -> String {
-    let rows = USAGES.map(|(usage, reply)| format!("  {usage:<30}{reply}"));
+    let rows: Vec<_> = USAGES.iter().map(|(usage, reply)| format!("  {usage:<34}{reply}")).collect();
     format!("Commands and their replies:\n{}", rows.join("\n"))
 }
 
@@ -49,6 +52,10 @@ impl<'a> Command<'a> {
             }
             ["undo"] => Self::Undo,
             ["redo"] => Self::Redo,
+            ["tick", ticks, x, z, radius] => {
+                let BlockPos { x, z, .. } = block_pos(x, "0", z)?;
+                Self::Tick { ticks: count(ticks)?, x, z, radius: count(radius)? }
+            }
             ["ray", x, y, z, dx, dy, dz, range] => {
                 Self::Ray { origin: vector(x, y, z)?, direction: vector(dx, dy, dz)?, range: number(range)? }
             }
@@ -70,6 +77,7 @@ impl<'a> Command<'a> {
             Self::Fill(area, state) => edit(server, area, state, |voxels, block| voxels.fill(area, block).map(drop)),
             Self::Undo => server.replay(UndoHistory::undo).map(|()| "ok".to_owned()),
             Self::Redo => server.replay(UndoHistory::redo).map(|()| "ok".to_owned()),
+            Self::Tick { ticks, x, z, radius } => ticking::tick(server, ticks, x, z, radius).map(|()| "ok".to_owned()),
             Self::Ray { origin, direction, range } => probes::cast_ray(server, origin, direction, range),
             Self::Drop(center) => probes::drop_box(server, center),
             Self::Save => server.save().map(|()| "saved".to_owned()),
@@ -101,7 +109,7 @@ fn edit(
 }
 
 fn misuse(name: &str) -> String {
-    let names = USAGES.map(|(usage, _)| usage.split_once(' ').map_or(usage, |(name, _)| name));
+    let names: Vec<_> = USAGES.iter().map(|&(usage, _)| usage.split_once(' ').map_or(usage, |(name, _)| name)).collect();
     match names.iter().position(|&known| known == name) {
         Some(index) => format!("usage: {}", USAGES[index].0),
         None => format!("`{name:.40}` is not a command; the commands are {}", names.join(", ")),
@@ -112,6 +120,10 @@ fn block_pos(x: &str, y: &str, z: &str) -> Result<BlockPos, String> {
     let whole =
         |word: &str| word.parse::<i32>().map_err(|_| format!("`{word:.40}` is not a whole number that fits 32 bits"));
     Ok(BlockPos::new(whole(x)?, whole(y)?, whole(z)?))
+}
+
+fn count<T: FromStr>(word: &str) -> Result<T, String> {
+    word.parse().map_err(|_| format!("`{word:.40}` is not a whole number from 0 up"))
 }
 
 fn vector(x: &str, y: &str, z: &str) -> Result<DVec3, String> {

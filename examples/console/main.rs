@@ -9,6 +9,7 @@ mod command;
 mod options;
 mod probes;
 mod server;
+mod ticking;
 
 use bevy::prelude::{AppExit, default};
 use clap::Parser;

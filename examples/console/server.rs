@@ -13,6 +13,7 @@ use bevy_strata::{
     coords::ChunkLayout,
     prelude::*,
     schedule::FrameBudget,
+    simulation::{Simulation, VoxelSimulationPlugins},
     store::SaveFailed,
     undo::{UndoError, UndoHistory, VoxelUndoPlugin},
 };
@@ -59,11 +60,12 @@ impl Server {
         app.add_plugins(MinimalPlugins.set(task_pools_for_terrain()))
             .add_plugins((TransformPlugin, LogPlugin { level: Level::WARN, ..default() }))
             .add_plugins((TerminalCtrlCHandlerPlugin, VoxelPlugins, RapierPhysicsPlugin::<NoUserData>::default()))
-            .add_plugins(VoxelUndoPlugin::default())
+            .add_plugins((VoxelUndoPlugin::default(), VoxelSimulationPlugins))
+            .insert_on_default_world(Simulation::paused())
             .insert_resource(TimestepMode::Fixed { dt: 1.0 / STEPS_PER_SECOND as f32, substeps: 1 })
             .insert_resource(FrameBudget::generous());
         define_minecraft_blocks(app.world().resource::<BlockRegistry>());
-        world.install(&mut app);
+        world.install(&mut app)?;
         app.world_mut().spawn(UndoHistory::default().with_max_bytes(MOST_UNDO_BYTES));
         app.finish();
         app.cleanup();

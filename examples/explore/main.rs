@@ -79,17 +79,17 @@ fn run(flags: &Flags) -> Result<(), String> {
     }
 }
 
-fn build_scene(plugins: impl PluginGroup, flags: &Flags, world: ChosenWorld) -> App {
+fn build_scene(plugins: impl PluginGroup, flags: &Flags, world: ChosenWorld) -> Result<App, String> {
     let landmark = world.anvil.as_ref().and_then(AnvilSource::landmark);
     let viewpoint = Viewpoint { camera: flags.camera, look_at: flags.look_at, landmark };
     let mut app = App::new();
     app.add_plugins(plugins).add_plugins((VoxelPlugins, sky::SkyPlugin, viewpoint));
-    world.install(&mut app);
-    app
+    world.install(&mut app)?;
+    Ok(app)
 }
 
 fn photograph(flags: &Flags, world: ChosenWorld, path: &Path, started: Instant) -> Result<(), String> {
-    let mut app = build_scene(capture::plugins(), flags, world);
+    let mut app = build_scene(capture::plugins(), flags, world)?;
     capture::save_png(&mut app, path)?;
     let stats: WorldStats = app.world_mut().run_system_cached(measure).map_err(|error| error.to_string())?;
     let report = serde_json::json!({
@@ -113,7 +113,7 @@ fn fly_around(flags: &Flags, world: ChosenWorld) -> Result<(), String> {
     let window = Window { title: "bevy_strata: explore".to_owned(), ..default() };
     let plugins =
         DefaultPlugins.set(task_pools_for_terrain()).set(WindowPlugin { primary_window: Some(window), ..default() });
-    let mut app = build_scene(plugins, flags, world);
+    let mut app = build_scene(plugins, flags, world)?;
     app.add_plugins((fly::FlyCameraPlugin, overlay::OverlayPlugin)).add_systems(Update, turn_clock);
     if let Some(path) = flags.world.settings.clone() {
         app.add_systems(Update, follow_settings(path).run_if(on_real_timer(Duration::from_millis(500))));

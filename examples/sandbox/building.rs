@@ -9,7 +9,7 @@ use crate::{
 use bevy::{input::mouse::AccumulatedMouseScroll, prelude::*, window::CursorOptions};
 use bevy_strata::{access::RayHit, prelude::*};
 
-pub const HOTBAR: [(KeyCode, &str); 9] = [
+pub const HOTBAR: [(KeyCode, &str); 10] = [
     (KeyCode::Digit1, "planks"),
     (KeyCode::Digit2, "bricks"),
     (KeyCode::Digit3, "log"),
@@ -19,6 +19,7 @@ pub const HOTBAR: [(KeyCode, &str); 9] = [
     (KeyCode::Digit7, "glass"),
     (KeyCode::Digit8, "torch"),
     (KeyCode::Digit9, "water"),
+    (KeyCode::Digit0, "sand"),
 ];
 
 /// An index into [`HOTBAR`].

@@ -18,7 +18,7 @@ Space, Shift   jump or rise, sink
 F              fly
 Left click, Q  break
 Right click, E place
-1-9, wheel     choose a block
+1-0, wheel     choose a block
 B              throw a box
 X              blow a crater
 Ctrl+Z, Ctrl+Y undo, redo

@@ -11,7 +11,7 @@ mod undo;
 mod view;
 
 use bevy::prelude::*;
-use bevy_strata::{bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget};
+use bevy_strata::{bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, simulation::VoxelSimulationPlugins};
 use clap::Parser;
 use sky::{SkyPlugin, TimeOfDay};
 use std::{path::PathBuf, time::Duration};
@@ -57,7 +57,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .insert_resource(TimeOfDay(15.0))
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
-        .add_plugins(undo::plugin)
+        .add_plugins((VoxelSimulationPlugins, undo::plugin))
         .add_systems(Update, (pass_time, scale_streaming_to_frame, remove_fallen))
         .run())
 }

@@ -97,6 +97,41 @@ fn each_set_or_fill_is_one_step_to_undo_and_redo() {
 }
 
 #[test]
+fn time_passes_only_by_ticks_and_goes_on_after_a_restart() {
+    let folder = tempdir().unwrap();
+    let [save, blocks, later] = ["world.strata", "a.blocks.ron", "b.blocks.ron"].map(|name| folder.path().join(name));
+    fs::write(&blocks, r#"(blocks: [(name: "ash")])"#).unwrap();
+    fs::write(&later, r#"(blocks: [(name: "ash", falls: true)])"#).unwrap();
+    let flags = [("--save", &*save), ("--blocks", &blocks), ("--blocks", &later)];
+    expect(
+        &flags,
+        &[
+            ("fill -12 115 -12 12 115 12 stone", "ok"),
+            ("set 0 116 0 water", "ok"),
+            ("set 10 125 10 ash", "ok"),
+            ("tick 100 500 500 8", "ok"),
+            ("get 1 116 0", "air * * *"),
+            ("tick 7 0 0 16", "ok"),
+            ("get 1 116 0", "flowing_water[level=1] * * *"),
+            ("get 10 122 10", "ash * * *"),
+        ],
+    );
+    expect(
+        &flags,
+        &[
+            ("tick 2 0 0 16", "ok"),
+            ("get 2 116 0", "air * * *"),
+            ("tick 1 0 0 16", "ok"),
+            ("get 2 116 0", "flowing_water[level=2] * * *"),
+            ("tick 30 0 0 16", "ok"),
+            ("get 10 116 10", "ash * * *"),
+        ],
+    );
+    let refused = replies(&[], &["tick -1 0 0 8", "tick 1 0 0 4000000000", "tick 1 2000000000 0 8", "tick 1000001 0 0 8"]);
+    assert!(refused.iter().all(|reply| reply.starts_with("error: ")), "{refused:?}");
+}
+
+#[test]
 fn rays_load_what_they_pass_through() {
     expect(
         &[],
