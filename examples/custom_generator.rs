@@ -11,7 +11,6 @@ use bevy_strata::{
 use fly::{FlyCamera, FlyCameraPlugin};
 
 const WATER_LEVEL: i32 = 35;
-const SKY: Color = Color::srgb(0.6, 0.78, 1.0);
 
 struct Dunes;
 
@@ -71,22 +70,18 @@ impl Generator for Dunes {
 
 fn main() {
     App::new()
-        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, FlyCameraPlugin))
+        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, VoxelSkyPlugins, FlyCameraPlugin))
         .insert_resource(VoxelSettings::default().with_view_distance(192).with_horizon_distance(1000))
         .insert_on_default_world(WorldSource::generator(Dunes))
-        .insert_resource(ClearColor(SKY))
         .add_systems(Startup, spawn_camera)
         .run();
 }
 
 fn spawn_camera(mut commands: Commands) {
-    let sun = DirectionalLight { illuminance: 3500.0, ..default() };
-    commands.spawn((sun, Transform::default().looking_to(Vec3::new(1.0, -2.0, 0.4), Vec3::Y)));
     commands.spawn((
         Camera3d::default(),
         FlyCamera::default(),
         ChunkLoader::default(),
-        DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 200.0, end: 950.0 }, ..default() },
         Transform::from_xyz(0.0, 75.0, 0.0).looking_at(Vec3::new(30.0, 50.0, -90.0), Vec3::Y),
     ));
 }

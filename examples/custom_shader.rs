@@ -4,7 +4,7 @@
 mod fly;
 
 use bevy::{pbr::MaterialExtension, prelude::*, render::render_resource::AsBindGroup, shader::ShaderRef};
-use bevy_strata::{prelude::*, render::VoxelMaterialPlugin};
+use bevy_strata::{prelude::*, render::VoxelMaterialPlugin, sky::TimeOfDay};
 
 const SHADER: &str = "shaders/wind.wgsl";
 
@@ -32,10 +32,16 @@ impl MaterialExtension for Wind {
 fn main() {
     let wind = Wind { sway: Vec4::new(0.14, 0.0, 0.08, 0.0) };
     App::new()
-        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, fly::FlyCameraPlugin))
+        .add_plugins((
+            DefaultPlugins.set(task_pools_for_terrain()),
+            VoxelPlugins,
+            VoxelSkyPlugins,
+            fly::FlyCameraPlugin,
+        ))
         .add_plugins(VoxelMaterialPlugin::new(wind).for_layers([Layer::Cutout, Layer::Translucent]))
         .insert_resource(VoxelSettings::default().with_view_distance(128))
-        .insert_resource(ClearColor(Color::srgb(0.6, 0.78, 1.0)))
+        // A low sun, whose long shadows wave with the leaves.
+        .insert_resource(TimeOfDay::at(9.0).paused())
         .add_systems(Startup, spawn_scene)
         .run();
 }
@@ -43,6 +49,4 @@ fn main() {
 fn spawn_scene(mut commands: Commands) {
     let eye = Transform::from_xyz(0.0, 84.0, 0.0).looking_at(Vec3::new(40.0, 64.0, 40.0), Vec3::Y);
     commands.spawn((Camera3d::default(), ChunkLoader::default(), fly::FlyCamera::default(), eye));
-    let sun = DirectionalLight { illuminance: 3500.0, shadow_maps_enabled: true, ..default() };
-    commands.spawn((sun, Transform::from_xyz(3.0, 2.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y)));
 }

@@ -15,8 +15,7 @@ struct Island;
 
 fn main() {
     App::new()
-        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, FlyCameraPlugin))
-        .insert_resource(ClearColor(Color::srgb(0.6, 0.78, 1.0)))
+        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, VoxelSkyPlugins, FlyCameraPlugin))
         .add_systems(Startup, (spawn_island, spawn_camera))
         .add_systems(Update, (turn_island, edit))
         .run();
@@ -49,8 +48,6 @@ fn spawn_island(mut commands: Commands) {
 fn spawn_camera(mut commands: Commands) {
     let eye = Transform::from_xyz(0.0, 102.0, 0.0).looking_at(ISLAND_CENTER, Vec3::Y);
     commands.spawn((Camera3d::default(), FlyCamera::default(), ChunkLoader::default(), eye));
-    let sun = DirectionalLight { illuminance: 3500.0, ..default() };
-    commands.spawn((sun, Transform::default().looking_to(Vec3::new(1.0, -2.0, 0.4), Vec3::Y)));
     commands.spawn(Text::new("X digs and C builds at the cross, in either world"));
     commands.spawn((Text::new("+"), Node { margin: UiRect::all(Val::Auto), ..default() }));
 }

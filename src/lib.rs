@@ -42,6 +42,7 @@ pub mod save;
 pub mod schedule;
 pub mod settings;
 pub mod simulation;
+pub mod sky;
 pub mod storage;
 pub mod store;
 pub mod streaming;
@@ -57,7 +58,7 @@ use bevy::app::{PluginGroup, PluginGroupBuilder};
 /// What most games need.
 pub mod prelude {
     #[cfg(feature = "render")]
-    pub use crate::render::{VoxelLighting, VoxelLit};
+    pub use crate::{render::{VoxelLighting, VoxelLit}, sky::VoxelSkyPlugins};
     pub use crate::{
         VoxelPlugins,
         access::{AccessError, AreaChanged, BlockChanged, EditVoxels, RayResult, ReadVoxels, Voxels, VoxelsMut},

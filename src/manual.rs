@@ -17,6 +17,7 @@ macro_rules! links {
 [saves]: ../saves/index.html
 [settings]: ../settings/index.html
 [simulation]: ../simulation/index.html
+[sky]: ../sky/index.html
 [streaming]: ../streaming/index.html
 [troubleshooting]: ../troubleshooting/index.html
 [tutorial]: ../tutorial/index.html
@@ -89,6 +90,11 @@ pub mod settings {}
 #[doc = links!()]
 #[doc = include_str!("../docs/simulation.md")]
 pub mod simulation {}
+
+#[cfg(feature = "render")]
+#[doc = links!()]
+#[doc = include_str!("../docs/sky.md")]
+pub mod sky {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/streaming.md")]

@@ -12,12 +12,10 @@ mod fly;
 #[path = "../common/options.rs"]
 mod options;
 mod overlay;
-#[path = "../common/sky.rs"]
-mod sky;
 mod viewpoint;
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
-use bevy_strata::{anvil::AnvilSource, prelude::*, streaming::WorldStats};
+use bevy_strata::{anvil::AnvilSource, prelude::*, sky::TimeOfDay, streaming::WorldStats};
 use clap::Parser;
 use options::{ChosenWorld, WorldOptions};
 use std::{
@@ -83,7 +81,9 @@ fn build_scene(plugins: impl PluginGroup, flags: &Flags, world: ChosenWorld) -> 
     let landmark = world.anvil.as_ref().and_then(AnvilSource::landmark);
     let viewpoint = Viewpoint { camera: flags.camera, look_at: flags.look_at, landmark };
     let mut app = App::new();
-    app.add_plugins(plugins).add_plugins((VoxelPlugins, sky::SkyPlugin, viewpoint));
+    app.add_plugins(plugins)
+        .add_plugins((VoxelPlugins, VoxelSkyPlugins, viewpoint))
+        .insert_resource(TimeOfDay::at(12.0).paused());
     world.install(&mut app)?;
     Ok(app)
 }
@@ -124,9 +124,10 @@ fn fly_around(flags: &Flags, world: ChosenWorld) -> Result<(), String> {
     }
 }
 
-fn turn_clock(keys: Res<ButtonInput<KeyCode>>, time: Res<Time>, mut hour: ResMut<sky::TimeOfDay>) {
+fn turn_clock(keys: Res<ButtonInput<KeyCode>>, time: Res<Time>, mut clock: ResMut<TimeOfDay>) {
     let turn = f32::from(keys.pressed(KeyCode::KeyE)) - f32::from(keys.pressed(KeyCode::KeyQ));
-    hour.0 = (hour.0 + turn * HOURS_PER_SECOND * time.delta_secs()).rem_euclid(24.0);
+    let hour = clock.hour() + turn * HOURS_PER_SECOND * time.delta_secs();
+    clock.set_hour(hour);
 }
 
 /// Polls the file instead of using `SettingsFile`, because it may lie outside the asset folder.

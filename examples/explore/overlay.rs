@@ -1,13 +1,12 @@
 //! The text on screen: statistics, controls, and a bar that shows loading.
 
-use crate::sky::TimeOfDay;
 use bevy::{
     diagnostic::{DiagnosticPath, DiagnosticsStore, FrameTimeDiagnosticsPlugin},
     input::common_conditions::input_just_pressed,
     prelude::*,
     time::common_conditions::on_real_timer,
 };
-use bevy_strata::{prelude::*, streaming::VoxelDiagnosticsPlugin};
+use bevy_strata::{prelude::*, sky::TimeOfDay, streaming::VoxelDiagnosticsPlugin};
 use std::time::Duration;
 
 const CONTROLS: &str = "Click: look around   Esc: free the mouse   WASD: move   Space, Shift: up, down\n\
@@ -77,15 +76,15 @@ fn show_loading(
 fn show_statistics(
     diagnostics: Res<DiagnosticsStore>,
     camera: Single<&Transform, With<Camera3d>>,
-    hour: Res<TimeOfDay>,
+    clock: Res<TimeOfDay>,
     mut text: Single<&mut Text, With<Statistics>>,
 ) {
     type Voxel = VoxelDiagnosticsPlugin;
     let value = |path: DiagnosticPath| diagnostics.get(&path).and_then(|found| found.smoothed()).unwrap_or(0.0);
-    let (at, minutes) = (camera.translation, (hour.0 * 60.0) as u32);
+    let at = camera.translation;
     text.0 = [
         format!("{:.0} fps, {:.1} ms on voxels", value(FrameTimeDiagnosticsPlugin::FPS), value(Voxel::UPDATE_TIME)),
-        format!("at {:.1}, {:.1}, {:.1}, time {:02}:{:02}", at.x, at.y, at.z, minutes / 60, minutes % 60),
+        format!("at {:.1}, {:.1}, {:.1}, time {}", at.x, at.y, at.z, *clock),
         format!("{:.0} chunks in {:.1} MiB", value(Voxel::CHUNKS), value(Voxel::STORAGE_BYTES) / MEBIBYTE),
         format!("{:.0} quads in {:.1} MiB", value(Voxel::QUADS), value(Voxel::QUAD_BYTES) / MEBIBYTE),
         format!(

@@ -9,8 +9,6 @@ mod exhibits;
 mod fly;
 mod landscape;
 mod plan;
-#[path = "../common/sky.rs"]
-mod sky;
 mod viewpoints;
 
 use bevy::{camera::Hdr, post_process::bloom::Bloom, prelude::*};
@@ -19,7 +17,6 @@ use clap::Parser;
 use fly::{FlyCamera, FlyCameraPlugin};
 use landscape::Landscape;
 use plan::Plan;
-use sky::SkyPlugin;
 use std::{
     error::Error,
     path::{Path, PathBuf},
@@ -62,7 +59,7 @@ fn show(folder: Option<&Path>) -> Result<AppExit, Box<dyn Error>> {
 }
 
 fn add_scene(app: &mut App) -> Result<(), Box<dyn Error>> {
-    app.add_plugins((VoxelPlugins, SkyPlugin, viewpoints::plugin));
+    app.add_plugins((VoxelPlugins, VoxelSkyPlugins, viewpoints::plugin));
     let registry = app.world().resource::<BlockRegistry>();
     let mut plan = Plan::default();
     exhibits::every_block(&mut plan, registry);

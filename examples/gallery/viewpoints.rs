@@ -1,7 +1,7 @@
 //! The places and hours from which the scene is shown.
 
-use crate::sky::TimeOfDay;
 use bevy::prelude::*;
+use bevy_strata::sky::TimeOfDay;
 
 pub struct Viewpoint {
     pub name: &'static str,
@@ -44,10 +44,10 @@ pub fn menu(app: &mut App) {
     app.add_systems(Startup, spawn_menu).add_systems(Update, choose.before(jump));
 }
 
-fn jump(current: Res<Current>, mut camera: Single<&mut Transform, With<Camera3d>>, mut hour: ResMut<TimeOfDay>) {
+fn jump(current: Res<Current>, mut camera: Single<&mut Transform, With<Camera3d>>, mut clock: ResMut<TimeOfDay>) {
     let viewpoint = &VIEWPOINTS[current.0];
     **camera = viewpoint.transform();
-    hour.0 = viewpoint.hour;
+    *clock = TimeOfDay::at(viewpoint.hour).paused();
 }
 
 fn choose(keys: Res<ButtonInput<KeyCode>>, mut current: ResMut<Current>) {

@@ -5,10 +5,9 @@ use crate::{
     aim::Target,
     building::{HOTBAR, Selected},
     player::{HALF_SIZE, Player},
-    sky::TimeOfDay,
 };
 use bevy::prelude::*;
-use bevy_strata::{physics::WaitingForGround, prelude::*};
+use bevy_strata::{physics::WaitingForGround, prelude::*, sky::TimeOfDay};
 
 const CONTROLS: &str = "\
 Click          take the mouse (Esc frees it)
@@ -76,7 +75,7 @@ fn spawn(mut commands: Commands) {
                 Slot(index),
                 Node { padding: px(8).all(), border: px(2).all(), ..default() },
                 BackgroundColor(SHADE),
-                children![label(format!("{} {name}", index + 1))],
+                children![label(format!("{} {name}", (index + 1) % 10))],
             ));
         }
     });
@@ -85,16 +84,15 @@ fn spawn(mut commands: Commands) {
 fn show_status(
     mut line: Single<&mut Text, With<StatusLine>>,
     player: Single<(&Player, &Transform, Has<WaitingForGround>)>,
-    hour: Res<TimeOfDay>,
+    clock: Res<TimeOfDay>,
     target: Res<Target>,
     registry: Res<BlockRegistry>,
 ) {
     let (player, transform, is_held) = *player;
     let Vec3 { x, y, z } = transform.translation - Vec3::Y * HALF_SIZE.y;
     let mode = if is_held { "Waiting for ground".to_owned() } else { format!("{:?}", player.mode) };
-    let clock = format!("{:02}:{:02}", hour.0 as u32, (hour.0.fract() * 60.0) as u32);
     let aim = target.within_reach().map(|hit| format!(" | {} at {}", registry.info(hit.block).state(), hit.pos));
-    line.0 = format!("{x:.1} {y:.1} {z:.1} | {mode} | {clock}{}", aim.unwrap_or_default());
+    line.0 = format!("{x:.1} {y:.1} {z:.1} | {mode} | {}{}", *clock, aim.unwrap_or_default());
 }
 
 fn show_selection(mut slots: Query<(&Slot, &mut BorderColor)>, selected: Res<Selected>) {

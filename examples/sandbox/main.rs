@@ -4,22 +4,20 @@ mod aim;
 mod building;
 mod hud;
 mod player;
-#[path = "../common/sky.rs"]
-mod sky;
 mod toys;
 mod undo;
 mod view;
 
 use bevy::prelude::*;
-use bevy_strata::{bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, simulation::VoxelSimulationPlugins};
+use bevy_strata::{bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, simulation::VoxelSimulationPlugins, sky::TimeOfDay};
 use clap::Parser;
-use sky::{SkyPlugin, TimeOfDay};
 use std::{path::PathBuf, time::Duration};
 
 const STEP_SECONDS: f32 = 1.0 / 60.0;
 /// After a longer frame the game slows down, rather than piling up physics steps.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
-const SECONDS_PER_HOUR: f32 = 45.0;
+const DAY: Duration = Duration::from_secs(18 * 60);
+const HURRIED_DAY: Duration = Duration::from_secs(12);
 
 /// A small first-person game. The controls are on screen.
 #[derive(Parser)]
@@ -46,7 +44,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
     };
     let store = WorldStore::open(options.save)?;
     Ok(App::new()
-        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, SkyPlugin))
+        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, VoxelSkyPlugins))
         .insert_resource(settings)
         .insert_on_default_world(store)
         // Fixed steps make a jump as high at 3 frames a second as at 300.
@@ -54,11 +52,11 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .insert_resource(Time::<Fixed>::from_seconds(STEP_SECONDS.into()))
         .insert_resource(Time::<Virtual>::from_max_delta(LONGEST_FRAME))
         .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
-        .insert_resource(TimeOfDay(15.0))
+        .insert_resource(TimeOfDay::at(15.0))
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
         .add_plugins((VoxelSimulationPlugins, undo::plugin))
-        .add_systems(Update, (pass_time, scale_streaming_to_frame, remove_fallen))
+        .add_systems(Update, (hurry_the_sun, scale_streaming_to_frame, remove_fallen))
         .run())
 }
 
@@ -81,9 +79,8 @@ fn key_axis(keys: &ButtonInput<KeyCode>, negative: KeyCode, positive: KeyCode) -
     f32::from(held(keys, positive)) - f32::from(held(keys, negative))
 }
 
-fn pass_time(time: Res<Time>, keys: Res<ButtonInput<KeyCode>>, mut hour: ResMut<TimeOfDay>) {
-    let hours_per_second = if held(&keys, KeyCode::KeyT) { 2.0 } else { 1.0 / SECONDS_PER_HOUR };
-    hour.0 = (hour.0 + hours_per_second * time.delta_secs()) % 24.0;
+fn hurry_the_sun(keys: Res<ButtonInput<KeyCode>>, mut time: ResMut<TimeOfDay>) {
+    time.set_day_length(if held(&keys, KeyCode::KeyT) { HURRIED_DAY } else { DAY });
 }
 
 /// A budget fixed for fast frames would starve loading on a slow machine.

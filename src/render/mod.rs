@@ -18,6 +18,7 @@ mod mipmaps;
 mod pool;
 mod probe;
 mod residents;
+mod sky_colors;
 mod sorting;
 mod stats;
 mod tables;
@@ -32,6 +33,7 @@ pub use lighting::VoxelLighting;
 pub use lit::VoxelLit;
 pub use material::VoxelMaterial;
 pub use pool::QuadPool;
+pub use sky_colors::VoxelSkyColors;
 pub use stats::{DrawStats, ViewStats};
 pub use textures::VoxelTextures;
 
@@ -76,9 +78,11 @@ struct HasRenderer;
 impl Plugin for VoxelRenderPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<VoxelLighting>()
+            .init_resource::<VoxelSkyColors>()
             .init_resource::<VoxelTextures>()
             .init_resource::<DrawStats>()
             .register_type::<VoxelLighting>()
+            .register_type::<VoxelSkyColors>()
             .register_type::<VoxelLit>()
             .register_type::<NoCaveCulling>()
             .register_type::<TerrainDraw>();

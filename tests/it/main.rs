@@ -45,6 +45,7 @@ mod revisions;
 mod saves;
 mod scheduling;
 mod simulation;
+mod sky;
 mod soak;
 mod stalls;
 mod streaming;

@@ -18,6 +18,7 @@ mod interpolation;
 mod landscape;
 mod light;
 mod shapes;
+mod sky;
 mod submission;
 mod texture_files;
 mod textures;
