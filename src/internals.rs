@@ -3,7 +3,7 @@
 use crate::{
     access::Snapshot,
     block::{Block, BlockInfo, BlockRegistry, Tables},
-    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos},
+    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TilePos},
     generation::{ColumnBuilder, SourceContext, WorldSource},
     light::{first_light, join_new_borders, relight},
     meshing::{FaceConnectivity, Mesher, Quality, TerrainMesh},
@@ -74,6 +74,14 @@ impl Volume {
             blocks: BlockTile::from_fn(|cell| block_at(origin.tile().block(cell))),
             ..Tile::outside(true)
         })
+    }
+
+    /// The blocks around `area`, with `columns` and their light in place of its own.
+    pub fn with_columns(&self, columns: &Columns, area: BlockBox) -> Self {
+        let tile_at =
+            |pos: TilePos| if area.contains(pos.origin()) { columns.tile(pos.origin()) } else { self.grid.tile(pos) };
+        let grid = TileGrid::gather(area.grown(1), |pos| Some(tile_at(pos).clone())).expect("no tile is missing");
+        Self { grid, tables: self.tables.clone() }
     }
 
     fn from_tiles(area: BlockBox, registry: &BlockRegistry, tile_at: impl Fn(BlockPos) -> Tile) -> Self {

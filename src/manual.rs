@@ -10,6 +10,7 @@ macro_rules! links {
 [editing]: ../editing/index.html
 [generation]: ../generation/index.html
 [horizon]: ../horizon/index.html
+[light]: ../light/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [rendering]: ../rendering/index.html
@@ -59,6 +60,10 @@ pub mod generation {}
 #[doc = links!()]
 #[doc = include_str!("../docs/horizon.md")]
 pub mod horizon {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/light.md")]
+pub mod light {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/performance.md")]

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 const USAGES: &[(&str, &str)] = &[
     ("get X Y Z", "STATE BIOME SKY_LIGHT BLOCK_LIGHT"),
+    ("light X Y Z", "SKY RED GREEN BLUE"),
     ("set X Y Z STATE", "ok"),
     ("fill X0 Y0 Z0 X1 Y1 Z1 STATE", "ok"),
     ("undo", "ok, once the last set or fill is taken back"),
@@ -21,6 +22,7 @@ const USAGES: &[(&str, &str)] = &[
 /// One line of input.
 pub enum Command<'a> {
     Get(BlockPos),
+    Light(BlockPos),
     Set(BlockPos, &'a str),
     Fill(BlockBox, &'a str),
     Undo,
@@ -46,6 +48,7 @@ impl<'a> Command<'a> {
         Ok(Some(match words[..] {
             [] => return Ok(None),
             ["get", x, y, z] => Self::Get(block_pos(x, y, z)?),
+            ["light", x, y, z] => Self::Light(block_pos(x, y, z)?),
             ["set", x, y, z, state] => Self::Set(block_pos(x, y, z)?, state),
             ["fill", x0, y0, z0, x1, y1, z1, state] => {
                 Self::Fill(BlockBox::new(block_pos(x0, y0, z0)?, block_pos(x1, y1, z1)?), state)
@@ -73,6 +76,7 @@ impl<'a> Command<'a> {
     pub fn run(self, server: &mut Server) -> Outcome<String> {
         match self {
             Self::Get(pos) => describe(server, pos),
+            Self::Light(pos) => describe_light(server, pos),
             Self::Set(pos, state) => edit(server, pos.into(), state, |voxels, block| voxels.set(pos, block).map(drop)),
             Self::Fill(area, state) => edit(server, area, state, |voxels, block| voxels.fill(area, block).map(drop)),
             Self::Undo => server.replay(UndoHistory::undo).map(|()| "ok".to_owned()),
@@ -95,6 +99,12 @@ fn describe(server: &mut Server, pos: BlockPos) -> Outcome<String> {
     })
 }
 
+fn describe_light(server: &mut Server, pos: BlockPos) -> Outcome<String> {
+    server.load(pos.into())?;
+    let light = server.voxels(|voxels| voxels.light(pos))?;
+    Ok(format!("{} {} {} {}", light.sky(), light.red(), light.green(), light.blue()))
+}
+
 fn edit(
     server: &mut Server,
     area: BlockBox,
@@ -109,7 +119,8 @@ fn edit(
 }
 
 fn misuse(name: &str) -> String {
-    let names: Vec<_> = USAGES.iter().map(|&(usage, _)| usage.split_once(' ').map_or(usage, |(name, _)| name)).collect();
+    let names: Vec<_> =
+        USAGES.iter().map(|&(usage, _)| usage.split_once(' ').map_or(usage, |(name, _)| name)).collect();
     match names.iter().position(|&known| known == name) {
         Some(index) => format!("usage: {}", USAGES[index].0),
         None => format!("`{name:.40}` is not a command; the commands are {}", names.join(", ")),

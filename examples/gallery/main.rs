@@ -4,6 +4,7 @@
 mod capture;
 mod cave;
 mod cottage;
+mod crypt;
 mod exhibits;
 #[path = "../common/fly.rs"]
 mod fly;
@@ -67,6 +68,7 @@ fn add_scene(app: &mut App) -> Result<(), Box<dyn Error>> {
     exhibits::glass_in_water(&mut plan, registry)?;
     cottage::build(&mut plan);
     cave::dig(&mut plan);
+    crypt::build(&mut plan);
     let landscape = Landscape::new(plan.by_column(registry)?);
     app.insert_resource(
         VoxelSettings::default().with_chunk_size(32, 128).with_view_distance(160).with_horizon_distance(1024),

@@ -11,7 +11,7 @@ pub struct Viewpoint {
     target: Vec3,
 }
 
-pub const VIEWPOINTS: [Viewpoint; 7] = [
+pub const VIEWPOINTS: [Viewpoint; 8] = [
     Viewpoint::new("sunset", KeyCode::Digit1, 17.55, vec3(1.0, 36.0, -9.0), vec3(-17.0, 36.8, 11.0)),
     Viewpoint::new("cottage", KeyCode::Digit2, 7.7, vec3(-1.0, 38.5, -4.0), vec3(-14.0, 35.5, 10.0)),
     Viewpoint::new("blocks", KeyCode::Digit3, 13.0, vec3(40.5, 44.5, 4.5), vec3(40.5, 36.0, -12.5)),
@@ -19,6 +19,7 @@ pub const VIEWPOINTS: [Viewpoint; 7] = [
     Viewpoint::new("glass", KeyCode::Digit5, 12.0, vec3(-2.5, 36.5, -3.0), vec3(-7.5, 31.5, -11.5)),
     Viewpoint::new("underwater", KeyCode::Digit6, 12.0, vec3(-3.0, 29.5, -4.5), vec3(-7.5, 30.0, -11.5)),
     Viewpoint::new("cave", KeyCode::Digit7, 0.0, vec3(11.0, 13.5, 46.0), vec3(-6.0, 13.0, 44.5)),
+    Viewpoint::new("crypt", KeyCode::Digit8, 0.0, vec3(42.5, 15.5, 60.5), vec3(42.5, 12.0, 45.0)),
 ];
 
 /// An index into [`VIEWPOINTS`]. The camera goes there whenever it is set.

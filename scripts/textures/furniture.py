@@ -1,6 +1,6 @@
 """Solid blocks with a drawn face."""
 
-from .canvas import Pixels, palette, sprite
+from .canvas import Palette, Pixels, palette, sprite
 from .wood import TIMBER
 
 IRON = palette("2c2a35 454552 666876 9497a2 c9ccd0")
@@ -9,7 +9,7 @@ CHEST = palette("4f2f20 734425 8f592b a56b32 bb813e")
 FLAME = palette("c9451f ef7d22 fbb03b ffdc6e fff8cc")
 
 
-def lamp() -> Pixels:
+def framed_light(frame: Palette, glow: Palette) -> Pixels:
     return sprite(
         """
         2333333333333332
@@ -29,9 +29,25 @@ def lamp() -> Pixels:
         3411111111111141
         2000000000000000
     """,
-        palette("43291f 6b4126 8a562c 966234 e0b050"),
-        FLAME,
+        frame,
+        glow,
     )
+
+
+def lamp() -> Pixels:
+    return framed_light(palette("43291f 6b4126 8a562c 966234 e0b050"), FLAME)
+
+
+def red_lamp() -> Pixels:
+    return framed_light(IRON, palette("700c14 a8121c e0201f ff4a3a ff9c88"))
+
+
+def green_lamp() -> Pixels:
+    return framed_light(IRON, palette("0a5220 0f8228 1cb832 46e84e b0ffa4"))
+
+
+def blue_lamp() -> Pixels:
+    return framed_light(IRON, palette("101e78 1630b4 2050ec 4684ff a4ccff"))
 
 
 def chest_side() -> Pixels:
@@ -165,4 +181,14 @@ def workbench_top() -> Pixels:
     )
 
 
-TEXTURES = (lamp, chest_side, chest_top, bookshelf, furnace_front, workbench_top)
+TEXTURES = (
+    lamp,
+    red_lamp,
+    green_lamp,
+    blue_lamp,
+    chest_side,
+    chest_top,
+    bookshelf,
+    furnace_front,
+    workbench_top,
+)

@@ -26,6 +26,16 @@ def stained_glass() -> Pixels:
     return pane(palette("e6e6e682 f6f6f6a5 ffffffc8 c6c6c6e6 f0f0f0e6"))
 
 
+def leaded_glass() -> Pixels:
+    """A diamond and four corners, set in dark lead."""
+    from_centre = abs(2 * X - SIZE + 1) + abs(2 * Y - SIZE + 1)
+    tones = flat(0)
+    tones[from_centre < SIZE - 2] = 1
+    stamp(tones, "..2 .2. 2..", [(5, 5)])
+    tones[(from_centre == SIZE - 2) | (ring() == 0)] = 3
+    return paint(tones, palette("d2d2d296 f4f4f48c ffffffc8 484848f0"))
+
+
 def ice() -> Pixels:
     tones = flat(1)
     tones[((X + Y) % SIZE < 3) | ((X + Y) % SIZE == 9)] = 2
@@ -35,4 +45,4 @@ def ice() -> Pixels:
     return paint(tones, palette("9cc6f0be abd3f6ba b9defabe e6f6ffd0"))
 
 
-TEXTURES = (glass, red_glass, stained_glass, ice)
+TEXTURES = (glass, red_glass, stained_glass, leaded_glass, ice)

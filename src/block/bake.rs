@@ -1,8 +1,8 @@
 //! Turns a state's style into what light, meshing and physics read.
 
 use super::{
-    Behavior, BlockInfo, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox, StateName, Tables,
-    Traits,
+    Behavior, BlockInfo, ColorLevels, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox,
+    StateName, Tables, Traits,
     catalog::Catalog,
     definition::Style,
     draft::Draft,
@@ -84,7 +84,7 @@ impl Baker<'_> {
             model: is_model,
             covers: has_cover && layer == Layer::Opaque,
             shaped: has_cover && model.blocks_light,
-            emission: style.emission.map_or(0, |level| level.0 as u8),
+            emission: style.emission.unwrap_or_default().brightest(),
             opacity: style.opacity.map_or(if opaque_cube { 15 } else { 0 }, |level| level.0 as u8),
             ..Traits::default()
         };
@@ -100,6 +100,10 @@ impl Baker<'_> {
             };
             traits.opacity = traits.opacity.max(self.catalog.fluid(name).map_or(0, |fluid| fluid.opacity.0 as u8));
         }
+        let losses = style.filter.unwrap_or_default().levels().map(|loss| loss.max(traits.opacity));
+        traits.emissions = ColorLevels::new(traits.emission, style.emission.unwrap_or_default().levels());
+        traits.opacities = ColorLevels::new(traits.opacity, losses);
+        traits.colors_light = !traits.emissions.is_white() || !traits.opacities.is_white();
         let mut tags = style.tags;
         tags.sort_unstable();
         tags.dedup();
@@ -185,7 +189,7 @@ impl Baker<'_> {
                 | (FaceDef::TWO_SIDED * u32::from(panel.two_sided))
                 | (FaceDef::PLANT * u32::from(panel.is_cross)),
             edge_v: panel.edges[1].into(),
-            emission: style.emission.map_or(0.0, |level| level.0 as f32 / 15.0),
+            emission: f32::from(style.emission.unwrap_or_default().brightest()) / 15.0,
             uv_edges: panel.uv_edges.map(Into::into),
             uv_origin: panel.uv_origin.into(),
             padding: [0.0; 2],

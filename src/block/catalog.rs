@@ -5,7 +5,7 @@ use super::{
     claims::{Claims, Entry, Rank, RuleIndex},
     definition::{BiomeColors, Fluid, Style, Styled, TextureOptions},
     model::Model,
-    values::Whole,
+    values::Rgb,
 };
 use bevy::platform::collections::HashMap;
 use std::{
@@ -138,7 +138,7 @@ impl Catalog {
     }
 
     /// A fluid glows as much as the block of the same name.
-    pub fn glow(&self, fluid: &str) -> Option<Whole> {
+    pub fn glow(&self, fluid: &str) -> Option<Rgb> {
         self.block(fluid).and_then(|block| block.emission)
     }
 

@@ -5,7 +5,7 @@ use super::{
     catalog::{Catalog, MAX_STATES, Section, Swap},
     definition::{Style, Styled},
     state::is_word,
-    values::Whole,
+    values::{Rgb, Whole},
 };
 use crate::coords::Face;
 use bevy::platform::collections::HashSet;
@@ -89,7 +89,8 @@ impl Catalog {
         let mut style = Style::default();
         styled.apply_to(&mut style);
         self.check_behavior(&style, owner)?;
-        check_level("emission", style.emission)?;
+        check_rgb("emission", style.emission)?;
+        check_rgb("filter", style.filter)?;
         check_level("opacity", style.opacity)?;
         require(style.friction.is_none_or(|f| f.is_finite() && f >= 0.0), "`friction` must be 0 or more")?;
         if let Some(name) = style.model.filter(|name| name != "cube" && name != "none" && self.model(name).is_none()) {
@@ -115,6 +116,10 @@ pub(super) fn require(holds: bool, problem: &str) -> Result<(), String> {
 
 pub(super) fn check_level(field: &str, level: Option<Whole>) -> Result<(), String> {
     level.map_or(Ok(()), |level| check_range(field, level, 0..=15))
+}
+
+fn check_rgb(field: &str, levels: Option<Rgb>) -> Result<(), String> {
+    levels.into_iter().flat_map(|levels| levels.0).try_for_each(|level| check_level(field, Some(level)))
 }
 
 pub(super) fn check_range(field: &str, Whole(value): Whole, range: RangeInclusive<i64>) -> Result<(), String> {

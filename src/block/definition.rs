@@ -7,7 +7,7 @@ use super::{
     outline::Outline,
     rule::Selector,
     state::Condition,
-    values::{Hex, Whole},
+    values::{Hex, Rgb, Whole},
 };
 use crate::settings::text;
 use bevy::prelude::*;
@@ -124,7 +124,7 @@ pub enum InnerFaces {
 macro_rules! with_style {
     ($($(#[$meta:meta])* $vis:vis struct $name:ident { $($own:ident: $own_type:ty),* })*) => {$(
         with_style!(@one $(#[$meta])* $vis $name { $($own: $own_type),* }
-            model: String, texture: Textures, color: Hex, layer: Layer, emission: Whole, opacity: Whole,
+            model: String, texture: Textures, color: Hex, layer: Layer, emission: Rgb, opacity: Whole, filter: Rgb,
             fluid: String, joins: String, inner_faces: InnerFaces, collides: bool, friction: f32,
             falls: bool, fragile: bool, opens: bool, needs: Vec<Support>, spreads: Spreading, grows: Growth);
     )*};
@@ -203,9 +203,20 @@ impl BlockDefinition {
         Self { layer: Some(layer), ..self }
     }
 
-    /// Sets the light given off, from 0 to 15.
+    /// Sets the white light given off, from 0 to 15.
     pub fn emission(self, level: u8) -> Self {
-        Self { emission: Some(Whole(level.into())), ..self }
+        self.emission_rgb([level; 3])
+    }
+
+    /// Sets the red, green and blue light given off, each from 0 to 15. In a file this is `emission` too.
+    pub fn emission_rgb(self, levels: [u8; 3]) -> Self {
+        Self { emission: Some(Rgb::new(levels)), ..self }
+    }
+
+    /// Sets the red, green and blue block light lost on entering the block, where that is more than its opacity.
+    /// Each is from 0 to 15, so `[0, 15, 15]` lets only red through.
+    pub fn filter(self, losses: [u8; 3]) -> Self {
+        Self { filter: Some(Rgb::new(losses)), ..self }
     }
 
     /// Sets the light lost on entering the block, from 0 to 15.

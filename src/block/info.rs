@@ -1,6 +1,6 @@
 //! What is known about one block state.
 
-use super::{Behavior, FaceCover, Flow, Layer, ShapeBox, data::RawFields};
+use super::{Behavior, ColorLevels, FaceCover, Flow, Layer, ShapeBox, data::RawFields};
 use crate::coords::Face;
 use bevy::math::{Vec2, bounding::Aabb3d};
 use core::str::FromStr;
@@ -79,8 +79,15 @@ pub(crate) struct Traits {
     pub covers: bool,
     /// Its shape can close a move of light.
     pub shaped: bool,
+    /// That of its brightest colour.
     pub emission: u8,
+    /// Without its filter.
     pub opacity: u8,
+    /// The two above, each with its level for every colour.
+    pub emissions: ColorLevels,
+    pub opacities: ColorLevels,
+    /// It gives light that is not white, or has a filter.
+    pub colors_light: bool,
     /// Index into the fluid table, plus one.
     pub fluid: u8,
     /// Eighths of a block from the cell's top to the fluid's surface.
@@ -90,7 +97,8 @@ pub(crate) struct Traits {
 impl BlockInfo {
     /// Whether the two give and stop light alike.
     pub(crate) fn lights_like(&self, other: &Self) -> bool {
-        (self.emission(), self.opacity(), self.is_air()) == (other.emission(), other.opacity(), other.is_air())
+        let optics = |info: &Self| (info.traits.emissions, info.traits.opacities, info.is_air());
+        optics(self) == optics(other)
             && Face::ALL.into_iter().all(|face| self.light_cover(face) == other.light_cover(face))
     }
 
@@ -141,14 +149,24 @@ impl BlockInfo {
         self.layer
     }
 
-    /// The light it gives off, from 0 to 15.
+    /// The light it gives off, from 0 to 15. Of coloured light, the brightest channel.
     pub fn emission(&self) -> u8 {
         self.traits.emission
+    }
+
+    /// The red, green and blue light it gives off, each from 0 to 15.
+    pub fn emission_rgb(&self) -> [u8; 3] {
+        self.traits.emissions.rgb()
     }
 
     /// The light lost on entering it, from 0 to 15.
     pub fn opacity(&self) -> u8 {
         self.traits.opacity
+    }
+
+    /// The red, green and blue block light lost on entering it: its opacity or its filter, whichever is more.
+    pub fn opacity_rgb(&self) -> [u8; 3] {
+        self.traits.opacities.rgb()
     }
 
     /// Whether it has neither a shape nor a fluid.

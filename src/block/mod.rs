@@ -16,6 +16,7 @@ mod error;
 mod faces;
 mod filter;
 mod info;
+mod levels;
 mod model;
 mod names;
 mod outline;
@@ -44,6 +45,7 @@ pub use textures::Textures;
 
 pub(crate) use definition::Tint;
 pub(crate) use info::{Form, Inner, ModelFace, Traits};
+pub(crate) use levels::ColorLevels;
 pub(crate) use shape::{FaceCover, ShapeBox};
 pub(crate) use state::StateName;
 pub(crate) use tables::{FaceDef, Tables};

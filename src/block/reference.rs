@@ -141,7 +141,8 @@ fn assert_same(registry: &BlockRegistry, twin: &Twin, context: &str) {
 
 fn assert_revisions_follow(before: &Tables, after: &Tables, context: &str) {
     let light = |info: &BlockInfo| {
-        (info.emission(), info.opacity(), info.is_air(), Face::ALL.map(|face| info.light_cover(face)))
+        let levels = (info.emission_rgb(), info.opacity(), info.opacity_rgb());
+        (levels, info.is_air(), Face::ALL.map(|face| info.light_cover(face)))
     };
     let pairs = || before.states.iter().zip(&after.states);
     let light_changed = pairs().any(|(was, is)| light(was) != light(is));

@@ -16,6 +16,39 @@ impl<'de> Deserialize<'de> for Whole {
     }
 }
 
+/// The levels of red, green and blue light. One number stands for all three.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Rgb(pub [Whole; 3]);
+
+impl Rgb {
+    pub fn new(levels: [u8; 3]) -> Self {
+        Self(levels.map(|level| Whole(level.into())))
+    }
+
+    /// They must have been checked.
+    pub fn levels(self) -> [u8; 3] {
+        self.0.map(|level| level.0 as u8)
+    }
+
+    pub fn brightest(self) -> u8 {
+        self.levels().into_iter().fold(0, u8::max)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rgb {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let whole = |value: &ron::Value| whole_number(value).map(Whole);
+        let levels: Option<Vec<Whole>> = match &ron::Value::deserialize(deserializer)? {
+            ron::Value::Seq(values) => values.iter().map(whole).collect(),
+            one => whole(one).map(|level| vec![level; 3]),
+        };
+        levels
+            .and_then(|levels| levels.try_into().ok())
+            .map(Self)
+            .ok_or_else(|| D::Error::custom("expected a whole number, or three in brackets for red, green and blue"))
+    }
+}
+
 /// `N` finite numbers, in round or square brackets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Numbers<const N: usize>(pub [f32; N]);

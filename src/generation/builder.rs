@@ -1,7 +1,7 @@
 use crate::{
     block::{Biome, Block, BlockRegistry},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, cell_offset},
-    storage::{BiomeTile, BlockTile, Channel, Column, DenseBlocks, Light, LightTile, Tile, TileLight},
+    storage::{BiomeTile, BlockTile, Column, DenseBlocks, Light, Tile, TileLight},
 };
 use core::ops::Range;
 
@@ -180,14 +180,8 @@ impl ColumnBuilder {
     pub fn fill_light(&mut self, mut light_at: impl FnMut(BlockPos) -> Light) {
         self.column.keeps_light = true;
         for (level, tile) in self.column.tiles.iter_mut().enumerate() {
-            let (origin, mut rows) = (self.pos.corner(self.floor + level as i32 * TILE), [[0; 256]; 2]);
-            for cell in 0..TILE_CELLS {
-                let light = light_at(origin + cell_offset(cell));
-                rows[Channel::Sky as usize][cell >> 4] |= u64::from(light.sky()) << (cell % 16 * 4);
-                rows[Channel::Block as usize][cell >> 4] |= u64::from(light.block()) << (cell % 16 * 4);
-            }
-            let [sky, block] = rows.map(|rows| LightTile::from_rows(&rows));
-            tile.light = TileLight::new(sky, block);
+            let origin = self.pos.corner(self.floor + level as i32 * TILE);
+            tile.light = TileLight::from_fn(|cell| light_at(origin + cell_offset(cell)));
         }
     }
 

@@ -4,6 +4,7 @@
 //! are shifts of whole layers. Moves into and out of irregular cells are followed one by one.
 
 use super::{
+    channels::MetColor,
     layer::{Moved, cells_in, is_empty},
     page::Page,
     relit::Relit,
@@ -112,7 +113,7 @@ impl<'a> AreaFlood<'a> {
 
     /// Spreads the light of the sources, and adds the tiles that got brighter to `relit`.
     #[inline(always)]
-    pub fn spread(mut self, relit: &mut Vec<Relit>) {
+    pub fn spread(mut self, relit: &mut Vec<Relit>) -> Result<(), MetColor> {
         let mut fronts = Vec::new();
         for level in (1..MAX_LIGHT).rev() {
             // The cells that got the level before this one.
@@ -127,11 +128,15 @@ impl<'a> AreaFlood<'a> {
             }
         }
         let channel = self.channel;
+        if channel == Channel::Block && self.pages.iter().any(|page| page.has_color) {
+            return Err(MetColor);
+        }
         for (page, place) in self.pages.into_iter().zip(self.places) {
             if let Some(light) = page.finish() {
                 relit.push(Relit { column: place.slot.column, tile_index: place.slot.tile_index, channel, light });
             }
         }
+        Ok(())
     }
 
     /// Offers the light of `front`, whose cells have `level`, to their neighbours.
@@ -199,7 +204,7 @@ impl<'a> AreaFlood<'a> {
     fn enter(&mut self, page: usize, cell: usize, from: Block, face: Face, level: u8) {
         let tables = self.area.tables;
         let entered = self.block(page, cell);
-        let left = level.saturating_sub(tables.traits(entered).opacity.max(1));
+        let left = level.saturating_sub(self.channel.opacity(tables.traits(entered)).max(1));
         if left > 0 && !tables.closes_light(from, face, entered) {
             self.arrivals[usize::from(left)].push(Arrival { page: page as u32, cell: cell as u16 });
         }

@@ -25,7 +25,7 @@ struct Leftover {
     cells: CellMask,
 }
 
-/// What a tile's palette says about light.
+/// What a tile's palette says about one channel.
 #[derive(Clone, Copy, Default)]
 struct Summary {
     /// The levels that its blocks give, but for the shaped ones.
@@ -33,6 +33,8 @@ struct Summary {
     /// Whether any of its blocks can weaken or stop light.
     dims: bool,
     has_irregular: bool,
+    /// Whether any of its blocks gives or filters a colour.
+    colors_light: bool,
 }
 
 /// One for each tile of a column. A world up to 512 blocks high needs no allocation.
@@ -44,48 +46,71 @@ struct LevelSet(u16);
 
 /// Lights each unlit column by itself. Those that keep their light are left alone.
 pub(crate) fn first_light(columns: &mut [(ColumnPos, Column)], tables: &Tables, has_sky: bool) {
-    thread_local!(static FLOOD: RefCell<Flood> = RefCell::default());
-    for entry in columns {
-        let (_, column) = &mut *entry;
-        if column.keeps_light {
-            continue;
-        }
-        let tiles = &mut column.tiles;
-        let summaries: Summaries = tiles.iter().map(|tile| Summary::of(tile, tables)).collect();
-        let mut shaped_in_sun = Vec::new();
-        FLOOD.with_borrow_mut(|flood| {
-            vectorized(
-                #[inline(always)]
-                |_| {
-                    flood_from_emitters(flood, tiles, &summaries, tables);
-                    if has_sky {
-                        flood_from_sky(flood, tiles, &summaries, tables, &mut shaped_in_sun);
-                    }
-                },
-            );
-        });
-        let irregular = irregular_cells(tiles, &summaries, tables);
-        if irregular.is_empty() {
-            continue;
-        }
-        let alone = core::slice::from_mut(entry);
-        for &channel in Channel::of_world(has_sky) {
-            let sunlit: &[Leftover] = if channel == Channel::Sky { &shaped_in_sun[..] } else { &[] };
-            let volume = LightVolume::new(alone, tables, channel);
-            for relit in finish_leftovers(volume, sunlit, &irregular) {
-                relit.apply(alone);
+    for entry in columns.iter_mut().filter(|(_, column)| !column.keeps_light) {
+        let summarize = |column: &Column, channel: Channel| -> Summaries {
+            column.tiles.iter().map(|tile| Summary::of(tile, channel, tables)).collect()
+        };
+        // Sky light is stopped as white light is, so the two share these.
+        let white = summarize(&entry.1, Channel::Block);
+        let has_color = white.iter().any(|summary| summary.colors_light);
+        let channels: &[Channel] = match (has_sky, has_color) {
+            (true, false) => &[Channel::Block, Channel::Sky],
+            (true, true) => &[Channel::Sky],
+            (false, false) => &[Channel::Block],
+            (false, true) => &[],
+        };
+        light_alike(entry, channels, &white, tables);
+        if has_color {
+            for color in Channel::COLORS {
+                let summaries = summarize(&entry.1, color);
+                light_alike(entry, &[color], &summaries, tables);
             }
+        }
+    }
+}
+
+/// Lights `channels`, which every block must stop alike.
+fn light_alike(entry: &mut (ColumnPos, Column), channels: &[Channel], summaries: &[Summary], tables: &Tables) {
+    thread_local!(static FLOOD: RefCell<Flood> = RefCell::default());
+    let Some(&any_channel) = channels.first() else { return };
+    let tiles = &mut entry.1.tiles;
+    let mut shaped_in_sun = Vec::new();
+    FLOOD.with_borrow_mut(|flood| {
+        vectorized(
+            #[inline(always)]
+            |_| {
+                for &channel in channels {
+                    if channel == Channel::Sky {
+                        flood_from_sky(flood, tiles, summaries, tables, &mut shaped_in_sun);
+                    } else {
+                        flood_from_emitters(flood, tiles, channel, summaries, tables);
+                    }
+                }
+            },
+        );
+    });
+    let irregular = irregular_cells(tiles, any_channel, summaries, tables);
+    if irregular.is_empty() {
+        return;
+    }
+    let alone = core::slice::from_mut(entry);
+    for &channel in channels {
+        let sunlit: &[Leftover] = if channel == Channel::Sky { &shaped_in_sun[..] } else { &[] };
+        let volume = LightVolume::new(alone, tables, channel);
+        for relit in finish_leftovers(volume, sunlit, &irregular) {
+            relit.apply(alone);
         }
     }
 }
 
 impl Summary {
     #[inline(always)]
-    fn of(tile: &Tile, tables: &Tables) -> Self {
+    fn of(tile: &Tile, channel: Channel, tables: &Tables) -> Self {
         tile.blocks.blocks().map(|block| tables.traits(block)).fold(Self::default(), |all, traits| Self {
-            emissions: all.emissions.union(LevelSet::only_if(traits.emission, !traits.shaped)),
-            dims: all.dims | (traits.opacity > 0) | traits.shaped,
-            has_irregular: all.has_irregular | is_irregular(traits),
+            emissions: all.emissions.union(LevelSet::only_if(channel.emission(traits), !traits.shaped)),
+            dims: all.dims | (channel.opacity(traits) > 0) | traits.shaped,
+            has_irregular: all.has_irregular | is_irregular(traits, channel),
+            colors_light: all.colors_light | traits.colors_light,
         })
     }
 }
@@ -121,11 +146,11 @@ impl LevelSet {
     }
 }
 
-fn irregular_cells(tiles: &[Tile], summaries: &[Summary], tables: &Tables) -> Vec<Leftover> {
+fn irregular_cells(tiles: &[Tile], channel: Channel, summaries: &[Summary], tables: &Tables) -> Vec<Leftover> {
     let mut leftovers = Vec::new();
     for (tile_index, (tile, summary)) in tiles.iter().zip(summaries).enumerate() {
         if summary.has_irregular {
-            let cells = tile.blocks.select(|block| is_irregular(tables.traits(block)));
+            let cells = tile.blocks.select(|block| is_irregular(tables.traits(block), channel));
             leftovers.push(Leftover { tile_index, cells });
         }
     }
@@ -154,12 +179,18 @@ fn finish_leftovers(mut volume: LightVolume, sunlit: &[Leftover], irregular: &[L
 }
 
 #[inline(always)]
-fn flood_from_emitters(flood: &mut Flood, tiles: &mut [Tile], summaries: &[Summary], tables: &Tables) {
+fn flood_from_emitters(
+    flood: &mut Flood,
+    tiles: &mut [Tile],
+    channel: Channel,
+    summaries: &[Summary],
+    tables: &Tables,
+) {
     let Some(highest_emitting) = summaries.iter().rposition(|summary| summary.emissions.has_light()) else { return };
     let emissions = summaries.iter().fold(LevelSet::default(), |all, summary| all.union(summary.emissions));
     // Light reaches no further than the next tile.
     let highest_reached = highest_emitting + 1;
-    flood.start(tiles.len().min(highest_reached + 1), false);
+    flood.start(tiles.len().min(highest_reached + 1), channel);
     for level in (1..=emissions.brightest()).rev() {
         flood.step(level, tiles, tables);
         if !emissions.contains(level) {
@@ -168,13 +199,14 @@ fn flood_from_emitters(flood: &mut Flood, tiles: &mut [Tile], summaries: &[Summa
         for (tile_index, summary) in summaries[..=highest_emitting].iter().enumerate() {
             if summary.emissions.contains(level) {
                 // A shaped emitter may be closed on some sides, which the flood cannot know.
-                let emits_level = |block| (tables.traits(block).emission == level) & !tables.traits(block).shaped;
+                let emits_level =
+                    |block| (channel.emission(tables.traits(block)) == level) & !tables.traits(block).shaped;
                 let emitters = tiles[tile_index].blocks.select(emits_level);
                 flood.add_sources(tile_index, &emitters, level, tiles, tables);
             }
         }
     }
-    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Block] = light);
+    flood.finish(|tile_index, light| tiles[tile_index].light.set(channel, light));
 }
 
 /// Shaped cells under the open sky go to `shaped_in_sun`, since the flood cannot tell where their light goes.
@@ -189,9 +221,9 @@ fn flood_from_sky(
     // The tiles above the highest one that dims are in full sun throughout.
     let flooded_tiles = summaries.iter().rposition(|summary| summary.dims).map_or(0, |highest| highest + 1);
     for tile in &mut tiles[flooded_tiles..] {
-        tile.light[Channel::Sky] = LightTile::Uniform(MAX_LIGHT);
+        tile.light.set(Channel::Sky, LightTile::Uniform(MAX_LIGHT));
     }
-    flood.start(flooded_tiles, true);
+    flood.start(flooded_tiles, Channel::Sky);
     let mut open_shafts = FULL_LAYER;
     // The shaped cells in the bottom layer of the tile above.
     let mut shaped_above = EMPTY_LAYER;
@@ -215,7 +247,7 @@ fn flood_from_sky(
     for level in (1..MAX_LIGHT).rev() {
         flood.step(level, tiles, tables);
     }
-    flood.finish(|tile_index, light| tiles[tile_index].light[Channel::Sky] = light);
+    flood.finish(|tile_index, light| tiles[tile_index].light.set(Channel::Sky, light));
 }
 
 /// Keeps those of the `clear` cells that the shafts `open` reach from above. Returns the shafts that go on.

@@ -10,7 +10,7 @@ use crate::{
     block::Tables,
     coords::{LAST_IN_TILE, TILE_EDGE, TILE_ROWS},
     simd::each,
-    storage::{CellMask, EMPTY_LAYER, FULL_LAYER, LayerMask, LightRows, LightTile, Tile},
+    storage::{CellMask, Channel, EMPTY_LAYER, FULL_LAYER, LayerMask, LightRows, LightTile, Tile},
 };
 
 /// Scratch space, to be reused from one column to the next.
@@ -20,6 +20,7 @@ pub(super) struct Flood {
     layers: Vec<FloodLayer>,
     /// One more than the flood covers, likewise.
     tiles: Vec<FloodTile>,
+    channel: Channel,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,9 +51,11 @@ impl FloodLayer {
 }
 
 impl Flood {
-    /// Starts over in the lowest `tile_count` tiles of a column, with or without full sky light above them.
+    /// Starts over in the lowest `tile_count` tiles of a column. Sky light is full above them.
     #[inline(always)]
-    pub fn start(&mut self, tile_count: usize, under_sky: bool) {
+    pub fn start(&mut self, tile_count: usize, channel: Channel) {
+        self.channel = channel;
+        let under_sky = channel == Channel::Sky;
         let sky_layer = tile_count * TILE_EDGE;
         self.layers.resize(self.layers.len().max(sky_layer + 1), FloodLayer::default());
         self.layers[sky_layer].front = if under_sky { FULL_LAYER } else { EMPTY_LAYER };
@@ -69,7 +72,8 @@ impl Flood {
         if was_prepared {
             return;
         }
-        let plain = column[tile_index].blocks.select(|block| is_plain(tables.traits(block)));
+        let channel = self.channel;
+        let plain = column[tile_index].blocks.select(|block| is_plain(tables.traits(block), channel));
         let layers = &mut self.layers[tile_index * TILE_EDGE..][..TILE_EDGE];
         for (layer, &plain) in layers.iter_mut().zip(plain.layers()) {
             layer.unlit = plain;

@@ -6,6 +6,7 @@
 use super::{
     area_flood::{Area, AreaFlood},
     border::{Border, Crossing},
+    channels::{MetColor, for_each_channel},
     relit::Relit,
     volume::Slot,
 };
@@ -38,21 +39,22 @@ pub(crate) fn join_new_borders(
         borders.extend([Border::East, Border::South].into_iter().filter(is_new).map(|border| (near, border)));
     }
     let mut relit = Vec::new();
-    for &channel in Channel::of_world(has_sky) {
+    for_each_channel(has_sky, |channel| {
         let mut flood = AreaFlood::new(area, channel);
         vectorized(
             #[inline(always)]
-            |_| {
+            |_| -> Result<(), MetColor> {
                 for &(near, border) in &borders {
-                    seed_border(&mut flood, area, channel, near, border);
+                    seed_border(&mut flood, area, channel, near, border)?;
                 }
+                Ok(())
             },
-        );
+        )?;
         vectorized(
             #[inline(always)]
             |_| flood.spread(&mut relit),
-        );
-    }
+        )
+    });
     relit
 }
 
@@ -60,16 +62,25 @@ pub(crate) fn join_new_borders(
 ///
 /// Every pair here holds the near side, then the far side.
 #[inline(always)]
-fn seed_border(flood: &mut AreaFlood, area: &Area, channel: Channel, near: usize, border: Border) {
+fn seed_border(
+    flood: &mut AreaFlood,
+    area: &Area,
+    channel: Channel,
+    near: usize,
+    border: Border,
+) -> Result<(), MetColor> {
     let (pos, near_column) = &area.columns[near];
-    let Some(far) = area.column_index(border.column_across(*pos)) else { return };
+    let Some(far) = area.column_index(border.column_across(*pos)) else { return Ok(()) };
     let takes_light = [area.takes_light(near), area.takes_light(far)];
     if takes_light == [false; 2] {
-        return;
+        return Ok(());
     }
     for tile_index in 0..near_column.tiles.len() {
         let slots = [Slot { column: near, tile_index }, Slot { column: far, tile_index }];
         let tiles = [area.tile(slots[0]), area.tile(slots[1])];
+        if channel == Channel::Block && (tiles[0].light.is_colored() || tiles[1].light.is_colored()) {
+            return Err(MetColor);
+        }
         border.for_each_crossing(
             [&tiles[0].light[channel], &tiles[1].light[channel]],
             #[inline(always)]
@@ -77,7 +88,7 @@ fn seed_border(flood: &mut AreaFlood, area: &Area, channel: Channel, near: usize
                 let brighter = usize::from(levels[1] > levels[0]);
                 let darker = 1 - brighter;
                 let entered = tiles[darker].blocks.get(cells[darker]);
-                let left = levels[brighter].saturating_sub(area.tables.traits(entered).opacity.max(1));
+                let left = levels[brighter].saturating_sub(channel.opacity(area.tables.traits(entered)).max(1));
                 if left <= levels[darker] || !takes_light[darker] {
                     return;
                 }
@@ -88,6 +99,7 @@ fn seed_border(flood: &mut AreaFlood, area: &Area, channel: Channel, near: usize
             },
         );
     }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -101,8 +113,11 @@ mod tests {
         for seed in 0..6 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let mut scene = Scene::random(&registry, &mut rng, true);
+            if seed < 3 {
+                scene.add_colors(&registry, &mut rng);
+            }
             first_light(&mut scene.columns, &scene.tables, true);
-            let expected = [Channel::Sky, Channel::Block].map(|channel| (channel, scene.naive_join(channel)));
+            let expected = scene.naive_joins();
             let mut order: Vec<_> = scene.columns.iter().map(|(pos, _)| *pos).collect();
             rng.shuffle(&mut order);
             for (turn, middle) in order.iter().enumerate() {
@@ -125,11 +140,14 @@ mod tests {
         for seed in 0..6 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let mut scene = Scene::random(&registry, &mut rng, true);
+            if seed < 3 {
+                scene.add_colors(&registry, &mut rng);
+            }
             first_light(&mut scene.columns, &scene.tables, true);
             for (_, column) in &mut scene.columns {
                 column.keeps_light = rng.u8(..4) == 0;
             }
-            let expected = [Channel::Sky, Channel::Block].map(|channel| (channel, scene.naive_join(channel)));
+            let expected = scene.naive_joins();
             for relit in join_light(&scene.columns, &scene.tables, true) {
                 relit.apply(&mut scene.columns);
             }

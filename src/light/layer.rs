@@ -5,7 +5,8 @@ use crate::{
     coords::{Face, LAST_IN_TILE, TILE_EDGE, cell_in_shaft},
     simd::each,
     storage::{
-        EAST_EDGE, EMPTY_LAYER, LEVEL_BITS, LayerMask, LightTile, MAX_LIGHT, WEST_EDGE, WORD_CELLS, broadcast, set_bits,
+        Channel, EAST_EDGE, EMPTY_LAYER, LEVEL_BITS, LayerMask, LightTile, MAX_LIGHT, WEST_EDGE, WORD_CELLS, broadcast,
+        set_bits,
     },
 };
 
@@ -22,14 +23,14 @@ pub(super) type LayerSet = u16;
 
 /// Whether light needs more than "costs 1" or "blocked" to describe a cell.
 #[inline(always)]
-pub(super) fn is_irregular(traits: &Traits) -> bool {
-    traits.shaped | (2..MAX_LIGHT).contains(&traits.opacity)
+pub(super) fn is_irregular(traits: &Traits, channel: Channel) -> bool {
+    traits.shaped | (2..MAX_LIGHT).contains(&channel.opacity(traits))
 }
 
 /// Whether light enters a cell from every side at a cost of 1.
 #[inline(always)]
-pub(super) fn is_plain(traits: &Traits) -> bool {
-    (traits.opacity <= 1) & !traits.shaped
+pub(super) fn is_plain(traits: &Traits, channel: Channel) -> bool {
+    (channel.opacity(traits) <= 1) & !traits.shaped
 }
 
 #[inline(always)]

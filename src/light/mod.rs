@@ -4,6 +4,7 @@
 //! 2. Block light starts in each emitter's own cell, even an opaque one.
 //! 3. Sky light is 15 from the top down to the first cell with any opacity, or the first closed face.
 //! 4. A move is closed when the two touching shapes together cover the whole side.
+//! 5. Block light follows these rules in red, green and blue. For each, a block's filter can raise its opacity.
 //!
 //! A column is first lit alone (`first`), then joined to its neighbours (`join`), and from then on
 //! updated after each small edit (`update`). After a large one it is lit from scratch (`sweep`).
@@ -11,6 +12,7 @@
 mod area_flood;
 mod background;
 mod border;
+mod channels;
 mod first;
 mod flood;
 mod join;

@@ -1,8 +1,11 @@
 //! One tile of an [`AreaFlood`](super::area_flood::AreaFlood).
 
-use super::layer::{LayerSet, LevelPlanes, is_empty, is_irregular, is_plain, layers_in, level_words};
+use super::{
+    channels::{has_color, levels_to_spread},
+    layer::{LayerSet, LevelPlanes, is_empty, is_irregular, is_plain, layers_in, level_words},
+};
 use crate::{
-    block::Tables,
+    block::{Block, Tables},
     coords::{TILE_EDGE, cell_y},
     simd::each,
     storage::{CellMask, Channel, EMPTY_LAYER, LayerMask, LightTile, Tile},
@@ -19,6 +22,8 @@ pub(super) struct Page<'a> {
     reached_layers: LayerSet,
     unpacked_layers: LayerSet,
     changed_layers: LayerSet,
+    /// See [`has_color`].
+    pub has_color: bool,
 }
 
 struct PageCells {
@@ -33,12 +38,16 @@ impl<'a> Page<'a> {
     #[inline(always)]
     pub fn new(tile: &'a Tile, channel: Channel, tables: &Tables) -> Self {
         let blocks = &tile.blocks;
-        let plain = blocks.select(|block| is_plain(tables.traits(block)));
-        let has_irregular = blocks.holds(|block| is_irregular(tables.traits(block)));
+        let plain = blocks.select(|block| is_plain(tables.traits(block), channel));
+        let irregular = |block: Block| is_irregular(tables.traits(block), channel);
+        // One look at the palette answers both questions for most tiles.
+        let is_unusual =
+            tile.light.is_colored() || blocks.holds(|block| irregular(block) | tables.traits(block).colors_light);
         Self {
-            light: &tile.light[channel],
+            light: levels_to_spread(tile, channel),
             cells: Box::new(PageCells { plain, reached: CellMask::EMPTY, levels: Default::default() }),
-            irregular: has_irregular.then(|| Box::new(blocks.select(|block| is_irregular(tables.traits(block))))),
+            irregular: (is_unusual && blocks.holds(irregular)).then(|| Box::new(blocks.select(irregular))),
+            has_color: is_unusual && has_color(tile, tables),
             reached_layers: 0,
             unpacked_layers: 0,
             changed_layers: 0,

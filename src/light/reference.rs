@@ -40,12 +40,27 @@ const BLOCKS: [&str; 19] = [
     "glowing_slab",
 ];
 
+/// What [`Scene::add_colors`] adds to them.
+const COLORED_BLOCKS: [&str; 9] = [
+    "red_lamp",
+    "green_lamp",
+    "blue_lamp",
+    "red_stained_glass",
+    "cyan_stained_glass",
+    "ember",
+    "haze",
+    "shade",
+    "violet_slab",
+];
+
 /// 4×4 columns from the origin, three tiles high.
 pub struct Scene {
     pub columns: Vec<(ColumnPos, Column)>,
     pub tables: Arc<Tables>,
     pub has_sky: bool,
     choices: Vec<Block>,
+    /// Those that are checked.
+    channels: &'static [Channel],
 }
 
 impl Scene {
@@ -53,7 +68,12 @@ impl Scene {
         let registry = BlockRegistry::default();
         let smoke = BlockDefinition::new("smoke").layer(crate::block::Layer::Translucent).opacity(4);
         let slab = BlockDefinition::new("glowing_slab").model("slab").property("type", ["bottom"]).emission(9);
-        registry.define(BlockSet::from_iter([smoke, slab])).unwrap();
+        let clear = |name: &str| BlockDefinition::new(name).layer(crate::block::Layer::Translucent);
+        let ember = clear("ember").emission_rgb([13, 7, 2]);
+        let haze = clear("haze").opacity(2).filter([0, 3, 6]);
+        let shade = clear("shade").filter([15; 3]);
+        let violet = BlockDefinition::new("violet_slab").model("slab").emission_rgb([8, 0, 12]).filter([0, 5, 0]);
+        registry.define(BlockSet::from_iter([smoke, slab, ember, haze, shade, violet])).unwrap();
         registry
     }
 
@@ -61,7 +81,7 @@ impl Scene {
         let column = Column { tiles: vec![Tile::default(); TILES_PER_COLUMN as usize], keeps_light: false };
         let columns = ColumnPos::default().square(COLUMNS_PER_EDGE).map(|pos| (pos, column.clone())).collect();
         let choices = BLOCKS.iter().filter_map(|name| registry.get(name).ok()).collect();
-        Self { columns, tables: registry.tables(), has_sky, choices }
+        Self { columns, tables: registry.tables(), has_sky, choices, channels: &[Channel::Sky, Channel::Block] }
     }
 
     pub fn random(registry: &BlockRegistry, rng: &mut Rng, has_sky: bool) -> Self {
@@ -79,6 +99,20 @@ impl Scene {
             }
         }
         scene
+    }
+
+    /// Scatters coloured lamps and filters over the western half, so that colour meets white. Edits then use them too.
+    pub fn add_colors(&mut self, registry: &BlockRegistry, rng: &mut Rng) {
+        let colored = COLORED_BLOCKS.map(|name| registry.get(name).unwrap());
+        for block in colored.repeat(3) {
+            let center = BlockPos::new(rng.i32(0..SIZE.x / 2), rng.i32(0..SIZE.y), rng.i32(0..SIZE.z));
+            let reach = if self.tables.traits(block).emission > 0 { 0 } else { rng.u32(0..4) };
+            for pos in BlockBox::around(center, reach).iter().filter(|&pos| Self::bounds().contains(pos)) {
+                self.tile_mut(pos).blocks.set(pos.cell(), block);
+            }
+        }
+        self.choices.extend(colored);
+        self.channels = &[Channel::Sky, Channel::Red, Channel::Green, Channel::Blue];
     }
 
     pub fn random_edits(&self, rng: &mut Rng) -> Vec<(BlockPos, Block)> {
@@ -147,22 +181,26 @@ impl Scene {
     }
 
     pub fn assert_light_is_right(&self, context: &str) {
-        let naive = NaiveLighting::of(self);
-        for channel in [Channel::Sky, Channel::Block] {
+        for &channel in self.channels {
+            let naive = NaiveLighting::of(self, channel);
             let sources = match channel {
                 Channel::Sky if self.has_sky => naive.sunlit_cells(),
                 Channel::Sky => VecDeque::new(),
-                Channel::Block => naive.emitters(),
+                _ => naive.emitters(),
             };
             self.assert_levels(channel, &naive.flood(sources, |_| true), context);
         }
     }
 
-    /// The level of every cell, once the light that is there has spread into the columns that take any.
-    pub fn naive_join(&self, channel: Channel) -> Vec<u8> {
+    /// For each channel, the level of every cell once its light has spread into the columns that take any.
+    pub fn naive_joins(&self) -> Vec<(Channel, Vec<u8>)> {
+        self.channels.iter().map(|&channel| (channel, self.naive_join(channel))).collect()
+    }
+
+    fn naive_join(&self, channel: Channel) -> Vec<u8> {
         let present = Self::bounds().iter().map(|pos| (pos, self.tile(pos).light[channel].get(pos.cell())));
         let takes_light = |pos: BlockPos| !self.columns[column_index(pos.column())].1.keeps_light;
-        NaiveLighting::of(self).flood(present.collect(), takes_light)
+        NaiveLighting::of(self, channel).flood(present.collect(), takes_light)
     }
 
     pub fn assert_levels(&self, channel: Channel, levels: &[u8], context: &str) {
@@ -189,13 +227,14 @@ struct NaiveLighting<'a> {
     /// By [`block_index`]. One layer of air lies above the world, and only shines straight down.
     blocks: Vec<Block>,
     tables: &'a Tables,
+    channel: Channel,
 }
 
 impl<'a> NaiveLighting<'a> {
-    fn of(scene: &'a Scene) -> Self {
+    fn of(scene: &'a Scene, channel: Channel) -> Self {
         let mut blocks: Vec<Block> = Scene::bounds().iter().map(|pos| scene.tile(pos).blocks.get(pos.cell())).collect();
         blocks.extend(vec![Block::AIR; (SIZE.x * SIZE.z) as usize]);
-        Self { blocks, tables: &scene.tables }
+        Self { blocks, tables: &scene.tables, channel }
     }
 
     fn block(&self, pos: BlockPos) -> Block {
@@ -203,7 +242,17 @@ impl<'a> NaiveLighting<'a> {
     }
 
     fn opacity(&self, pos: BlockPos) -> u8 {
-        self.tables.traits(self.block(pos)).opacity
+        let info = self.tables.info(self.block(pos));
+        self.color().map_or(info.opacity(), |color| info.opacity_rgb()[color])
+    }
+
+    fn emission(&self, pos: BlockPos) -> u8 {
+        let info = self.tables.info(self.block(pos));
+        self.color().map_or(info.emission(), |color| info.emission_rgb()[color])
+    }
+
+    fn color(&self) -> Option<usize> {
+        Channel::COLORS.iter().position(|&color| color == self.channel)
     }
 
     fn is_closed(&self, pos: BlockPos, face: Face) -> bool {
@@ -211,7 +260,7 @@ impl<'a> NaiveLighting<'a> {
     }
 
     fn emitters(&self) -> Offers {
-        Scene::bounds().iter().map(|pos| (pos, self.tables.traits(self.block(pos)).emission)).collect()
+        Scene::bounds().iter().map(|pos| (pos, self.emission(pos))).collect()
     }
 
     fn sunlit_cells(&self) -> Offers {

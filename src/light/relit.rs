@@ -18,6 +18,6 @@ pub(crate) struct Relit {
 impl Relit {
     pub fn apply(self, columns: &mut [(ColumnPos, Column)]) {
         let (_, column) = &mut columns[self.column];
-        column.tiles[self.tile_index].light[self.channel] = self.light;
+        column.tiles[self.tile_index].light.set(self.channel, self.light);
     }
 }

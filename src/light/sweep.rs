@@ -8,7 +8,7 @@ use crate::{
     block::Tables,
     coords::{BlockBox, ChunkLayout, ColumnPos, TilePos},
     journal::Change,
-    storage::{CellMask, Channel, Column, TileLight},
+    storage::{CellMask, Column, TileLight},
     world::WorldView,
 };
 use bevy::{
@@ -111,9 +111,7 @@ impl Group {
                     continue;
                 }
                 let cells = changed.entry(pos.tile(y)).or_insert(CellMask::EMPTY);
-                for channel in [Channel::Sky, Channel::Block] {
-                    *cells = *cells | new.light[channel].difference(&old[channel]);
-                }
+                *cells = *cells | new.light.difference(&old);
                 tiles.push([old, new.light]);
             }
             swept.push(SweptColumn { pos, tiles });
@@ -189,6 +187,9 @@ mod tests {
         for shift in -6_i32..=0 {
             let mut rng = Rng::with_seed(shift.unsigned_abs().into());
             let mut scene = Scene::random(&registry, &mut rng, shift % 3 != 0);
+            if shift % 2 == 0 {
+                scene.add_colors(&registry, &mut rng);
+            }
             scene.light_in_chunks(1);
             for _ in 0..3 {
                 edit_and_sweep(&mut scene, &mut rng, shift);

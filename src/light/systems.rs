@@ -143,7 +143,7 @@ impl Relighting {
         }
         for relit in update.relit {
             let tile = columns[relit.column].0.tile(layout.tile_range().start + relit.tile_index as i32);
-            terrain.light_mut(world, tile).expect("it was just read")[relit.channel] = relit.light;
+            terrain.light_mut(world, tile).expect("it was just read").set(relit.channel, relit.light);
         }
         // A mesh may have caught a cell that has changed back since.
         let mut changed: HashMap<_, _> = update.changes.into_iter().map(|change| (change.tile, change.cells)).collect();

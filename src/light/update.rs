@@ -1,6 +1,7 @@
 //! Brings light up to date after blocks have changed: first removal, then spreading.
 
 use super::{
+    channels::{MetColor, for_each_channel},
     relit::Relit,
     volume::{Address, LightVolume, Slot},
 };
@@ -40,13 +41,13 @@ enum Effect {
 impl Effect {
     #[inline(always)]
     fn of(old: &Traits, new: &Traits, channel: Channel) -> Self {
-        let emission = |traits: &Traits| if channel == Channel::Block { traits.emission } else { 0 };
-        let cost = |traits: &Traits| traits.opacity.max(1);
+        let emission = |traits: &Traits| if channel == Channel::Sky { 0 } else { channel.emission(traits) };
+        let cost = |traits: &Traits| channel.opacity(traits).max(1);
         if old.shaped || new.shaped {
             // The traits do not say which sides a shape closes.
             return Self::MayDarken;
         }
-        if old.opacity == new.opacity && emission(old) == emission(new) {
+        if channel.opacity(old) == channel.opacity(new) && emission(old) == emission(new) {
             Self::Nothing
         } else if cost(new) > cost(old) || emission(new) < emission(old) {
             Self::MayDarken
@@ -69,12 +70,13 @@ pub(crate) fn relight(
     let mut changed = HashMap::<TilePos, CellMask>::new();
     let mut relit = Vec::new();
     let mut writes = 0;
-    for &channel in Channel::of_world(has_sky) {
+    for_each_channel(has_sky, |channel| {
         let mut volume = LightVolume::new(columns, tables, channel);
-        relight_channel(&mut volume, edits, lowest_tile, &mut changed);
+        relight_channel(&mut volume, edits, lowest_tile, &mut changed)?;
         writes += volume.writes;
         relit.extend(volume.finish());
-    }
+        Ok(())
+    });
     for Relit { column, tile_index, channel, light } in &relit {
         let (pos, old_column) = &columns[*column];
         let old_light = &old_column.tiles[*tile_index].light[*channel];
@@ -92,7 +94,7 @@ fn relight_channel(
     edits: &HashMap<TilePos, BlockTile>,
     lowest_tile: i32,
     edited_cells: &mut HashMap<TilePos, CellMask>,
-) {
+) -> Result<(), MetColor> {
     let tables = volume.tables;
     let channel = volume.channel;
     let mut shafts_by_column = HashMap::<usize, ShaftSet>::new();
@@ -103,7 +105,13 @@ fn relight_channel(
         let after = &volume.tile(slot).blocks;
         let edited = edited_cells.entry(*pos).or_insert_with(|| before.difference(after));
         for cell in edited.cells() {
-            match Effect::of(tables.traits(before.get(cell)), tables.traits(after.get(cell)), channel) {
+            let old = tables.traits(before.get(cell));
+            let new = tables.traits(after.get(cell));
+            // White light cannot tell a red lamp from a blue one.
+            if channel == Channel::Block && (old.colors_light || new.colors_light) {
+                return Err(MetColor);
+            }
+            match Effect::of(old, new, channel) {
                 Effect::Nothing => continue,
                 Effect::MayBrighten => may_brighten.push(volume.address(slot, cell)),
                 Effect::MayDarken => {
@@ -116,6 +124,7 @@ fn relight_channel(
             }
         }
     }
+    volume.check_color()?;
     let mut sunlit = Vec::new();
     for (&column, shafts) in &shafts_by_column {
         for shaft in shafts.iter_ones() {
@@ -132,6 +141,7 @@ fn relight_channel(
         volume.spread_into(at);
     }
     volume.spread();
+    volume.check_color()
 }
 
 /// Walks down one shaft: clears the cells that lost the open sky, and lists those that need it back.
@@ -173,6 +183,35 @@ mod tests {
         let registry = BlockRegistry::default();
         let mut scene = Scene::empty(&registry, true);
         scene.light_in_chunks(1);
+        assert_eq!(scene.edit([(BlockPos::new(30, 20, 33), registry.get("lava").unwrap())], false).writes, 4089);
+    }
+
+    #[test]
+    fn every_colour_equals_the_naive_flood() {
+        let registry = Scene::registry();
+        for seed in 0..6 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut scene = Scene::random(&registry, &mut rng, seed < 3);
+            scene.add_colors(&registry, &mut rng);
+            scene.light_in_chunks([1, 2, 4][seed as usize % 3]);
+            scene.assert_light_is_right(&format!("first light, seed {seed}"));
+            for round in 0..4 {
+                let edits = scene.random_edits(&mut rng);
+                // One at a time, so that white edits also run into colour on their own.
+                for edit in edits.into_iter().step_by(9) {
+                    scene.edit([edit], scene.has_sky);
+                }
+                scene.assert_light_is_right(&format!("edit {round}, seed {seed}"));
+            }
+        }
+    }
+
+    #[test]
+    fn a_white_source_out_of_the_reach_of_colour_is_lit_once() {
+        let registry = BlockRegistry::default();
+        let mut scene = Scene::empty(&registry, true);
+        scene.light_in_chunks(1);
+        scene.edit([(BlockPos::new(63, 47, 63), registry.get("red_lamp").unwrap())], false);
         assert_eq!(scene.edit([(BlockPos::new(30, 20, 33), registry.get("lava").unwrap())], false).writes, 4089);
     }
 

@@ -2,6 +2,7 @@
 //! breadth-first spreading and removal that work on it.
 
 use super::{
+    channels::{MetColor, has_color, levels_to_spread},
     relit::Relit,
     unpacked::{SHAPED, cost_of, dark_cell, level_of, pack_levels, unpack_levels, with_level},
 };
@@ -49,6 +50,8 @@ pub(super) struct LightVolume<'a> {
     to_darken: Vec<(u32, u8)>,
     /// How many times a cell's light has been written.
     pub writes: usize,
+    /// Whether it has unpacked a tile with coloured light, or with a block that gives or filters a colour.
+    has_color: bool,
 }
 
 /// A tile that has been unpacked.
@@ -73,7 +76,13 @@ impl<'a> LightVolume<'a> {
             to_spread: Default::default(),
             to_darken: Vec::new(),
             writes: 0,
+            has_color: false,
         }
+    }
+
+    /// Fails if it is lighting white where white does not stand for every colour.
+    pub fn check_color(&self) -> Result<(), MetColor> {
+        if self.channel == Channel::Block && self.has_color { Err(MetColor) } else { Ok(()) }
     }
 
     pub fn tiles_per_column(&self) -> usize {
@@ -118,7 +127,7 @@ impl<'a> LightVolume<'a> {
         let tile = self.tile(slot);
         let cost = |block: Block| match self.tables.traits(block) {
             traits if traits.shaped => SHAPED,
-            traits => traits.opacity.max(1),
+            traits => self.channel.opacity(traits).max(1),
         };
         let by_palette_index: Vec<u8> = tile.blocks.palette().map(|(block, _)| dark_cell(cost(block))).collect();
         let start = self.cells.len();
@@ -127,14 +136,17 @@ impl<'a> LightVolume<'a> {
         } else {
             self.cells.extend(tile.blocks.indices().iter().map(|&index| by_palette_index[usize::from(index)]));
         }
-        let light = &tile.light[self.channel];
+        let light = levels_to_spread(tile, self.channel);
         if *light != LightTile::Uniform(0) {
             unpack_levels(light, &mut self.cells[start..]);
         }
         let has_own_light = match self.channel {
             Channel::Sky => slot.tile_index + 1 == self.tiles_per_column(),
-            Channel::Block => tile.blocks.holds(|block| self.tables.traits(block).emission > 0),
+            channel => tile.blocks.holds(|block| channel.emission(self.tables.traits(block)) > 0),
         };
+        if self.channel == Channel::Block {
+            self.has_color |= has_color(tile, self.tables);
+        }
         self.pages.push(Page { slot, neighbors: [UNKNOWN; FACES], has_own_light });
     }
 
@@ -161,10 +173,10 @@ impl<'a> LightVolume<'a> {
         }
         let block = self.block(at);
         match self.channel {
-            Channel::Block => self.tables.traits(block).emission,
             Channel::Sky if cell_y(at % TILE_CELLS) < LAST_IN_TILE => 0,
             Channel::Sky if self.tables.closes_light(Block::AIR, Face::NegY, block) => 0,
             Channel::Sky => MAX_LIGHT - self.tables.traits(block).opacity,
+            channel => channel.emission(self.tables.traits(block)),
         }
     }
 
@@ -297,7 +309,7 @@ impl<'a> LightVolume<'a> {
             if self.tables.closes_light(self.block(at), Face::ALL[face], entered) {
                 return;
             }
-            cost = cost.max(self.tables.traits(entered).opacity).max(1);
+            cost = cost.max(self.channel.opacity(self.tables.traits(entered))).max(1);
         }
         self.raise(neighbor, level.saturating_sub(cost));
     }

@@ -8,7 +8,7 @@ use super::{
     buffer::QuadBuffer,
     footprint::Footprint,
     layer_mesh::{LayerMesh, LayerMeshKind, Unsplit},
-    quad::{LongQuad, ShortQuad, cell_of},
+    quad::{LongQuad, cell_of},
     sorting::{order_matters, split},
     tile_set::{LocalTile, TileSet},
 };
@@ -34,7 +34,7 @@ pub(super) struct AssemblyInputs<'a> {
 #[derive(Default)]
 pub(super) struct Assembler {
     spliced: QuadBuffer,
-    single_faces: Vec<LongQuad>,
+    single_faces: QuadBuffer,
 }
 
 impl Assembler {
@@ -57,16 +57,17 @@ impl Assembler {
         }
         let needs_sorting = fresh.layer == Layer::Translucent && order_matters(quads, inputs.tables);
         if !needs_sorting {
-            return Some(pack(&quads.long, &quads.short, footprint, inputs.biomes));
+            return Some(pack(quads, footprint, inputs.biomes));
         }
 
         let faces = &mut self.single_faces;
         faces.clear();
         let faces_from_long = match old.and_then(single_faces_of) {
-            Some(old_faces) => splice_single_faces(old_faces, fresh.quads, inputs, faces),
-            None => split_all(quads, inputs.tables, faces),
+            _ if !quads.wide.is_empty() => split_all(quads, inputs.tables, &mut faces.wide),
+            Some(old_faces) => splice_single_faces(old_faces, fresh.quads, inputs, &mut faces.long),
+            None => split_all(quads, inputs.tables, &mut faces.long),
         };
-        let mut mesh = pack(faces, &[], footprint, inputs.biomes);
+        let mut mesh = pack(faces, footprint, inputs.biomes);
         mesh.needs_sorting = true;
         // A subchunk of one tile is always remeshed whole.
         if inputs.has_several_tiles {
@@ -76,20 +77,22 @@ impl Assembler {
     }
 }
 
-fn pack(long: &[LongQuad], short: &[ShortQuad], footprint: Footprint, biomes: &CornerBiomes) -> LayerMesh {
+fn pack(QuadBuffer { wide, long, short }: &QuadBuffer, footprint: Footprint, biomes: &CornerBiomes) -> LayerMesh {
     let kind = LayerMeshKind::Near { span: biomes.span };
-    let mut mesh = LayerMesh::new(kind, long, short, &biomes.words, footprint.bounds()).expect("there are quads");
+    let mut mesh = LayerMesh::with_wide_quads(kind, wide, long, short, &biomes.words, footprint.bounds())
+        .expect("there are quads");
     mesh.footprint = footprint;
     mesh
 }
 
 /// Fills `out` with the quads of the whole layer, as they are before any split into single faces.
 fn splice_merged_quads(old: &LayerMesh, fresh: &QuadBuffer, tiles: &TileSet, out: &mut QuadBuffer) {
-    let (old_long, old_short) = match &old.unsplit {
-        Some(unsplit) => (unsplit.quads.long.as_slice(), unsplit.quads.short.as_slice()),
-        None => (old.long_quads(), old.short_quads()),
+    let (old_wide, old_long, old_short) = match old.unsplit.as_ref().map(|unsplit| &unsplit.quads) {
+        Some(quads) => (quads.wide.as_slice(), quads.long.as_slice(), quads.short.as_slice()),
+        None => (old.wide_quads(), old.long_quads(), old.short_quads()),
     };
     out.clear();
+    splice(old_wide, &fresh.wide, tiles, &mut out.wide);
     splice(old_long, &fresh.long, tiles, &mut out.long);
     splice(old_short, &fresh.short, tiles, &mut out.short);
 }
@@ -100,15 +103,16 @@ struct SingleFaces<'a> {
     from_short: &'a [LongQuad],
 }
 
-/// None if the mesh is not split.
+/// None if the mesh is not split into long quads. Wide ones are split anew each time.
 fn single_faces_of(mesh: &LayerMesh) -> Option<SingleFaces<'_>> {
-    let unsplit = mesh.unsplit.as_ref()?;
+    let unsplit = mesh.unsplit.as_ref().filter(|unsplit| unsplit.quads.wide.is_empty())?;
     let (from_long, from_short) = mesh.long_quads().split_at(unsplit.faces_from_long);
     Some(SingleFaces { from_long, from_short })
 }
 
-/// Fills the empty `out` with the single faces of `quads`, and returns how many come from long quads.
-fn split_all(quads: &QuadBuffer, tables: &Tables, out: &mut Vec<LongQuad>) -> usize {
+/// Fills the empty `out` with the single faces of `quads`, and returns how many lie before those of the short ones.
+fn split_all<const WORDS: usize>(quads: &QuadBuffer, tables: &Tables, out: &mut Vec<[u32; WORDS]>) -> usize {
+    split(&quads.wide, tables, out);
     split(&quads.long, tables, out);
     let faces_from_long = out.len();
     split(&quads.short, tables, out);
@@ -122,7 +126,7 @@ fn splice_single_faces(
     inputs: &AssemblyInputs,
     out: &mut Vec<LongQuad>,
 ) -> usize {
-    let mut fresh_faces = Vec::new();
+    let mut fresh_faces: Vec<LongQuad> = Vec::new();
     let boundary = split_all(fresh, inputs.tables, &mut fresh_faces);
     let (fresh_from_long, fresh_from_short) = fresh_faces.split_at(boundary);
     splice(old.from_long, fresh_from_long, &inputs.fresh_tiles, out);

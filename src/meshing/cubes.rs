@@ -1,6 +1,7 @@
 //! The fast path: faces of whole cubes.
 
 use super::{
+    face_shade::{FaceShade, WHITE},
     greedy::MergeMasks,
     padded_mask::PaddedMask,
     quad::Place,
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     block::{BlockInfo, Form, Inner, Layer, Tables},
-    coords::{Face, TILE_CELLS},
+    coords::{Face, TILE_CELLS, cell_offset},
     simd::{Simd, vectorized},
     storage::{BlockTile, CellMask, IndexRows, Indices, layers_of},
 };
@@ -45,7 +46,7 @@ struct VisibleCubes<'a> {
     indices: Indices<'a>,
 }
 
-impl TileMesher<'_> {
+impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     #[inline(always)]
     pub fn cubes(&mut self, CubeScratch { looks, repeats, index_rows }: &mut CubeScratch) {
         let tables = self.neighborhood.tables;
@@ -64,7 +65,7 @@ impl TileMesher<'_> {
         if heights.is_empty() {
             return;
         }
-        if self.quality.reads_neighbors() {
+        if self.needs_samples() {
             self.samples.prepare(&any_visible, self.neighborhood, self.opaque);
         }
         repeats.read(blocks.planes(), heights.clone());
@@ -77,6 +78,12 @@ impl TileMesher<'_> {
         self.cube_faces::<3>(cubes);
         self.cube_faces::<4>(cubes);
         self.cube_faces::<5>(cubes);
+    }
+
+    /// The shortcut for evenly lit faces knows only white light.
+    #[inline(always)]
+    fn needs_samples(&self) -> bool {
+        PAIRS != WHITE || self.quality.reads_neighbors()
     }
 
     /// Hides the faces between cubes that fuse with `kind`, and puts shared faces there if it has them.
@@ -103,17 +110,26 @@ impl TileMesher<'_> {
         for (face, face_id) in [Face::PosX, Face::PosY, Face::PosZ].into_iter().zip(face_ids) {
             let shared = cells.inner & !outer[face as usize];
             let mut merges = MergeMasks::new(face, &shared, &Repeats::EVERYWHERE, self.merge_scratch);
+            let out = &mut self.out[layer as usize];
             // They are seen only through holes, and even light lets far more of them merge.
-            let light_of = self.even_light.retain_equal_light(&mut merges, face, self.neighborhood, simd);
-            merges.for_each_rectangle(|rectangle| {
-                let quad = rectangle.place.within(tile).evenly_lit(face_id, light_of(rectangle.cell));
-                self.out[layer as usize].short.push(quad);
-            });
+            if PAIRS == WHITE {
+                let light_of = self.even_light.retain_equal_light(&mut merges, face, self.neighborhood, simd);
+                merges.for_each_rectangle(|rectangle| {
+                    out.short.push(rectangle.place.within(tile).evenly_lit(face_id, light_of(rectangle.cell)));
+                });
+            } else {
+                let neighborhood = self.neighborhood;
+                let light_of = |cell: usize| neighborhood.light(cell_offset(cell) + face.normal());
+                merges.retain_among(&CellMask::FULL, |cell, next, _| light_of(cell) == light_of(next));
+                merges.for_each_rectangle(|rectangle| {
+                    out.push(rectangle.place.within(tile), face_id, FaceShade::<PAIRS>::even(light_of(rectangle.cell)));
+                });
+            }
         }
     }
 
     fn cube_faces<const FACE: usize>(&mut self, cubes: &VisibleCubes) {
-        if self.quality.reads_neighbors() {
+        if self.needs_samples() {
             vectorized(
                 #[inline(always)]
                 |_| self.shaded_faces(Face::ALL[FACE], cubes),
@@ -139,15 +155,16 @@ impl TileMesher<'_> {
         let quality = self.quality;
         let mut batch = ShadeBatch::EMPTY;
         let mut can_stretch = [CellMask::EMPTY; 2];
-        for cells in self.cell_list.fill(visible).chunks(LANES) {
+        for cells in self.cell_list.fill(visible).chunks(LANES / PAIRS) {
             batch.gather(cells, face, samples);
             let shaded = batch.shade(quality);
-            for (lane, &cell) in (0..LANES).zip(cells) {
+            for (index, &cell) in (0..LANES / PAIRS).zip(cells) {
                 let cell = usize::from(cell);
                 // The remainders stand in for bounds checks.
-                shades[cell % TILE_CELLS] = shaded.shades[lane];
-                for (mask, lanes) in can_stretch.iter_mut().zip(&shaded.can_stretch) {
-                    mask.0[cell / WORD_CELLS % TILE_WORDS] |= u64::from(lanes[lane]) << (cell % WORD_CELLS);
+                shades[cell % TILE_CELLS] = shaded.shade(index);
+                for (edge, mask) in can_stretch.iter_mut().enumerate() {
+                    let bit = u64::from(shaded.can_stretch::<PAIRS>(index, edge));
+                    mask.0[cell / WORD_CELLS % TILE_WORDS] |= bit << (cell % WORD_CELLS);
                 }
             }
         }

@@ -32,7 +32,7 @@ const AWAY_FROM_SIDES: YLayer = {
     [inner << ROW_CELLS, inner, inner, inner >> ROW_CELLS]
 };
 
-impl TileMesher<'_> {
+impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     pub fn fluids(&mut self) {
         let tables = self.neighborhood.tables;
         let present = self.neighborhood.middle().blocks.blocks().map(|block| tables.traits(block).fluid);

@@ -3,9 +3,9 @@
 //! Faces merge into *runs* along one axis, and runs with the same two ends *stack* along the other.
 
 use super::{
+    face_shade::FaceShade,
     quad::Place,
     repeats::Repeats,
-    shade::Shade,
     shifts::{next_along, next_in_y_layer, previous_in_y_layer},
     tile_bits::{ROW_CELLS, TILE_WORDS, WORD_CELLS, X, Y, Y_LAYER_WORDS, Z, cell_at, stride},
 };
@@ -72,7 +72,7 @@ impl<'a> MergeMasks<'a> {
 
     /// Keeps only the merges that lose nothing of the faces' shades.
     #[inline(always)]
-    pub fn retain_equal_shades(&mut self, shades: &[Shade; TILE_CELLS]) {
+    pub fn retain_equal_shades<const PAIRS: usize>(&mut self, shades: &[FaceShade<PAIRS>; TILE_CELLS]) {
         self.retain_among(&CellMask::FULL, |cell, next, edge| {
             // The remainders stand in for bounds checks, and `&` for a branch.
             let shade = shades[cell % TILE_CELLS];

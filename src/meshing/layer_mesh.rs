@@ -4,7 +4,8 @@
 //! |---|---|
 //! | 1 | the number of quads |
 //! | 1 | the number of long quads |
-//! | 1 | the [`LayerMeshKind`] |
+//! | 1 | the [`LayerMeshKind`]. That of a near mesh takes 3 bits, and the number of wide quads follows |
+//! | 4 each | the wide quads |
 //! | 3 each | the long quads |
 //! | 2 each | the short quads |
 //! | the rest | the biomes, two to a word |
@@ -12,7 +13,7 @@
 use super::{
     buffer::QuadBuffer,
     footprint::Footprint,
-    quad::{LONG_WORDS, LongQuad, SHORT_WORDS, ShortQuad},
+    quad::{LONG_WORDS, LongQuad, SHORT_WORDS, ShortQuad, WIDE_WORDS, WideQuad},
 };
 use bevy::math::Vec3;
 use core::fmt;
@@ -22,6 +23,8 @@ use std::sync::Arc;
 const QUAD_COUNT: usize = 0;
 const LONG_COUNT: usize = 1;
 const KIND: usize = 2;
+/// The low bits of a near mesh's kind.
+const SPAN_BITS: u32 = 3;
 
 /// The quads of one layer of a subchunk, or of a patch of the horizon. There is at least one.
 #[derive(Clone, PartialEq)]
@@ -66,7 +69,7 @@ impl LayerMeshKind {
 
     fn unpack(word: u32) -> Self {
         if word & Self::FAR_FLAG == 0 {
-            Self::Near { span: word }
+            Self::Near { span: word % (1 << SPAN_BITS) }
         } else {
             Self::Far { cell_size: word & !Self::FAR_FLAG }
         }
@@ -84,14 +87,27 @@ impl LayerMesh {
         biomes: &[u32],
         bounds: [Vec3; 2],
     ) -> Option<Self> {
-        if long.is_empty() && short.is_empty() {
+        Self::with_wide_quads(kind, &[], long, short, biomes, bounds)
+    }
+
+    /// [`Self::new`] for a near mesh that may have coloured light.
+    pub fn with_wide_quads(
+        kind: LayerMeshKind,
+        wide: &[WideQuad],
+        long: &[LongQuad],
+        short: &[ShortQuad],
+        biomes: &[u32],
+        bounds: [Vec3; 2],
+    ) -> Option<Self> {
+        let count = wide.len() + long.len() + short.len();
+        if count == 0 {
             return None;
         }
         let mut header = [0_u32; Self::HEADER_WORDS];
-        header[QUAD_COUNT] = (long.len() + short.len()) as u32;
+        header[QUAD_COUNT] = count as u32;
         header[LONG_COUNT] = long.len() as u32;
-        header[KIND] = kind.pack();
-        let words = concat([&header, long.as_flattened(), short.as_flattened(), biomes]);
+        header[KIND] = kind.pack() | ((wide.len() as u32) << SPAN_BITS);
+        let words = concat([&header, wide.as_flattened(), long.as_flattened(), short.as_flattened(), biomes]);
         Some(Self { words, bounds, needs_sorting: false, footprint: Footprint::default(), unsplit: None })
     }
 
@@ -104,31 +120,51 @@ impl LayerMesh {
         LayerMeshKind::unpack(self.words[KIND])
     }
 
+    fn wide_count(&self) -> usize {
+        match self.kind() {
+            LayerMeshKind::Near { .. } => (self.words[KIND] >> SPAN_BITS) as usize,
+            LayerMeshKind::Far { .. } => 0,
+        }
+    }
+
+    fn long_count(&self) -> usize {
+        self.words[LONG_COUNT] as usize
+    }
+
+    /// `count` quads, the first of which lies `skipped_words` after the header.
+    fn quads_at<const WORDS: usize>(&self, skipped_words: usize, count: usize) -> &[[u32; WORDS]] {
+        let (quads, _) = self.words[Self::HEADER_WORDS + skipped_words..].as_chunks::<WORDS>();
+        &quads[..count]
+    }
+
+    pub fn wide_quads(&self) -> &[WideQuad] {
+        self.quads_at::<WIDE_WORDS>(0, self.wide_count())
+    }
+
     pub fn long_quads(&self) -> &[LongQuad] {
-        let (quads, _) = self.words[Self::HEADER_WORDS..].as_chunks::<LONG_WORDS>();
-        &quads[..self.words[LONG_COUNT] as usize]
+        self.quads_at::<LONG_WORDS>(self.wide_count() * WIDE_WORDS, self.long_count())
     }
 
     pub fn short_quads(&self) -> &[ShortQuad] {
-        let long_count = self.words[LONG_COUNT] as usize;
-        let (quads, _) = self.words[Self::HEADER_WORDS + long_count * LONG_WORDS..].as_chunks::<SHORT_WORDS>();
-        &quads[..self.len() - long_count]
+        let (wide, long) = (self.wide_count(), self.long_count());
+        self.quads_at::<SHORT_WORDS>(wide * WIDE_WORDS + long * LONG_WORDS, self.len() - wide - long)
     }
 
-    /// The words of each quad, long or short.
+    /// The words of each quad, whatever its length.
     pub(super) fn packed_quads(&self) -> impl Iterator<Item = &[u32]> {
+        let wide = self.wide_quads().iter().map(|quad| quad.as_slice());
         let long = self.long_quads().iter().map(|quad| quad.as_slice());
-        long.chain(self.short_quads().iter().map(|quad| quad.as_slice()))
+        wide.chain(long).chain(self.short_quads().iter().map(|quad| quad.as_slice()))
     }
 
     /// The bytes that the quads take, without the header and the biomes.
     pub(super) fn quad_bytes(&self) -> usize {
-        size_of_val(self.long_quads()) + size_of_val(self.short_quads())
+        size_of_val(self.wide_quads()) + size_of_val(self.long_quads()) + size_of_val(self.short_quads())
     }
 }
 
 /// Copies once, where a `Vec` would have to be copied again.
-fn concat(parts: [&[u32]; 4]) -> Arc<[u32]> {
+fn concat(parts: [&[u32]; 5]) -> Arc<[u32]> {
     let len: usize = parts.iter().map(|part| part.len()).sum();
     // The exact length of a range lets `collect` allocate the `Arc` directly.
     let mut words: Arc<[u32]> = (0..len).map(|_| 0).collect();

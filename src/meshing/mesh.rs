@@ -53,7 +53,7 @@ impl TerrainMesh {
         self.layer_meshes().map(LayerMesh::len).sum()
     }
 
-    /// The bytes that the quads take on the GPU: 8 or 12 each.
+    /// The bytes that the quads take on the GPU: 8 or 12 each, or 16 in coloured light.
     pub fn quad_bytes(&self) -> usize {
         self.layer_meshes().map(LayerMesh::quad_bytes).sum()
     }

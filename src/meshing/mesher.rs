@@ -4,60 +4,33 @@ use super::{
     assembly::{Assembler, AssemblyInputs, FreshLayer},
     biomes::CornerBiomes,
     buffer::QuadBuffer,
-    cell_list::CellList,
-    cubes::CubeScratch,
-    even_light::EvenLight,
+    face_shade::{COLORED, WHITE},
     footprint::Footprint,
-    greedy::MergeScratch,
     layer_mesh::LayerMesh,
     neighborhood::Neighborhood,
-    padded_mask::PaddedMask,
     quality::Quality,
-    shade::Shade,
-    shading::Samples,
-    staging::Staging,
-    tile_mesher::TileMesher,
+    tile_scratch::{LightScratch, TileScratch},
     tile_set::{LocalTile, TileSet},
 };
 use crate::{
     block::{Layer, Tables},
     coords::{BlockBox, TILE_CELLS, TilePos},
-    simd::vectorized,
     storage::TileGrid,
 };
 use smallvec::SmallVec;
 
 /// Scratch space, to be reused from one subchunk to the next.
+#[derive(Default)]
 pub(crate) struct Mesher {
-    shades: Box<[Shade; TILE_CELLS]>,
-    cell_list: Box<CellList>,
-    cube_scratch: Box<CubeScratch>,
-    samples: Samples,
-    even_light: EvenLight,
-    merge_scratch: Box<MergeScratch>,
-    staging: Staging,
+    white: LightScratch<WHITE>,
+    /// Made when it is first needed.
+    colored: Option<LightScratch<COLORED>>,
+    scratch: TileScratch,
     assembler: Assembler,
     /// By layer, the quads of the tiles that the current call has meshed.
     out: [QuadBuffer; 3],
     /// By layer, the tiles that `out` has quads of.
     footprints: [Footprint; 3],
-}
-
-impl Default for Mesher {
-    fn default() -> Self {
-        Self {
-            shades: Box::new([Shade::default(); TILE_CELLS]),
-            cell_list: Box::new(CellList::EMPTY),
-            cube_scratch: Box::new(CubeScratch::EMPTY),
-            samples: Samples::new(),
-            even_light: EvenLight::new(),
-            merge_scratch: Box::new(MergeScratch::EMPTY),
-            staging: Staging::new(),
-            assembler: Assembler::default(),
-            out: Default::default(),
-            footprints: Default::default(),
-        }
-    }
 }
 
 impl Mesher {
@@ -137,32 +110,13 @@ impl Mesher {
         let origin = tile.origin();
         let has_models = blocks.holds(|block| tables.traits(block).model);
         let counts_before = self.out.each_ref().map(QuadBuffer::len);
-        self.samples.reset();
-        self.even_light.reset();
-        vectorized(
-            #[inline(always)]
-            |_| {
-                let opaque = &PaddedMask::new(neighborhood, |block| tables.traits(block).opaque_cube);
-                let mut mesher = TileMesher {
-                    neighborhood,
-                    opaque,
-                    quality,
-                    origin,
-                    shades: &mut self.shades,
-                    cell_list: &mut self.cell_list,
-                    samples: &mut self.samples,
-                    even_light: &mut self.even_light,
-                    merge_scratch: &mut self.merge_scratch,
-                    staging: &mut self.staging,
-                    out: &mut self.out,
-                };
-                mesher.cubes(&mut self.cube_scratch);
-                mesher.fluids();
-                if has_models {
-                    mesher.models();
-                }
-            },
-        );
+        // Both ways give the same quads for white light, so colour that a tile does not show never changes its mesh.
+        if neighborhood.has_colored_light() {
+            let light = self.colored.get_or_insert_default();
+            self.scratch.run_passes(light, neighborhood, origin, quality, has_models, &mut self.out);
+        } else {
+            self.scratch.run_passes(&mut self.white, neighborhood, origin, quality, has_models, &mut self.out);
+        }
         for layer in Layer::ALL {
             let index = layer as usize;
             if self.out[index].len() > counts_before[index] {

@@ -7,12 +7,14 @@
 
 // Bit layouts and settings.
 mod cell_list;
+mod face_shade;
 mod quad;
 mod quality;
 mod shade;
 mod shifts;
 mod tile_bits;
 mod tile_set;
+mod wide_shade;
 
 // Finished meshes, and their parts.
 mod biomes;
@@ -33,12 +35,14 @@ mod repeats;
 mod shade_batch;
 mod shading;
 mod staging;
+mod stored_rows;
 
 // The passes over one tile.
 mod cubes;
 mod fluids;
 mod models;
 mod tile_mesher;
+mod tile_scratch;
 
 // Subchunks.
 mod assembly;

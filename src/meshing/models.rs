@@ -1,9 +1,9 @@
 //! Blocks that are not cubes, face by face.
 
 use super::{
+    face_shade::{FaceShade, WHITE},
     quad::Place,
     shade::{CornerShade, LEVEL_BITS, Shade},
-    shading::even_shade,
     tile_bits::cell_at,
     tile_mesher::TileMesher,
 };
@@ -33,7 +33,7 @@ impl<'a> ModelLook<'a> {
     }
 }
 
-impl TileMesher<'_> {
+impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     #[inline(always)]
     pub fn models(&mut self) {
         let tables = self.neighborhood.tables;
@@ -57,9 +57,13 @@ impl TileMesher<'_> {
     #[inline(always)]
     fn plant(&mut self, cell: usize, light: Light, look: &ModelLook) {
         let place = Place::of(self.origin + cell_offset(cell));
-        let light_byte = light.sky() | light.block() << LEVEL_BITS;
-        let quads = look.faces.iter().map(|face| place.evenly_lit(face.id, light_byte));
-        self.out[look.info.layer as usize].short.extend(quads);
+        let out = &mut self.out[look.info.layer as usize];
+        if PAIRS == WHITE {
+            let light_byte = light.sky() | light.red() << LEVEL_BITS;
+            out.short.extend(look.faces.iter().map(|face| place.evenly_lit(face.id, light_byte)));
+        } else {
+            look.faces.iter().for_each(|face| out.push(place, face.id, FaceShade::<PAIRS>::even(light)));
+        }
     }
 
     fn model(&mut self, at: IVec3, &ModelLook { info, faces, .. }: &ModelLook) {
@@ -91,8 +95,8 @@ impl TileMesher<'_> {
     }
 
     /// Blends the shade of the whole side of the cell down to the face's own corners.
-    fn model_shade(&self, at: IVec3, info: &BlockInfo, face: &ModelFace) -> Shade {
-        let Some(facing) = face.facing else { return even_shade(self.neighborhood, at) };
+    fn model_shade(&self, at: IVec3, info: &BlockInfo, face: &ModelFace) -> FaceShade<PAIRS> {
+        let Some(facing) = face.facing else { return FaceShade::even(self.neighborhood.light(at)) };
         let front = at + facing.normal();
         // A face inside its cell is lit by that cell, unless the cell holds no light.
         let looks_out = face.on_side.is_some() || (info.opacity() == FULL_OPACITY && self.samples.is_open(front));
@@ -102,13 +106,18 @@ impl TileMesher<'_> {
         if whole_side.can_stretch() == [true; 2] || face.span == [Vec2::ZERO, Vec2::ONE] {
             return whole_side;
         }
-        let [a, b, c, d] = [0, 1, 2, 3].map(|corner| Vec3::from(whole_side.corner(corner).to_array().map(f32::from)));
-        Shade::from_corners(core::array::from_fn(|corner| {
-            let s = face.span[corner % 2].x;
-            let t = face.span[corner / 2].y;
-            let blended = a.lerp(b, s).lerp(c.lerp(d, s), t);
-            let rounded = (blended + 0.5).to_array().map(|value| value as u8);
-            CornerShade::from_array(rounded)
-        }))
+        FaceShade::from_fn(|pair| blended(whole_side.0[pair], face))
     }
+}
+
+/// The shade at the corners of `face`, which is a part of `whole_side`.
+fn blended(whole_side: Shade, face: &ModelFace) -> Shade {
+    let [a, b, c, d] = [0, 1, 2, 3].map(|corner| Vec3::from(whole_side.corner(corner).to_array().map(f32::from)));
+    Shade::from_corners(core::array::from_fn(|corner| {
+        let s = face.span[corner % 2].x;
+        let t = face.span[corner / 2].y;
+        let blended = a.lerp(b, s).lerp(c.lerp(d, s), t);
+        let rounded = (blended + 0.5).to_array().map(|value| value as u8);
+        CornerShade::from_array(rounded)
+    }))
 }

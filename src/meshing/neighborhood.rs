@@ -67,6 +67,11 @@ impl<'a> Neighborhood<'a> {
         self.tile_of(at).light_at(cell_index(at))
     }
 
+    /// Whether any of the 27 tiles has coloured light.
+    pub fn has_colored_light(&self) -> bool {
+        self.tiles.iter().any(|tile| tile.light.is_colored())
+    }
+
     /// Whether the middle tile or one that shares a face with it holds a block that passes `test`.
     #[inline(always)]
     pub fn any_nearby(&self, test: impl Fn(&Traits) -> bool) -> bool {

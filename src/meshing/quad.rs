@@ -8,17 +8,21 @@
 //! | 44-55 | 3 per corner: occlusion, or a fluid's drop | |
 //! | 56-63 | sky and block light: 4 each | |
 //! | third word | only if light varies: with the byte before, 5 bits per corner and channel | y, height - 1: 12 each |
+//! | fourth word | only if light is coloured: green and blue, as in [`WideShade`] | |
 //!
-//! A far quad keeps its biome in bits 44-59. A quad with the third word is *long*, and one without is *short*.
+//! A far quad keeps its biome in bits 44-59. A quad of two words is *short*, of three *long*, and of four *wide*.
 
 use super::{
     shade::{LEVEL_BITS, LEVEL_MASK, Shade},
     tile_bits::{LAST, ROW_CELLS, WORD_ROWS, Y_LAYER_WORDS},
+    wide_shade::WideShade,
 };
 use bevy::math::{IVec3, UVec2, UVec3};
 
+pub(super) const WIDE_WORDS: usize = 4;
 pub(super) const LONG_WORDS: usize = 3;
 pub(super) const SHORT_WORDS: usize = 2;
+pub(crate) type WideQuad = [u32; WIDE_WORDS];
 pub(crate) type LongQuad = [u32; LONG_WORDS];
 pub(super) type ShortQuad = [u32; SHORT_WORDS];
 
@@ -136,6 +140,13 @@ impl Place {
         let [first, second] = self.evenly_lit(face_id, (light >> u32::BITS) as u8);
         [first, second | NEAR_OCCLUSION.put(shade.occlusion_bits() as u32), light as u32]
     }
+
+    /// If the shade is white, its first three words are the long quad.
+    #[inline(always)]
+    pub fn wide(self, face_id: u32, shade: WideShade) -> WideQuad {
+        let [first, second, third] = self.long(face_id, shade.sky_and_red);
+        [first, second, third, shade.green_and_blue]
+    }
 }
 
 /// A quad of a subchunk.
@@ -145,22 +156,26 @@ pub(super) struct NearQuad {
     pub cell: IVec3,
     pub size: UVec2,
     pub face_id: u32,
-    pub shade: Shade,
+    pub shade: WideShade,
 }
 
 impl NearQuad {
-    /// Takes the words of a long or of a short quad.
+    /// Takes the words of a quad of any length.
     pub fn unpack(words: &[u32]) -> Self {
         let byte = NEAR_LIGHT.get(words) as u8;
         let light = match *words {
-            [_, _, third] => u64::from(third) | u64::from(byte) << u32::BITS,
+            [_, _, third, ..] => u64::from(third) | u64::from(byte) << u32::BITS,
             _ => Shade::even(byte & LEVEL_MASK, byte >> LEVEL_BITS).light_bits(),
         };
+        let shade = Shade::from_bits(light, NEAR_OCCLUSION.get(words).into());
         Self {
             cell: cell_of(words),
             size: UVec2::new(NEAR_EXTRA_WIDTH.get(words), NEAR_EXTRA_HEIGHT.get(words)) + 1,
             face_id: face_id_of(words),
-            shade: Shade::from_bits(light, NEAR_OCCLUSION.get(words).into()),
+            shade: match *words {
+                [_, _, _, green_and_blue] => WideShade { sky_and_red: shade, green_and_blue },
+                _ => WideShade::of_white(shade),
+            },
         }
     }
 }

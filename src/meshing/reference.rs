@@ -5,13 +5,27 @@ use crate::{
     block::{BlockRegistry, FaceDef, Form, Inner, Tables},
     coords::{BlockBox, BlockPos, Face},
     light::reference::Scene,
-    storage::{Channel, TileGrid},
+    storage::{Channel, Light, TileGrid, TileLight},
 };
 use bevy::math::IVec3;
 use std::collections::BTreeSet;
 
-/// A cell, its face's index in the table, and sky, block light and occlusion or drop per corner.
-type UnitFace = (BlockPos, u32, [[u8; 3]; 4]);
+/// A cell, its face's index in the table, and its corners.
+type UnitFace = (BlockPos, u32, [Corner; 4]);
+/// Sky light and the brightest colour in half levels, occlusion or drop, and then red, green and blue in whole levels.
+type Corner = [u8; 6];
+
+fn even_corners(light: Light) -> [Corner; 4] {
+    [[light.sky() * 2, light.block() * 2, 0, light.red(), light.green(), light.blue()]; 4]
+}
+
+fn corners_of(quad: &NearQuad) -> [Corner; 4] {
+    [0, 1, 2, 3].map(|corner| {
+        let [sky, block, occlusion] = quad.shade.corner(corner).to_array();
+        let [red, green, blue] = quad.shade.rgb(corner);
+        [sky, block, occlusion, red / 2, green / 2, blue / 2]
+    })
+}
 
 const BEST: Quality = Quality { ambient_occlusion: true, smooth_lighting: true };
 
@@ -29,9 +43,9 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
             let sum = |channel: Channel| {
                 cells.iter().map(|pos| f32::from(grid.tile(pos.tile()).light[channel].get(pos.cell()))).sum::<f32>()
             };
-            let [sky, block] =
-                [Channel::Sky, Channel::Block].map(|channel| (sum(channel) * 2.0 / cells.len() as f32).round() as u8);
-            [sky, block, occlusion]
+            let mean = |channel: Channel| (sum(channel) * 2.0 / cells.len() as f32).round() as u8;
+            let [red, green, blue] = Channel::COLORS.map(mean);
+            [mean(Channel::Sky), red.max(green).max(blue), occlusion, red / 2, green / 2, blue / 2]
         })
     };
     let mut faces = BTreeSet::new();
@@ -47,7 +61,7 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
                 Inner::Both => _ = faces.insert((pos, ids[face as usize], shade(front, face))),
                 Inner::Shared(ids) if face.is_positive() => {
                     let light = grid.tile(front.tile()).light_at(front.cell());
-                    faces.insert((pos, ids[face.axis()], [[light.sky() * 2, light.block() * 2, 0]; 4]));
+                    faces.insert((pos, ids[face.axis()], even_corners(light)));
                 }
                 Inner::Shared(_) | Inner::Hidden => {}
             }
@@ -85,13 +99,9 @@ fn unit_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Quality
                     cell.as_vec3().cmpge(layer_mesh.bounds[0]).all()
                         && (cell + 1).as_vec3().cmple(layer_mesh.bounds[1]).all()
                 );
-                faces.push((
-                    area.min() + cell,
-                    quad.face_id,
-                    [0, 1, 2, 3].map(|corner| quad.shade.corner(corner).to_array()),
-                ));
+                faces.push((area.min() + cell, quad.face_id, corners_of(&quad)));
             }
-            let corners = [0, 1, 2, 3].map(|corner| quad.shade.corner(corner).to_array());
+            let corners = corners_of(&quad);
             assert!(
                 quad.size.x == 1 || (corners[0], corners[2]) == (corners[1], corners[3]),
                 "a gradient was stretched"
@@ -119,14 +129,20 @@ fn scene_with(registry: &BlockRegistry, boxes: &[((i32, i32, i32), (i32, i32, i3
 #[test]
 fn quads_expand_to_the_naive_faces() {
     let registry = Scene::registry();
-    for seed in 0..8 {
-        let mut scene = Scene::random(&registry, &mut fastrand::Rng::with_seed(seed), true);
+    for seed in 0..12 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut scene = Scene::random(&registry, &mut rng, true);
+        if seed >= 8 {
+            scene.add_colors(&registry, &mut rng);
+        }
         scene.light_in_chunks(2);
         let (grid, tables) = (scene.grid(), &scene.tables);
         let quality = Quality { ambient_occlusion: seed & 1 == 0, smooth_lighting: seed & 2 == 0 };
-        let area = BlockBox::new((16, 0, 16), if seed < 4 { (47, 31, 47) } else { (31, 15, 31) });
+        let area = BlockBox::new((16, 0, 16), if (4..8).contains(&seed) { (31, 15, 31) } else { (47, 31, 47) });
         let (mut faces, quads) = unit_faces(&grid, area, tables, quality);
         assert!(quads < faces.len(), "nothing was merged");
+        let is_colored = |face: &UnitFace| face.2.iter().any(|corner| corner[3] != corner[5]);
+        assert_eq!(faces.iter().any(is_colored), seed >= 8, "seed {seed}");
         let is_model_face = |(pos, id, _): &UnitFace| {
             let form = &tables.info(grid.block(*pos)).form;
             matches!(form, Form::Model(faces) if faces.iter().any(|face| face.id == *id))
@@ -152,7 +168,50 @@ fn plants_take_the_light_of_their_own_cell() {
     for (pos, _, corners) in faces {
         let light = grid.tile(pos.tile()).light_at(pos.cell());
         assert!(light.block() > 0);
-        assert_eq!(corners, [[light.sky() * 2, light.block() * 2, 0]; 4], "at {pos}");
+        assert_eq!(corners, even_corners(light), "at {pos}");
+    }
+}
+
+#[test]
+fn models_take_each_colour_as_they_would_take_white() {
+    let registry = BlockRegistry::default();
+    let faces_by = |lamp: &str| {
+        let row = |z: i32, name: &'static str| ((12, 16, z), (19, 16, z), name);
+        let boxes = [row(13, "slab"), row(15, "fence"), row(17, "tall_grass"), ((14, 19, 14), (14, 19, 14), lamp)];
+        let scene = scene_with(&registry, &boxes);
+        let (mut faces, _) = unit_faces(&scene.grid(), BlockBox::new((0, 0, 0), (31, 31, 31)), &scene.tables, BEST);
+        faces.retain(|face| face.0.y == 16);
+        faces.sort();
+        faces
+    };
+    let white = faces_by("lamp");
+    assert!(white.iter().any(|face| face.2[0][1] > 10));
+    for (color, lamp) in ["red_lamp", "green_lamp", "blue_lamp"].into_iter().enumerate() {
+        let mut expected = white.clone();
+        for corner in expected.iter_mut().flat_map(|face| &mut face.2) {
+            (0..3).filter(|&other| other != color).for_each(|other| corner[3 + other] = 0);
+        }
+        assert_eq!(faces_by(lamp), expected, "{lamp}");
+    }
+}
+
+#[test]
+fn colour_that_a_tile_does_not_show_leaves_its_quads_alone() {
+    let registry = Scene::registry();
+    let mut scene = Scene::random(&registry, &mut fastrand::Rng::with_seed(1), true);
+    scene.light_in_chunks(4);
+    let white = scene.grid();
+    // The far corner of a diagonal neighbour.
+    let corner = &mut scene.tile_mut(BlockPos::new(0, 0, 0)).light;
+    let before = corner.clone();
+    *corner = TileLight::from_fn(|cell| if cell == 0 { Light::colored(0, [9, 0, 0]) } else { before.get(cell) });
+    let colored = scene.grid();
+    for (ambient_occlusion, smooth_lighting) in [(true, true), (true, false), (false, true), (false, false)] {
+        let quality = Quality { ambient_occlusion, smooth_lighting };
+        let mesh =
+            |grid| Mesher::default().mesh(grid, BlockBox::new((16, 16, 16), (31, 31, 31)), &scene.tables, quality);
+        assert!(mesh(&white).iter().any(Option::is_some));
+        assert_eq!(mesh(&white), mesh(&colored), "{quality:?}");
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     block::{Block, BlockRegistry, Layer},
     coords::{BlockBox, BlockPos, TilePos},
     light::reference::Scene,
-    storage::{BiomeTile, CellMask, Channel, Tile, TileGrid},
+    storage::{BiomeTile, CellMask, Tile, TileGrid},
 };
 use bevy::{math::IVec3, platform::collections::HashSet};
 use fastrand::Rng;
@@ -77,8 +77,7 @@ fn edit(scene: &mut Scene, edits: Vec<(BlockPos, Block)>, rng: &mut Rng) -> Vec<
     let mut dirty = HashSet::<TilePos>::default();
     for pos in cube(0, 64).tiles() {
         let [old, new] = [before.tile(pos), after.tile(pos)];
-        let relit = old.light[Channel::Sky].difference(&new.light[Channel::Sky])
-            | old.light[Channel::Block].difference(&new.light[Channel::Block]);
+        let relit = old.light.difference(&new.light);
         let changed = old.blocks.difference(&new.blocks) | relit;
         for offset in BlockBox::around((0, 0, 0), 1).iter().map(BlockPos::as_ivec3) {
             if !(changed & CellMask::bordering(offset)).is_empty() {
@@ -94,9 +93,12 @@ fn edit(scene: &mut Scene, edits: Vec<(BlockPos, Block)>, rng: &mut Rng) -> Vec<
 #[test]
 fn random_edits_splice_to_the_whole_mesh() {
     let registry = Scene::registry();
-    for (seed, quality) in (0..).zip(QUALITIES) {
+    for (seed, quality) in (0..6).zip(QUALITIES.into_iter().cycle()) {
         let mut rng = Rng::with_seed(seed);
         let mut scene = Scene::random(&registry, &mut rng, true);
+        if seed >= 4 {
+            scene.add_colors(&registry, &mut rng);
+        }
         scene.light_in_chunks(4);
         scatter_biomes(&mut scene, &registry, &mut rng);
         let areas = [cube(16, 16), cube(16, 32), cube(0, 64)];
@@ -129,6 +131,7 @@ fn one_tile_can_change_the_sorting_and_the_bounds_of_all() {
         (lake, "water", Some(false)),
         (spot, "glass", Some(true)),
         (far_spot, "red_glass", Some(true)),
+        (spot, "blue_lamp", Some(true)),
         (spot, "torch", Some(true)),
         (far_spot, "air", Some(false)),
         (lake, "air", None),

@@ -11,7 +11,7 @@ pub(super) const CORNER_OCCLUSION_BITS: usize = 3;
 pub(super) const LEVEL_BITS: u32 = 4;
 pub(super) const LEVEL_MASK: u8 = (1 << LEVEL_BITS) - 1;
 
-const CHANNEL_MASK: u64 = (1 << CHANNEL_BITS) - 1;
+pub(super) const CHANNEL_MASK: u64 = (1 << CHANNEL_BITS) - 1;
 const CORNER_LIGHT_MASK: u64 = (1 << CORNER_LIGHT_BITS) - 1;
 const CORNER_OCCLUSION_MASK: u64 = (1 << CORNER_OCCLUSION_BITS) - 1;
 const OCCLUSION_SHIFT: usize = 4 * CORNER_LIGHT_BITS;
@@ -21,7 +21,8 @@ const WHOLE_SKY_SHIFT: usize = 1;
 const WHOLE_BLOCK_SHIFT: usize = CHANNEL_BITS + 1;
 const WHOLE_LEVELS_MASK: u64 = (LEVEL_MASK as u64) << WHOLE_SKY_SHIFT | (LEVEL_MASK as u64) << WHOLE_BLOCK_SHIFT;
 /// Multiplying one corner's light by this copies it to all four.
-const EVERY_CORNER: u64 = 1 | 1 << CORNER_LIGHT_BITS | 1 << (2 * CORNER_LIGHT_BITS) | 1 << (3 * CORNER_LIGHT_BITS);
+pub(super) const EVERY_CORNER: u64 =
+    1 | 1 << CORNER_LIGHT_BITS | 1 << (2 * CORNER_LIGHT_BITS) | 1 << (3 * CORNER_LIGHT_BITS);
 
 /// The light of each corner, then the occlusion of each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,18 +1,20 @@
-//! [`Samples::shade`] for many faces at once, with a face in each lane of a vector.
+//! [`Samples::shade`] for many faces at once, with each pair of channels of each face in a lane of a vector.
 //!
 //! Each loop over the lanes has a fixed length and no branch, which is what lets the compiler use vectors.
 
 use super::{
+    face_shade::FaceShade,
     quality::Quality,
     shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, Shade},
-    shading::{BLOCK_SHIFT, COUNT_SHIFT, FIELD_MASK, Samples},
+    shading::Samples,
+    stored_rows::{BLOCK_SHIFT, COUNT_SHIFT, FIELD_MASK},
 };
 use crate::coords::{Face, cell_offset};
 
-/// The faces of one batch.
+/// The faces of one batch, times their pairs.
 pub(super) const LANES: usize = 32;
 
-/// A value for each face.
+/// A value for each pair of each face.
 type Lanes = [u16; LANES];
 
 /// The cells that touch a corner.
@@ -35,9 +37,25 @@ struct Corners {
 
 /// The results of a batch.
 pub(super) struct Shaded {
-    pub shades: [Shade; LANES],
+    shades: [Shade; LANES],
     /// For each edge, 1 where [`Shade::can_stretch`] along it, and 0 elsewhere.
-    pub can_stretch: [Lanes; 2],
+    can_stretch: [Lanes; 2],
+}
+
+impl Shaded {
+    /// The shade of the face at `index` in the batch.
+    #[inline(always)]
+    pub fn shade<const PAIRS: usize>(&self, index: usize) -> FaceShade<PAIRS> {
+        FaceShade(self.shades.as_chunks::<PAIRS>().0[index])
+    }
+
+    /// 1 if that face can stretch along `edge`, and 0 if not.
+    #[inline(always)]
+    pub fn can_stretch<const PAIRS: usize>(&self, index: usize, edge: usize) -> u16 {
+        let pairs = &self.can_stretch[edge].as_chunks::<PAIRS>().0[index];
+        // There are at most two.
+        pairs[0] & pairs[PAIRS - 1]
+    }
 }
 
 impl Corners {
@@ -51,14 +69,14 @@ impl Corners {
 impl ShadeBatch {
     pub const EMPTY: Self = Self { around: [[[0; LANES]; 3]; 3] };
 
-    /// Takes the `face` of each of `cells`, which are at most [`LANES`].
+    /// Takes the `face` of each of `cells`, whose pairs must fit in the [`LANES`].
     #[inline(always)]
-    pub fn gather(&mut self, cells: &[u16], face: Face, samples: &Samples) {
-        for (lane, &cell) in (0..LANES).zip(cells) {
+    pub fn gather<const PAIRS: usize>(&mut self, cells: &[u16], face: Face, samples: &Samples<PAIRS>) {
+        for (index, &cell) in (0..LANES / PAIRS).zip(cells) {
             let around = samples.around(cell_offset(cell.into()) + face.normal(), face);
             for (rows, samples) in self.around.iter_mut().zip(around) {
                 for (lanes, sample) in rows.iter_mut().zip(samples) {
-                    lanes[lane] = sample;
+                    lanes.as_chunks_mut::<PAIRS>().0[index] = sample;
                 }
             }
         }

@@ -5,15 +5,17 @@
 //! along an edge.
 
 use super::{
+    face_shade::FaceShade,
     neighborhood::Neighborhood,
     padded_mask::PaddedMask,
     quality::Quality,
-    shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, LEVEL_BITS, LEVEL_MASK, Shade},
+    shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, LEVEL_MASK, Shade},
+    stored_rows::{BLOCK_SHIFT, COUNT_SHIFT, FIELD_MASK, StoredRows},
     tile_bits::{LAST, ROW_CELLS},
 };
 use crate::{
-    coords::{Face, TILE, cell_index, cell_y},
-    storage::{CellMask, Channel, set_bits},
+    coords::{Face, TILE, cell_index},
+    storage::{CellMask, set_bits},
 };
 use bevy::math::IVec3;
 
@@ -28,15 +30,7 @@ const SLACK: usize = 1024;
 
 /// The two rows of a y-layer that lie in the rim, among bits for each z counted from there.
 const RIM_ROWS: u32 = 1 | 1 << (PADDED - 1);
-/// The bytes of one channel of a row's stored light.
-const ROW_BYTES: usize = ROW_CELLS / 2;
 
-/// A sample has three fields, each wide enough for a sum of four: sky light, block light and a count.
-pub(super) const BLOCK_SHIFT: usize = 6;
-pub(super) const COUNT_SHIFT: usize = 12;
-pub(super) const FIELD_MASK: usize = (1 << BLOCK_SHIFT) - 1;
-/// The count of one open cell.
-const OPEN: u16 = 1 << COUNT_SHIFT;
 /// More than any sum of four samples, and a power of two.
 const SUM_LIMIT: usize = 8 << COUNT_SHIFT;
 
@@ -70,15 +64,16 @@ enum Segment {
 /// The light of a tile and of a rim of one cell, unpacked only where a face needs it.
 ///
 /// An opaque cell's sample is 0. So adding samples sums both channels and counts the open cells at once.
-pub(super) struct Samples {
-    cells: Box<[u16; CAPACITY + SLACK]>,
+pub(super) struct Samples<const PAIRS: usize> {
+    /// The samples of a cell lie side by side, so one read gathers them all.
+    cells: Box<[[u16; PAIRS]; CAPACITY + SLACK]>,
     /// Per [`Segment`] and y, a bit for each z that is unpacked. Both count from the rim.
     unpacked: [[u32; PADDED]; 3],
 }
 
-impl Samples {
+impl<const PAIRS: usize> Samples<PAIRS> {
     pub fn new() -> Self {
-        Self { cells: Box::new([0; _]), unpacked: [[0; PADDED]; 3] }
+        Self { cells: Box::new([[0; PAIRS]; CAPACITY + SLACK]), unpacked: [[0; PADDED]; 3] }
     }
 
     /// Forgets the tile.
@@ -155,11 +150,11 @@ impl Samples {
     #[inline(always)]
     fn unpack_inner_rows(&mut self, y: i32, rows: u16, neighborhood: &Neighborhood, opaque: &PaddedMask) {
         let start = IVec3::new(0, y, 0);
-        let [sky, block] = stored_rows(neighborhood, start);
+        let stored = StoredRows::<PAIRS>::new(neighborhood, start);
         let opaque_rows = opaque.rows_at(y);
         let first = Self::index(start);
         for z in set_bits(rows.into()).map(|z| z % ROW_CELLS) {
-            let samples = row_samples(sky[z], block[z], opaque_rows[z]);
+            let samples = stored.row(z, opaque_rows[z]);
             self.cells[(first + z * PADDED) % CAPACITY..][..ROW_CELLS].copy_from_slice(&samples);
         }
     }
@@ -176,18 +171,12 @@ impl Samples {
     ) {
         let start = IVec3::new(if is_east { TILE } else { -1 }, y, 0);
         let touching_x = if is_east { 0 } else { LAST };
-        let [sky, block] = stored_rows(neighborhood, start);
+        let stored = StoredRows::<PAIRS>::new(neighborhood, start);
         let opaque_rows = opaque.rows_beside(y as usize, is_east);
         let first = Self::index(start);
-        let level = |row: [u8; ROW_BYTES]| {
-            let shifted = u64::from_le_bytes(row) >> (touching_x * LEVEL_BITS as usize);
-            u16::from(shifted as u8 & LEVEL_MASK)
-        };
         for z in set_bits(rows.into()).map(|z| z % ROW_CELLS) {
-            let sample = level(sky[z]) | level(block[z]) << BLOCK_SHIFT | OPEN;
             let is_open = opaque_rows[z] >> touching_x & 1 == 0;
-            // A product, where a branch would often be mispredicted.
-            self.cells[(first + z * PADDED) % CAPACITY] = sample * u16::from(is_open);
+            self.cells[(first + z * PADDED) % CAPACITY] = stored.cell(touching_x, z, is_open);
         }
     }
 
@@ -201,9 +190,7 @@ impl Samples {
             let [word] = tile.blocks.select_words(is_opaque, |plane, _| plane.rows()[row].into());
             word as u16
         });
-        let sky = tile.light[Channel::Sky].row(row).to_le_bytes();
-        let block = tile.light[Channel::Block].row(row).to_le_bytes();
-        let samples = row_samples(sky, block, opaque_cells);
+        let samples = StoredRows::<PAIRS>::new(neighborhood, start).row(row % ROW_CELLS, opaque_cells);
         self.cells[Self::index(start) % CAPACITY..][..ROW_CELLS].copy_from_slice(&samples);
     }
 
@@ -212,10 +199,10 @@ impl Samples {
         let is_opaque =
             opaque.past_row_end(at.y, at.z, at.x > 0).unwrap_or_else(|| neighborhood.traits(at).opaque_cube);
         self.cells[Self::index(at) % CAPACITY] = if is_opaque {
-            0
+            [0; PAIRS]
         } else {
-            let light = neighborhood.light(at);
-            u16::from(light.sky()) | u16::from(light.block()) << BLOCK_SHIFT | OPEN
+            let in_tile = at.rem_euclid(IVec3::splat(TILE));
+            StoredRows::<PAIRS>::new(neighborhood, at).cell(in_tile.x as usize, in_tile.z as usize, true)
         };
     }
 
@@ -226,12 +213,12 @@ impl Samples {
 
     #[inline(always)]
     pub fn is_open(&self, at: IVec3) -> bool {
-        self.cells[Self::index(at) % CAPACITY] != 0
+        self.cells[Self::index(at) % CAPACITY][0] != 0
     }
 
     /// The 3×3 samples around `front` in the plane of `face`, by steps along its second edge and then its first.
     #[inline(always)]
-    pub fn around(&self, front: IVec3, face: Face) -> [[u16; 3]; 3] {
+    pub fn around(&self, front: IVec3, face: Face) -> [[[u16; PAIRS]; 3]; 3] {
         let [u_axis, v_axis] = face.plane_axes();
         let u = STRIDES[u_axis];
         let v = STRIDES[v_axis];
@@ -245,24 +232,32 @@ impl Samples {
 
     /// The shade of a face that looks toward `face`, into the open cell `front`.
     #[inline(always)]
-    pub fn shade(&self, front: IVec3, face: Face, quality: Quality) -> Shade {
+    pub fn shade(&self, front: IVec3, face: Face, quality: Quality) -> FaceShade<PAIRS> {
         let around = self.around(front, face);
-        let own = around[1][1];
-        let corner_sum = |s: usize, t: usize| {
-            let sides = around[1][s] + around[t][1];
-            // A product, where a branch would often be mispredicted.
-            let diagonal = around[t][s] * u16::from(sides != 0);
-            usize::from(own + sides + diagonal) % SUM_LIMIT
-        };
-        let smooth = smooth_shade([corner_sum(0, 0), corner_sum(2, 0), corner_sum(0, 2), corner_sum(2, 2)]);
-        let light = if quality.smooth_lighting {
-            smooth
-        } else {
-            Shade::even(own as u8 & LEVEL_MASK, (own >> BLOCK_SHIFT) as u8 & LEVEL_MASK)
-        };
-        let occlusion = if quality.ambient_occlusion { smooth } else { Shade::default() };
-        light.with_occlusion_of(occlusion)
+        FaceShade::from_fn(
+            #[inline(always)]
+            |pair| shade_of_pair(&around, pair, quality),
+        )
     }
+}
+
+#[inline(always)]
+fn shade_of_pair<const PAIRS: usize>(around: &[[[u16; PAIRS]; 3]; 3], pair: usize, quality: Quality) -> Shade {
+    let own = around[1][1][pair];
+    let corner_sum = |s: usize, t: usize| {
+        let sides = around[1][s][pair] + around[t][1][pair];
+        // A product, where a branch would often be mispredicted.
+        let diagonal = around[t][s][pair] * u16::from(sides != 0);
+        usize::from(own + sides + diagonal) % SUM_LIMIT
+    };
+    let smooth = smooth_shade([corner_sum(0, 0), corner_sum(2, 0), corner_sum(0, 2), corner_sum(2, 2)]);
+    let light = if quality.smooth_lighting {
+        smooth
+    } else {
+        Shade::even(own as u8 & LEVEL_MASK, (own >> BLOCK_SHIFT) as u8 & LEVEL_MASK)
+    };
+    let occlusion = if quality.ambient_occlusion { smooth } else { Shade::default() };
+    light.with_occlusion_of(occlusion)
 }
 
 /// The shade whose four corners have these sums of samples.
@@ -283,38 +278,4 @@ fn smooth_shade([a, b, c, d]: [usize; 4]) -> Shade {
 #[inline(always)]
 fn with_next_two(bits: u32) -> u32 {
     bits | bits << 1 | bits << 2
-}
-
-/// The sky and the block light of the sixteen rows from the cell `start` on along z.
-#[inline(always)]
-fn stored_rows<'a>(neighborhood: &Neighborhood<'a>, start: IVec3) -> [&'a [[u8; ROW_BYTES]]; 2] {
-    let light = &neighborhood.tile_of(start).light;
-    let y = cell_y(cell_index(start));
-    let (sky, _) = light[Channel::Sky].nibbles().layer(y).as_chunks::<ROW_BYTES>();
-    let (block, _) = light[Channel::Block].nibbles().layer(y).as_chunks::<ROW_BYTES>();
-    [sky, block]
-}
-
-/// The samples of a row. Both loops become a few vector instructions.
-#[inline(always)]
-fn row_samples(sky: [u8; ROW_BYTES], block: [u8; ROW_BYTES], opaque_cells: u16) -> [u16; ROW_CELLS] {
-    const LOW_NIBBLE_OF_EACH_HALF: u32 = 0x000f_000f;
-    // A byte holds two cells. Its high nibble moves to the upper half of a word, and its low one stays.
-    let spread = |byte: u8| (u32::from(byte) | u32::from(byte) << (u16::BITS - LEVEL_BITS)) & LOW_NIBBLE_OF_EACH_HALF;
-    let mut pairs = [0_u32; ROW_BYTES];
-    for (index, pair) in pairs.iter_mut().enumerate() {
-        *pair = spread(sky[index]) | spread(block[index]) << BLOCK_SHIFT;
-    }
-    let mut samples: [u16; ROW_CELLS] = bytemuck::cast(pairs);
-    for (x, sample) in samples.iter_mut().enumerate() {
-        *sample = if opaque_cells & 1 << x == 0 { *sample | OPEN } else { 0 };
-    }
-    samples
-}
-
-/// The light of a cell on its own, at every corner.
-#[inline(always)]
-pub(super) fn even_shade(neighborhood: &Neighborhood, at: IVec3) -> Shade {
-    let light = neighborhood.light(at);
-    Shade::even(light.sky(), light.block())
 }

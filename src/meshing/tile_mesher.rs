@@ -1,8 +1,8 @@
 //! What the passes over one tile share. `cubes`, `fluids` and `models` each add theirs to [`TileMesher`].
 
 use super::{
-    buffer::QuadBuffer, cell_list::CellList, even_light::EvenLight, greedy::MergeScratch, neighborhood::Neighborhood,
-    padded_mask::PaddedMask, quality::Quality, shade::Shade, shading::Samples, staging::Staging,
+    buffer::QuadBuffer, cell_list::CellList, even_light::EvenLight, face_shade::FaceShade, greedy::MergeScratch,
+    neighborhood::Neighborhood, padded_mask::PaddedMask, quality::Quality, shading::Samples, staging::Staging,
 };
 use crate::{
     coords::{Face, TILE_CELLS, cell_offset},
@@ -10,8 +10,8 @@ use crate::{
 };
 use bevy::math::IVec3;
 
-/// What meshing one tile works with.
-pub(super) struct TileMesher<'a> {
+/// What meshing one tile works with. Its light has `PAIRS` [pairs of channels](super::face_shade).
+pub(super) struct TileMesher<'a, const PAIRS: usize> {
     pub neighborhood: &'a Neighborhood<'a>,
     /// The opaque cubes.
     pub opaque: &'a PaddedMask,
@@ -19,9 +19,9 @@ pub(super) struct TileMesher<'a> {
     /// The tile's lowest corner, within the subchunk.
     pub origin: IVec3,
     /// Of the faces that are being merged.
-    pub shades: &'a mut [Shade; TILE_CELLS],
+    pub shades: &'a mut [FaceShade<PAIRS>; TILE_CELLS],
     pub cell_list: &'a mut CellList,
-    pub samples: &'a mut Samples,
+    pub samples: &'a mut Samples<PAIRS>,
     pub even_light: &'a mut EvenLight,
     pub merge_scratch: &'a mut MergeScratch,
     pub staging: &'a mut Staging,
@@ -29,7 +29,7 @@ pub(super) struct TileMesher<'a> {
     pub out: &'a mut [QuadBuffer; 3],
 }
 
-impl TileMesher<'_> {
+impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     /// Hides the faces that an opaque model covers whole, as a slab does the block beneath it.
     pub fn hide_covered(&self, visible: &mut [CellMask; 6]) {
         let neighborhood = self.neighborhood;

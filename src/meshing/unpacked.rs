@@ -4,6 +4,7 @@ use super::{
     layer_mesh::LayerMeshKind,
     quad::{FarQuad, NearQuad},
     shade::{CornerShade, Shade},
+    wide_shade::WideShade,
 };
 use crate::block::{FaceDef, Layer, Tables};
 use bevy::math::{IVec3, Vec2, Vec3};
@@ -34,8 +35,10 @@ pub struct Quad {
     pub layer: Layer,
     /// From 0 to 15.
     pub sky_light: [f32; 4],
-    /// From 0 to 15.
+    /// From 0 to 15. Of coloured light, the brightest channel.
     pub block_light: [f32; 4],
+    /// The red, green and blue of the block light, each from 0 to 15.
+    pub block_light_rgb: [Vec3; 4],
     /// From 0 in the open to 3 in an inner corner.
     pub occlusion: [u8; 4],
 }
@@ -48,7 +51,7 @@ struct AnyQuad<'a> {
     size: Vec2,
     /// The blocks that one cell spans.
     scale: Vec3,
-    shade: Shade,
+    shade: WideShade,
 }
 
 impl<'a> AnyQuad<'a> {
@@ -64,7 +67,13 @@ impl<'a> AnyQuad<'a> {
         // A far fluid lies one drop below the top of its block, as a still near one does.
         let drop = u8::from(face.has(FaceDef::FLUID));
         let corner = CornerShade { sky: quad.sky * HALF_LEVELS_PER_LEVEL, block: 0, occlusion: drop };
-        Self { face, cell: quad.cell, size: size.into(), scale, shade: Shade::from_corners([corner; 4]) }
+        Self {
+            face,
+            cell: quad.cell,
+            size: size.into(),
+            scale,
+            shade: WideShade::of_white(Shade::from_corners([corner; 4])),
+        }
     }
 
     /// How far a corner lies along the face's two edges.
@@ -110,6 +119,7 @@ impl Quad {
             layer,
             sky_light: shades.map(|shade| levels(shade.sky)),
             block_light: shades.map(|shade| levels(shade.block)),
+            block_light_rgb: winding.map(|corner| Vec3::from(quad.shade.rgb(corner).map(levels))),
             occlusion: shades.map(|shade| if face.has(FaceDef::FLUID) { 0 } else { shade.occlusion }),
         }
     }

@@ -25,7 +25,8 @@ pub struct VoxelLighting {
     pub sky_color: Color,
     /// The brightness of sky light at level 15. Default: 650.
     pub sky_brightness: f32,
-    /// The colour of block light. Default: a warm yellow.
+    /// The colour of white block light, such as a torch gives. What one channel has over the others keeps its pure
+    /// colour. Default: a warm yellow.
     pub block_color: Color,
     /// The brightness of block light at level 15, and of the blocks that give it. Default: 1100.
     pub block_brightness: f32,

@@ -8,6 +8,7 @@ use crate::{
     access::{ReadVoxels, VoxelView, Voxels},
     coords::{BlockBox, BlockPos},
     schedule::VoxelUpdate,
+    storage::Light,
     world::InWorld,
 };
 use bevy::{
@@ -141,20 +142,23 @@ fn measure_light(
         };
         let view = in_world.map_or(voxels.view(), |world| voxels.in_world(world.0));
         let point = transforms.compute_global_transform(entity).unwrap_or_default().translation();
-        let levels = (light_at(view, view.placement().to_local(point)) * 17.0).round().as_uvec2();
-        tag.set_if_neq(MeshTag(levels.x | levels.y << 8));
+        let levels = (light_at(view, view.placement().to_local(point)) * 17.0).round();
+        tag.set_if_neq(MeshTag(u32::from_le_bytes(levels.to_array().map(|level| level as u8))));
     }
 }
 
-/// Sky and block light, blended between the open cells around `point`. Unknown space is under open sky.
-fn light_at(view: VoxelView, point: DVec3) -> Vec2 {
+/// Sky, red, green and blue light, blended between the open cells around `point`. Unknown space is under open sky.
+fn light_at(view: VoxelView, point: DVec3) -> Vec4 {
     let (corner, tables) = (BlockPos::containing_exactly(point - 0.5), view.registry().tables());
     let is_open = |&pos: &BlockPos| !view.block(pos).is_ok_and(|block| tables.traits(block).opaque_cube);
-    let weighted = |pos: BlockPos| {
-        let (sky, block) = view.light(pos).map_or((15, 0), |light| (light.sky(), light.block()));
+    let mut sum = Vec4::ZERO;
+    let mut total_weight = 0.0_f32;
+    for pos in BlockBox::new(corner, corner + IVec3::ONE).iter().filter(is_open) {
+        let light = view.light(pos).unwrap_or(Light::new(15, 0));
         let offset = (pos.as_ivec3().as_dvec3() + 0.5 - point).as_vec3();
-        Vec3::new(sky.into(), block.into(), 1.0) * (1.0 - offset.abs()).element_product().max(1e-4)
-    };
-    let sum: Vec3 = BlockBox::new(corner, corner + IVec3::ONE).iter().filter(is_open).map(weighted).sum();
-    sum.truncate() / sum.z.max(1e-6)
+        let weight = (1.0 - offset.abs()).element_product().max(1e-4);
+        sum += Vec4::from([light.sky(), light.red(), light.green(), light.blue()].map(f32::from)) * weight;
+        total_weight += weight;
+    }
+    sum / total_weight.max(1e-6)
 }

@@ -19,7 +19,8 @@ type Tiles<T> = SmallVec<[T; 1]>;
 #[reflect(opaque, Component, Debug)]
 pub struct BlockStorage(pub(crate) Tiles<BlockTile>);
 
-/// The light of a subchunk: 4 bits of sky and 4 of block light. A uniform tile allocates nothing.
+/// The light of a subchunk: 4 bits of sky light and 4 of block light, or 4 for each colour in a tile that has
+/// coloured light. A uniform tile of white light allocates nothing.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component, Debug)]
 pub struct LightStorage(pub(crate) Tiles<TileLight>);

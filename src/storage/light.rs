@@ -1,10 +1,9 @@
 use super::{
-    CellMask,
+    CellMask, TileLight,
     light_layers::{LightLayers, Nibbles},
 };
 use crate::coords::{TILE_EDGE, TILE_ROWS, cell_x, row_of};
 use bevy::prelude::*;
-use core::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 /// The brightest light level. The darkest is 0.
@@ -19,20 +18,25 @@ pub(crate) const LEVEL_BITS: usize = 4;
 #[reflect(opaque, Debug, PartialEq, Default)]
 pub struct Light {
     sky: u8,
-    block: u8,
+    rgb: [u8; 3],
 }
 
 impl Light {
-    /// Levels above 15 count as 15.
+    /// With white block light. Levels above 15 count as 15.
     #[inline]
     pub fn new(sky: u8, block: u8) -> Self {
-        Self { sky: sky.min(MAX_LIGHT), block: block.min(MAX_LIGHT) }
+        Self::colored(sky, [block; 3])
     }
 
-    /// From the two channels of a tile.
+    /// With a level for each colour of block light. Levels above 15 count as 15.
+    #[inline]
+    pub fn colored(sky: u8, [red, green, blue]: [u8; 3]) -> Self {
+        Self { sky: sky.min(MAX_LIGHT), rgb: [red.min(MAX_LIGHT), green.min(MAX_LIGHT), blue.min(MAX_LIGHT)] }
+    }
+
     #[inline]
     pub(crate) fn of_cell(light: &TileLight, cell: usize) -> Self {
-        Self { sky: light[Channel::Sky].get(cell), block: light[Channel::Block].get(cell) }
+        light.get(cell)
     }
 
     /// How much of the sky reaches the cell, from 0 to 15, whatever the time of day.
@@ -40,59 +44,30 @@ impl Light {
         self.sky
     }
 
-    /// The light from torches, lava and the like, from 0 to 15.
+    /// The light from torches, lava and the like, from 0 to 15. It is the brightest of the three colours.
+    #[inline]
     pub fn block(self) -> u8 {
-        self.block
-    }
-}
-
-/// A kind of light. Each spreads on its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Channel {
-    Sky,
-    Block,
-}
-
-impl Channel {
-    /// The channels that a world has.
-    pub fn of_world(has_sky: bool) -> &'static [Self] {
-        if has_sky { &[Self::Sky, Self::Block] } else { &[Self::Block] }
-    }
-}
-
-/// Every channel of light for a tile.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct TileLight([LightTile; 2]);
-
-impl TileLight {
-    pub fn new(sky: LightTile, block: LightTile) -> Self {
-        Self([sky, block])
+        self.red().max(self.green()).max(self.blue())
     }
 
-    /// Whether every cell has the same light.
-    #[inline(always)]
-    pub fn is_uniform(&self) -> bool {
-        self.0.iter().all(|channel| matches!(channel, LightTile::Uniform(_)))
+    /// The red, green and blue block light, each from 0 to 15.
+    pub fn rgb(self) -> [u8; 3] {
+        self.rgb
     }
 
-    pub fn heap_bytes(&self) -> usize {
-        self.0.iter().map(LightTile::heap_bytes).sum()
+    /// The red block light, from 0 to 15.
+    pub fn red(self) -> u8 {
+        self.rgb[0]
     }
-}
 
-impl Index<Channel> for TileLight {
-    type Output = LightTile;
-
-    #[inline(always)]
-    fn index(&self, channel: Channel) -> &LightTile {
-        &self.0[channel as usize]
+    /// The green block light, from 0 to 15.
+    pub fn green(self) -> u8 {
+        self.rgb[1]
     }
-}
 
-impl IndexMut<Channel> for TileLight {
-    #[inline(always)]
-    fn index_mut(&mut self, channel: Channel) -> &mut LightTile {
-        &mut self.0[channel as usize]
+    /// The blue block light, from 0 to 15.
+    pub fn blue(self) -> u8 {
+        self.rgb[2]
     }
 }
 

@@ -100,9 +100,8 @@ pub(super) fn finish(
 fn brighten(terrain: &mut TerrainMut, world: Entity, joined: Joined, census: &mut Census) {
     let layout = terrain.running(world).layout;
     for Brightened { tile, channel, before, after } in joined.brightened {
-        let current = &mut terrain.light_mut(world, tile).expect("it was just stamped")[channel];
         // An overlapping join may have finished first.
-        *current = if *current == before { after } else { current.brightest(&after) };
+        terrain.light_mut(world, tile).expect("it was just stamped").brighten(channel, &before, after);
         census.mark_stale(layout.chunk_of(tile.column()));
     }
 }

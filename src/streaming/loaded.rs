@@ -65,7 +65,7 @@ fn drop_unused_light(column: &mut Column, has_sky: bool) {
         if !column.keeps_light {
             tile.light = default();
         } else if !has_sky {
-            tile.light[Channel::Sky] = default();
+            tile.light.set(Channel::Sky, default());
         }
     }
 }

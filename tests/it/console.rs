@@ -97,6 +97,24 @@ fn each_set_or_fill_is_one_step_to_undo_and_redo() {
 }
 
 #[test]
+fn light_reads_back_in_colour() {
+    expect(
+        &[],
+        &[
+            ("light 0 120 0", "15 0 0 0"),
+            ("set -2 120 0 red_lamp", "ok"),
+            ("set 5 120 0 blue_lamp", "ok"),
+            ("light 0 120 0", "15 13 0 10"),
+            ("get 0 120 0", "air * 15 13"),
+            ("set 0 120 0 blue_stained_glass", "ok"),
+            ("light 0 120 0", "15 0 0 10"),
+            ("set 5 120 0 green_lamp", "ok"),
+            ("light 4 120 0", "15 7 14 0"),
+        ],
+    );
+}
+
+#[test]
 fn time_passes_only_by_ticks_and_goes_on_after_a_restart() {
     let folder = tempdir().unwrap();
     let [save, blocks, later] = ["world.strata", "a.blocks.ron", "b.blocks.ron"].map(|name| folder.path().join(name));
@@ -127,7 +145,8 @@ fn time_passes_only_by_ticks_and_goes_on_after_a_restart() {
             ("get 10 116 10", "ash * * *"),
         ],
     );
-    let refused = replies(&[], &["tick -1 0 0 8", "tick 1 0 0 4000000000", "tick 1 2000000000 0 8", "tick 1000001 0 0 8"]);
+    let refused =
+        replies(&[], &["tick -1 0 0 8", "tick 1 0 0 4000000000", "tick 1 2000000000 0 8", "tick 1000001 0 0 8"]);
     assert!(refused.iter().all(|reply| reply.starts_with("error: ")), "{refused:?}");
 }
 

@@ -1,5 +1,7 @@
 //! Light across borders, as chunks load and as blocks change.
 
+mod colors;
+
 use crate::{
     meshes::assert_same,
     model::Model,

@@ -2,6 +2,7 @@
 //!
 //! Long quads must stay before short ones, so each group of quads has two *sections*. The long ones have the groups in
 //! ascending order and the short ones in descending order, which puts the sections that most views want side by side.
+//! Wide quads lie before all sections and are always drawn, which keeps a slice of white light as small as it can be.
 
 use crate::{
     block::FaceDef,
@@ -57,21 +58,22 @@ impl FaceGroups {
 
     /// Adds the mesh's words to `out`, with the quads in the order of their sections. Within one, they keep theirs.
     pub fn arrange(&self, mesh: &LayerMesh, out: &mut Vec<u32>) -> Sections {
-        let (long, short) = (mesh.long_quads(), mesh.short_quads());
+        let (wide, long, short) = (mesh.wide_quads(), mesh.long_quads(), mesh.short_quads());
         let mut starts = [0; SECTIONS + 1];
         long.iter().for_each(|quad| starts[long_section(self.group(quad)) + 1] += 1);
         short.iter().for_each(|quad| starts[short_section(self.group(quad)) + 1] += 1);
-        let mut total = 0;
+        let mut total = wide.len() as u32;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
 
-        let first_quad = out.len() + LayerMesh::HEADER_WORDS;
+        let first_long_word = out.len() + LayerMesh::HEADER_WORDS + wide.as_flattened().len();
         out.extend_from_slice(&mesh.words);
-        let (long_words, short_words) = out[first_quad..].split_at_mut(long.as_flattened().len());
-        self.scatter(long, long_section, starts, long_words);
-        self.scatter(short, short_section, starts.map(|start| start.saturating_sub(long.len() as u32)), short_words);
+        let (long_words, short_words) = out[first_long_word..].split_at_mut(long.as_flattened().len());
+        let counted_after = |quads: usize| starts.map(|start| start.saturating_sub(quads as u32));
+        self.scatter(long, long_section, counted_after(wide.len()), long_words);
+        self.scatter(short, short_section, counted_after(wide.len() + long.len()), short_words);
         Sections::new(starts)
     }
 
@@ -125,7 +127,7 @@ impl Sections {
         Self::new(core::array::from_fn(|section| if section > long_section(ANY_DIRECTION) { quads as u32 } else { 0 }))
     }
 
-    /// The quads that a view wants, in as few ranges as possible. None of them is empty.
+    /// The quads that a view wants, with neighbouring sections in one range. None of the ranges is empty.
     pub(super) fn ranges(&self, facing: Facing) -> impl Iterator<Item = Range<u32>> {
         // An empty section need not part its neighbours.
         let mut left = facing.0 | self.empty;
@@ -138,6 +140,7 @@ impl Sections {
             left &= u16::MAX << end;
             Some(self.starts[first as usize]..self.starts[end as usize])
         });
-        ranges.filter(|range| !range.is_empty())
+        let wide = 0..self.starts[0];
+        core::iter::once(wide).chain(ranges).filter(|range| !range.is_empty())
     }
 }

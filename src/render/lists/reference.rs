@@ -41,7 +41,10 @@ fn random_slice(world: WorldId, source: Entity, address: u32, rng: &mut Rng) -> 
     let (long_count, short_count) = (rng.u32(0..most_quads), rng.u32(1..most_quads));
     let long: Vec<_> = (0..long_count).map(|serial| [serial | (rng.u32(..8) << FACE_ID_SHIFT), 0, serial]).collect();
     let short: Vec<_> = (0..short_count).map(|serial| [serial | (rng.u32(..8) << FACE_ID_SHIFT), 0]).collect();
-    let mesh = LayerMesh::new(LayerMeshKind::Near { span: 0 }, &long, &short, &[7], BOUNDS).unwrap();
+    let wide_count = if rng.u8(..4) == 0 { rng.u32(1..most_quads) } else { 0 };
+    // Wide quads are drawn from everywhere, as the two-sided face is.
+    let wide: Vec<_> = (0..wide_count).map(|serial| [serial | (6 << FACE_ID_SHIFT), 0, serial, serial]).collect();
+    let mesh = LayerMesh::with_wide_quads(LayerMeshKind::Near { span: 0 }, &wide, &long, &short, &[7], BOUNDS).unwrap();
 
     let layer = Layer::ALL[rng.usize(..3)];
     let origin = BlockPos::new(rng.i32(-4..10) * 16, rng.i32(0..10) * 16, rng.i32(-4..10) * 16);
@@ -51,12 +54,14 @@ fn random_slice(world: WorldId, source: Entity, address: u32, rng: &mut Rng) -> 
     assert_eq!(words[..ORIGIN_WORDS], [origin.x, origin.y, origin.z].map(i32::cast_unsigned));
     let mut arranged = mesh.clone();
     arranged.words = words[ORIGIN_WORDS..].into();
+    assert_eq!(arranged.wide_quads(), wide.as_slice());
     assert_eq!(arranged.long_quads().iter().collect::<HashSet<_>>(), long.iter().collect::<HashSet<_>>());
     assert_eq!(arranged.short_quads().iter().collect::<HashSet<_>>(), short.iter().collect::<HashSet<_>>());
     assert_eq!(arranged.words.last(), Some(&7), "the biomes are lost");
 
+    let wide_ids = wide.iter().map(|quad| face_id_of(quad));
     let long_ids = arranged.long_quads().iter().map(|quad| face_id_of(quad));
-    let face_ids = long_ids.chain(arranged.short_quads().iter().map(|quad| face_id_of(quad))).collect();
+    let face_ids = wide_ids.chain(long_ids).chain(arranged.short_quads().iter().map(|quad| face_id_of(quad))).collect();
     PlainSlice { slice: Slice::new(id, rng.usize(..PAGES), address, BOUNDS, sections), face_ids }
 }
 

@@ -32,6 +32,14 @@ fn brightness(level: f32) -> f32 {
     return max(pow(0.8, 15.0 * (1.0 - level)) - darkest, 0.0) / (1.0 - darkest);
 }
 
+// From the levels of red, green and blue. Only what all three share takes the colour of white block light, or a blue
+// lamp would be dim wherever torches are warm.
+fn block_illumination(voxel: Lighting, levels: vec3<f32>) -> vec3<f32> {
+    let rgb = vec3(brightness(levels.r), brightness(levels.g), brightness(levels.b));
+    let white = min(rgb.r, min(rgb.g, rgb.b));
+    return voxel.block * white + voxel.glow * (rgb - white);
+}
+
 fn diffuse_color(in: PbrInput) -> vec3<f32> {
     let material = in.material;
     return pbr_functions::calculate_diffuse_color(
@@ -103,7 +111,7 @@ fn sunlight(in: PbrInput) -> vec3<f32> {
 }
 
 // Takes the place of Bevy's `apply_pbr_lighting`. `sky` and `block` are light levels in 0..1.
-fn apply_voxel_lighting(in: PbrInput, voxel: Lighting, sky: f32, block: f32) -> vec4<f32> {
+fn apply_voxel_lighting(in: PbrInput, voxel: Lighting, sky: f32, block: vec3<f32>) -> vec4<f32> {
     let openness = brightness(sky);
     var dimmed = in;
     dimmed.diffuse_occlusion *= openness;
@@ -125,7 +133,7 @@ fn apply_voxel_lighting(in: PbrInput, voxel: Lighting, sky: f32, block: f32) -> 
     // Faces differ by direction even with no sun, so that shapes can be read.
     let exposure_to_sky = 0.75 + 0.25 * in.N.y - 0.12 * in.N.x * in.N.x;
     let from_sky = (voxel.sky * openness + voxel.minimum) * exposure_to_sky;
-    let from_blocks = voxel.block * brightness(block) * (0.5 + 0.5 * exposure_to_sky);
+    let from_blocks = block_illumination(voxel, block) * (0.5 + 0.5 * exposure_to_sky);
     // Metals have no diffuse colour, but would mirror these surroundings.
     let reflected = diffuse_color(in) + in.material.base_color.rgb * in.material.metallic;
     color += reflected * in.diffuse_occlusion * (from_sky + from_blocks) * view.exposure;

@@ -23,7 +23,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     var color = pbr.material.base_color;
     if (pbr.material.flags & pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT) == 0u {
         let levels = unpack4x8unorm(get_tag(in.instance_index));
-        color = apply_voxel_lighting(pbr, voxel_lighting, levels.x, levels.y);
+        color = apply_voxel_lighting(pbr, voxel_lighting, levels.x, levels.yzw);
     }
     color = pbr_functions::main_pass_post_lighting_processing(pbr, color);
 #ifdef OIT_ENABLED

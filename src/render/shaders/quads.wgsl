@@ -11,6 +11,8 @@ const HAS_HOLES: u32 = 64u;
 const FAR: u32 = 128u;
 
 const HEADER_WORDS: u32 = 3u;
+const SPAN_BITS: u32 = 3u;
+const SPAN_MASK: u32 = 7u;
 const ORIGIN_WORDS: u32 = 3u;
 const FACE_ROWS: u32 = 6u;
 
@@ -46,7 +48,9 @@ struct Quad {
     scale: vec3<f32>,
     // One value for each corner. Light is in half levels.
     sky: vec4<u32>,
-    block: vec4<u32>,
+    red: vec4<u32>,
+    green: vec4<u32>,
+    blue: vec4<u32>,
     occlusion_or_drop: vec4<u32>,
     far_biome: u32,
 }
@@ -107,14 +111,17 @@ fn read_biome_color(biome: u32, kind: u32) -> vec3<f32> {
 }
 
 fn read_quad(slice: u32, index: u32) -> Quad {
-    let long_quads = pool[slice + 1u];
     let kind = pool[slice + 2u];
-    let at = slice + HEADER_WORDS + index * 2u + min(index, long_quads);
+    let is_far = (kind >> 31u) == 1u;
+    // Wide quads come first, then long ones, then short ones.
+    let first_long = select(kind >> SPAN_BITS, 0u, is_far);
+    let first_short = first_long + pool[slice + 1u];
+    let at = slice + HEADER_WORDS + index * 2u + min(index, first_short) + min(index, first_long);
     let place = pool[at];
     let look = pool[at + 1u];
     var quad: Quad;
     quad.face = read_face((place >> 26u) | ((look & 0xfffu) << 6u));
-    if (kind >> 31u) == 1u {
+    if is_far {
         let heights = pool[at + 2u];
         let extent = vec3<f32>(vec3((place >> 10u) & 15u, heights >> 12u, (place >> 14u) & 15u) + 1u);
         let cell_size = f32(kind & 0xffffu);
@@ -132,12 +139,27 @@ fn read_quad(slice: u32, index: u32) -> Quad {
     quad.scale = vec3(1.0);
     quad.occlusion_or_drop = (vec4(look) >> vec4(12u, 15u, 18u, 21u)) & vec4(7u);
     var light = vec4((((look >> 24u) & 15u) << 1u) | ((look >> 28u) << 6u));
-    if index < long_quads {
+    if index < first_short {
         let low = pool[at + 2u];
         light = vec4(low, low >> 10u, low >> 20u, (low >> 30u) | ((look >> 24u) << 2u));
     }
     quad.sky = light & vec4(31u);
-    quad.block = (light >> vec4(5u)) & vec4(31u);
+    let block = (light >> vec4(5u)) & vec4(31u);
+    quad.red = block;
+    quad.green = block;
+    quad.blue = block;
+    if index < first_long {
+        // Each colour has whole levels, and a corner's half goes to the highest. See `meshing/wide_shade.rs`.
+        let colors = vec4(pool[at + 3u]) >> vec4(0u, 8u, 16u, 24u);
+        let red = block >> vec4(1u);
+        let green = colors & vec4(15u);
+        let blue = (colors >> vec4(4u)) & vec4(15u);
+        let highest = max(red, max(green, blue));
+        let halves = block & vec4(1u);
+        quad.red = red * 2u + select(vec4(0u), halves, red == highest);
+        quad.green = green * 2u + select(vec4(0u), halves, green == highest);
+        quad.blue = blue * 2u + select(vec4(0u), halves, blue == highest);
+    }
     return quad;
 }
 
@@ -150,8 +172,9 @@ fn read_tint(slice: u32, quad: Quad, position: vec3<f32>) -> vec3<f32> {
     if (quad.face.flags & FAR) != 0u {
         return read_biome_color(quad.far_biome, kind);
     }
-    let span = pool[slice + 2u];
-    let biomes = slice + HEADER_WORDS + pool[slice] * 2u + pool[slice + 1u];
+    let span = pool[slice + 2u] & SPAN_MASK;
+    let wide_quads = pool[slice + 2u] >> SPAN_BITS;
+    let biomes = slice + HEADER_WORDS + (pool[slice] + wide_quads) * 2u + pool[slice + 1u];
     if span == 0u {
         return read_biome_color(pool[biomes], kind);
     }

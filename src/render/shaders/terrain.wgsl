@@ -44,10 +44,10 @@ struct Varyings {
     @location(5) @interpolate(flat) uv_bounds: vec4<f32>,
     // Colour, and emission.
     @location(6) @interpolate(flat) paint: vec4<f32>,
-    // Sky light, block light and openness: a byte for each corner.
-    @location(7) @interpolate(flat) corners: vec3<u32>,
-    // Texture layer, face flags and instance.
-    @location(8) @interpolate(flat) ids: vec3<u32>,
+    // Red, green, blue and sky light: a byte for each corner.
+    @location(7) @interpolate(flat) corners: vec4<u32>,
+    // Texture layer, face flags, instance, and a byte for the openness of each corner.
+    @location(8) @interpolate(flat) ids: vec4<u32>,
 #ifdef MOTION_VECTOR_PREPASS
     @location(9) previous_world_position: vec4<f32>,
 #endif
@@ -76,6 +76,7 @@ struct Surface {
     // These are in 0..1.
     emission: f32,
     sky_light: f32,
+    // The brightest of `block_light_rgb`. Changing it keeps the hue.
     block_light: f32,
     openness: f32,
 }
@@ -182,16 +183,17 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     out.varyings.uv = face.uv_origin + uv_sides * within;
     out.varyings.within_quad = within;
     out.varyings.uv_bounds = vec4(min(face.uv_origin, uv_end), max(face.uv_origin, uv_end));
-    out.varyings.ids = vec3(face.first_layer + frame, face.flags, instance_index);
+    out.varyings.ids = vec4(face.first_layer + frame, face.flags, instance_index, pack4x8unorm(openness));
     out.varyings.paint = vec4(face.color.rgb, face.emission);
     out.varyings.tint = vec3(1.0);
 #ifndef PREPASS_PIPELINE
     out.varyings.tint = quads::read_tint(address.slice, quad, local);
 #endif
-    out.varyings.corners = vec3(
+    out.varyings.corners = vec4(
+        pack4x8unorm(vec4<f32>(quad.red) / 30.0),
+        pack4x8unorm(vec4<f32>(quad.green) / 30.0),
+        pack4x8unorm(vec4<f32>(quad.blue) / 30.0),
         pack4x8unorm(vec4<f32>(quad.sky) / 30.0),
-        pack4x8unorm(vec4<f32>(quad.block) / 30.0),
-        pack4x8unorm(openness),
     );
     return out;
 }
@@ -230,13 +232,26 @@ fn blend_corners(bytes: u32, within_quad: vec2<f32>) -> f32 {
     return mix(rows.x, rows.y, saturate(within_quad.y));
 }
 
+// The levels of red, green and blue block light, in 0..1.
+fn block_light_rgb(in: Varyings) -> vec3<f32> {
+    return vec3(
+        blend_corners(in.corners.x, in.within_quad),
+        blend_corners(in.corners.y, in.within_quad),
+        blend_corners(in.corners.z, in.within_quad),
+    );
+}
+
+fn brightest(rgb: vec3<f32>) -> f32 {
+    return max(rgb.r, max(rgb.g, rgb.b));
+}
+
 // Discards the holes of a cutout.
 fn sample_surface(in: Varyings) -> Surface {
     let texel = sample_texture(in);
     var out = Surface(vec4(texel.rgb * in.paint.rgb * in.tint, 1.0), in.world_normal, 1.0, 0.1, in.paint.a, 0.0, 0.0, 1.0);
-    out.sky_light = blend_corners(in.corners.x, in.within_quad);
-    out.block_light = blend_corners(in.corners.y, in.within_quad);
-    out.openness = blend_corners(in.corners.z, in.within_quad);
+    out.sky_light = blend_corners(in.corners.w, in.within_quad);
+    out.block_light = brightest(block_light_rgb(in));
+    out.openness = blend_corners(in.ids.w, in.within_quad);
 #ifdef VOXEL_OPAQUE
     if (in.ids.y & quads::HAS_HOLES) == 0u {
         // Alpha is free here, and says how much of the tint a texel takes.
@@ -280,10 +295,13 @@ fn shade_surface(in: Varyings, surface: Surface) -> vec4<f32> {
     pbr.diffuse_occlusion = min(pbr.diffuse_occlusion, ssao_multibounce(ssao, surface.color.rgb));
 #endif
 #endif
-    var color = apply_voxel_lighting(pbr, voxel_lighting, surface.sky_light, surface.block_light);
+    // Each colour stays as far below the brightest as it was, whatever a game's shader has made of that.
+    let rgb = block_light_rgb(in);
+    let block_levels = surface.block_light - (brightest(rgb) - rgb);
+    var color = apply_voxel_lighting(pbr, voxel_lighting, surface.sky_light, block_levels);
 
     // Bright texels glow most, so a torch's flame outshines its stick.
-    let heat = max(surface.color.r, max(surface.color.g, surface.color.b));
+    let heat = brightest(surface.color.rgb);
     color += vec4(surface.color.rgb * surface.emission * (0.3 + 1.7 * heat) * voxel_lighting.glow * view.exposure, 0.0);
 
 #ifdef VOXEL_TRANSLUCENT

@@ -11,10 +11,10 @@ use bevy::{ecs::change_detection::Tick, light::EnvironmentMapLight, pbr::ScreenS
 use bevy_strata::{meshing::TerrainMesh, prelude::*, render::VoxelMaterial};
 
 /// Brighter than the least light that a cave gets, and far dimmer than any lamp or sun here.
-const DARK: f32 = 0.03;
+pub const DARK: f32 = 0.03;
 
 /// Builds a sealed white room with its floor at y = 12 and its roof at y = 31, and puts a camera under the ceiling.
-fn sealed_room(studio: &mut Studio) -> Entity {
+pub fn sealed_room(studio: &mut Studio) -> Entity {
     studio.build((0, 10, 0), (15, 30, 15), "white");
     studio.build((2, 12, 2), (13, 28, 13), "air");
     studio.camera(view_down(vec3(8.0, 27.0, 8.0)))

@@ -9,6 +9,7 @@ mod props;
 mod studio;
 
 mod cameras;
+mod colored_light;
 mod culling;
 mod custom_material;
 mod device;

@@ -1,5 +1,6 @@
 //! Every row of the report, in the order that it is printed.
 
+mod colored_light;
 mod crowd;
 mod decoding;
 #[cfg(feature = "renderer")]
@@ -30,6 +31,7 @@ pub const SECTIONS: &[Section] = &[
     (&["mesh_models_vs_cubes"], meshing::models),
     (&["light_area_vs_flood"], light::new_land),
     (&["light_place_writes", "light_place_us", "light_remove_us"], light::lamp),
+    (&["colored_light_cave_vs_white", "colored_light_bytes_per_quad"], colored_light::cave_of_lamps),
     (&["fill_million_vs_afresh", "fill_million_ms"], edits::million_fill),
     (&["generate_vs_own_noise"], generation::built_in),
     (&["collider_vs_mesh"], stored::colliders),
