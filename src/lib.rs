@@ -57,8 +57,6 @@ use bevy::app::{PluginGroup, PluginGroupBuilder};
 
 /// What most games need.
 pub mod prelude {
-    #[cfg(feature = "render")]
-    pub use crate::{render::{VoxelLighting, VoxelLit}, sky::VoxelSkyPlugins};
     pub use crate::{
         VoxelPlugins,
         access::{AccessError, AreaChanged, BlockChanged, EditVoxels, RayResult, ReadVoxels, Voxels, VoxelsMut},
@@ -67,9 +65,14 @@ pub mod prelude {
         generation::{ColumnBuilder, FeatureArea, Generator, WorldSource},
         schedule::{ChunkLoader, KeepLoaded, task_pools_for_terrain},
         settings::{SettingsFile, VoxelSettings},
-        store::WorldStore,
+        store::{SavedWithChunk, WorldStore},
         streaming::WorldStatus,
         world::{DefaultWorld, DefaultWorldExt, InWorld, VoxelWorld},
+    };
+    #[cfg(feature = "render")]
+    pub use crate::{
+        render::{VoxelLighting, VoxelLit},
+        sky::VoxelSkyPlugins,
     };
 }
 

@@ -4,12 +4,15 @@ mod aim;
 mod building;
 mod hud;
 mod player;
+mod progress;
 mod toys;
 mod undo;
 mod view;
 
 use bevy::prelude::*;
-use bevy_strata::{bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, simulation::VoxelSimulationPlugins, sky::TimeOfDay};
+use bevy_strata::{
+    bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, simulation::VoxelSimulationPlugins, sky::TimeOfDay,
+};
 use clap::Parser;
 use std::{path::PathBuf, time::Duration};
 
@@ -55,7 +58,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .insert_resource(TimeOfDay::at(15.0))
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
-        .add_plugins((VoxelSimulationPlugins, undo::plugin))
+        .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin))
         .add_systems(Update, (hurry_the_sun, scale_streaming_to_frame, remove_fallen))
         .run())
 }

@@ -7,6 +7,7 @@ use bevy_strata::{
     physics::{VoxelPhysicsSystems, WaitingForGround},
     prelude::*,
 };
+use serde::{Deserialize, Serialize};
 
 /// Half the size of the box around the capsule.
 pub const HALF_SIZE: Vec3 = Vec3::new(0.3, 0.9, 0.3);
@@ -15,7 +16,7 @@ const GRAVITY: f32 = 28.0;
 const JUMP_SPEED: f32 = 8.2;
 const FASTEST_FALL: f32 = 50.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
     #[default]
     Walking,
@@ -52,8 +53,13 @@ fn spawn_on_ground(eye: Single<&Transform, With<Eye>>, status: WorldStatus, voxe
         .filter_map(|pos| Some(BlockPos { y: voxels.surface_height(pos.x, pos.z).ok()??, ..pos }))
         .min_by_key(|&top| (!is_ground(top), (top.x - middle.x).pow(2) + (top.z - middle.z).pow(2)));
     let position = ground.unwrap_or(middle).center() + Vec3::Y * (0.55 + HALF_SIZE.y);
-    commands.spawn((
-        Player { last_position: position, ..default() },
+    commands.spawn(body(position, Mode::Walking));
+}
+
+/// It is held in the air until the ground under it has loaded.
+pub fn body(position: Vec3, mode: Mode) -> impl Bundle {
+    (
+        Player { mode, last_position: position, ..default() },
         Transform::from_translation(position),
         RigidBody::KinematicPositionBased,
         // A capsule glides over the seams between blocks, where a box would catch.
@@ -70,7 +76,7 @@ fn spawn_on_ground(eye: Single<&Transform, With<Eye>>, status: WorldStatus, voxe
             ..default()
         },
         KinematicCharacterControllerOutput::default(),
-    ));
+    )
 }
 
 fn toggle_flight(mut player: Single<&mut Player>, keys: Res<ButtonInput<KeyCode>>) {

@@ -9,6 +9,12 @@ const THROW_SPEED: f32 = 10.0;
 const CRATER_RADIUS: f32 = 4.5;
 const BLAST_SPEED: f32 = 14.0;
 
+/// A box. It stays where it has come to lie, through unloading and restarts.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+#[require(SavedWithChunk)]
+struct Toy;
+
 /// What every box looks like.
 #[derive(Resource)]
 struct BoxLook(Handle<Mesh>, Handle<StandardMaterial>);
@@ -16,7 +22,10 @@ struct BoxLook(Handle<Mesh>, Handle<StandardMaterial>);
 pub fn plugin(app: &mut App) {
     let throw = throw_box.run_if(input_just_pressed(KeyCode::KeyB));
     let blast = blow_crater.run_if(input_just_pressed(KeyCode::KeyX));
-    app.add_systems(Startup, make_box_look).add_systems(Update, (throw, blast).in_set(Step::Act));
+    app.register_type::<Toy>()
+        .add_observer(complete_box)
+        .add_systems(Startup, make_box_look)
+        .add_systems(Update, (throw, blast).in_set(Step::Act));
 }
 
 fn make_box_look(
@@ -28,19 +37,26 @@ fn make_box_look(
     commands.insert_resource(BoxLook(meshes.add(Cuboid::from_length(BOX_SIZE)), materials.add(paint)));
 }
 
-fn throw_box(eye: Single<&Transform, With<Eye>>, target: Res<Target>, look: Res<BoxLook>, mut commands: Commands) {
+/// Adds what a save does not hold, to a new box and to one that returns.
+fn complete_box(add: On<Add, Toy>, look: Res<BoxLook>, mut commands: Commands) {
+    commands.entity(add.entity).insert((
+        Mesh3d(look.0.clone()),
+        MeshMaterial3d(look.1.clone()),
+        // Dark in a cave, warm beside a torch.
+        VoxelLit,
+        Collider::cuboid(BOX_SIZE / 2.0, BOX_SIZE / 2.0, BOX_SIZE / 2.0),
+    ));
+}
+
+fn throw_box(eye: Single<&Transform, With<Eye>>, target: Res<Target>, mut commands: Commands) {
     // This close, the box would start inside the block.
     if target.0.is_some_and(|hit| hit.distance < 1.0 + BOX_SIZE) {
         return;
     }
     commands.spawn((
-        Mesh3d(look.0.clone()),
-        MeshMaterial3d(look.1.clone()),
-        // Dark in a cave, warm beside a torch.
-        VoxelLit,
+        Toy,
         eye.with_translation(eye.translation + *eye.forward()),
         RigidBody::Dynamic,
-        Collider::cuboid(BOX_SIZE / 2.0, BOX_SIZE / 2.0, BOX_SIZE / 2.0),
         Velocity { linear: eye.forward() * THROW_SPEED, angular: eye.left() * 3.0 },
         Ccd::enabled(),
     ));

@@ -99,6 +99,10 @@ impl<G: Generator> ChunkSource for Generated<G> {
         self.generator.survey(survey)
     }
 
+    fn terrain_name(&self) -> Option<&str> {
+        self.generator.terrain_name()
+    }
+
     fn poll(&self, column: ColumnPos) -> bool {
         lock(&self.cache).hold(column);
         true

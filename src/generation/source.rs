@@ -23,6 +23,11 @@ pub trait Generator: Send + Sync + 'static {
         let _ = survey;
         Ok(())
     }
+
+    /// Names this terrain in saves. See [`ChunkSource::terrain_name`].
+    fn terrain_name(&self) -> Option<&str> {
+        None
+    }
 }
 
 /// Supplies finished columns, from files or from anywhere else.
@@ -66,6 +71,14 @@ pub trait ChunkSource: Send + Sync + 'static {
     /// edits once their chunk unloads, and loads no columns for the horizon.
     fn is_authoritative(&self) -> bool {
         false
+    }
+
+    /// Names this terrain in saves, such as `my_game:islands`. Change the name whenever the land changes.
+    ///
+    /// A game reads it back with [`WorldStore::terrain`](crate::store::WorldStore::terrain), to choose the source of a
+    /// save. One that goes on with another terrain logs a warning, and takes the new name.
+    fn terrain_name(&self) -> Option<&str> {
+        None
     }
 }
 

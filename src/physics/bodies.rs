@@ -3,6 +3,7 @@
 use super::{BodyHeld, BodyReleased, NeedsGround, WaitingForGround, contexts::Contexts};
 use crate::{
     coords::{BlockBox, Placement},
+    store::{EntityIndex, SavedWithChunk},
     world::InWorld,
 };
 use bevy::{prelude::*, transform::helper::TransformHelper};
@@ -33,6 +34,8 @@ pub(super) struct Body {
     velocity: Vec3,
     /// How far a character is about to move.
     stride: Vec3,
+    /// False for one that unloads with its chunk. It only uses the ground that is loaded for others.
+    pub loads_chunks: bool,
     pub lacks_ground: bool,
 }
 
@@ -79,16 +82,18 @@ pub(super) fn survey(
             AnyOf<(&RigidBody, &KinematicCharacterController, &NeedsGround, &WaitingForGround)>,
             Option<&Velocity>,
             Option<&InWorld>,
+            Has<SavedWithChunk>,
         ),
         (With<Transform>, Or<(Without<RigidBodyDisabled>, With<DisabledByHold>)>),
     >,
     (colliders, children): (Query<(&Collider, Has<RapierColliderHandle>)>, Query<&Children>),
     simulations: Query<&RapierRigidBodySet>,
+    saved: Res<EntityIndex>,
     contexts: Contexts,
     transforms: TransformHelper,
 ) {
     bodies.0.clear();
-    for (entity, (body, character, needs, held), velocity, in_world) in &candidates {
+    for (entity, (body, character, needs, held), velocity, in_world, is_saved) in &candidates {
         let is_simulated = body == Some(&RigidBody::Dynamic) || character.is_some();
         // One that is held must be released, whatever the game has made of it since.
         if !is_simulated && needs.is_none() && held.is_none() {
@@ -120,7 +125,8 @@ pub(super) fn survey(
             || simulations.iter().find_map(|set| Some(set.bodies.get(*set.entity2body().get(&entity)?)?.linvel()));
         bodies.0.push(Body {
             entity,
-            world: in_world.map(|in_world| in_world.0),
+            // One that loads nothing would wait for ever for another world.
+            world: in_world.map(|in_world| in_world.0).or_else(|| saved.world_of(entity)),
             context: if is_simulated { contexts.of(entity) } else { None },
             center,
             radius: reaches.fold(0.0, f32::max),
@@ -131,6 +137,7 @@ pub(super) fn survey(
                 .filter(|_| character.is_none())
                 .unwrap_or_default(),
             stride: character.and_then(|character| character.translation).unwrap_or_default(),
+            loads_chunks: !is_saved,
             lacks_ground: false,
         });
     }

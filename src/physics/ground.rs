@@ -60,10 +60,12 @@ pub(super) fn update(
             .flat_map(BlockBox::tiles)
             .collect();
         let upcoming: Vec<_> = bodies.iter().flat_map(|body| body.upcoming(&placement)).filter_map(in_bounds).collect();
-        let chunks: HashSet<_> = upcoming
+        let chunks: HashSet<_> = bodies
             .iter()
-            .flat_map(|&area| view.layout.chunks_in(area))
-            .chain(imminent.iter().map(|tile| view.layout.chunk_of(tile.column())))
+            .filter(|body| body.loads_chunks)
+            .flat_map(|body| body.upcoming(&placement).chain(body.imminent(&placement)))
+            .filter_map(in_bounds)
+            .flat_map(|area| view.layout.chunks_in(area))
             .collect();
         demand.extra_areas = chunks.into_iter().map(|chunk| LoadArea::covering(view.layout.chunk_box(chunk))).collect();
 

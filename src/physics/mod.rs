@@ -7,6 +7,7 @@ mod contexts;
 mod dispatcher;
 mod ground;
 mod guard;
+mod saving;
 mod shapes;
 mod tiles;
 
@@ -18,6 +19,7 @@ pub(crate) use shapes::build_shapes;
 use crate::{
     block::BlockRegistry,
     schedule::FrameClock,
+    store::{EntityIndex, TransientComponents},
     world::{RequireLate, VoxelWorld},
 };
 use bevy::prelude::*;
@@ -75,7 +77,11 @@ impl Plugin for VoxelPhysicsPlugin {
             .init_resource::<BlockRegistry>()
             .init_resource::<FrameClock>()
             .init_resource::<bodies::Bodies>()
-            .init_resource::<guard::Guard>();
+            .init_resource::<guard::Guard>()
+            .init_resource::<EntityIndex>()
+            .init_resource::<TransientComponents>()
+            .add_observer(saving::link_restored);
+        app.world_mut().resource_mut::<TransientComponents>().0.push(saving::is_transient);
     }
 
     fn finish(&self, app: &mut App) {

@@ -6,12 +6,12 @@ use super::{
     paths::beside,
 };
 use crate::store::{StoreError, StoreKey};
-use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, TransactionBehavior};
 use std::{collections::BTreeMap, io, path::Path};
 
 /// "Stra", in the `SQLite` header.
 const APPLICATION_ID: u32 = 0x5374_7261;
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 pub(super) struct Database(pub Connection);
 
@@ -25,11 +25,24 @@ impl Database {
         let database = Self::connect(path).map_err(SaveErrorKind::of_sqlite)?;
         match database.identity().map_err(SaveErrorKind::of_sqlite)? {
             (0, 0, 0) => database.create_table().map_err(SaveErrorKind::of_sqlite)?,
-            (APPLICATION_ID, FORMAT_VERSION, _) => {}
-            (APPLICATION_ID, version @ 2.., _) => return Err(StoreError::NewerFormat(version).into()),
-            _ => return Err(SaveErrorKind::NotASave),
+            (application, version, _) => check_identity(application, version)?,
         }
         Ok(database)
+    }
+
+    /// Opens a save that someone else may be writing, and gives its format version. All reads see one commit.
+    pub fn open_to_read(path: &Path) -> Result<(Self, u32), SaveErrorKind> {
+        let connect = || -> rusqlite::Result<Self> {
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            let connection = Connection::open_with_flags(path, flags)?;
+            connection.busy_timeout(PATIENCE)?;
+            connection.execute_batch("BEGIN")?;
+            Ok(Self(connection))
+        };
+        let database = connect().map_err(SaveErrorKind::of_sqlite)?;
+        let (application, version, _) = database.identity().map_err(SaveErrorKind::of_sqlite)?;
+        check_identity(application, version)?;
+        Ok((database, version))
     }
 
     fn connect(path: &Path) -> rusqlite::Result<Self> {
@@ -88,10 +101,11 @@ impl Database {
         query.and_then(|mut query| query.query_row(key.to_numbers(), |row| row.get(0)).optional()).map_err(to_io)
     }
 
-    /// Writes all of `records` in one transaction.
+    /// Writes all of `records` in one transaction, which also upgrades a file of version 1.
     pub fn write(&mut self, records: impl Iterator<Item = ([i32; 3], impl AsRef<[u8]>)>) -> io::Result<()> {
         let write = || {
             let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
             for ([kind, x, z], data) in records {
                 let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)")?;
                 insert.execute((kind, x, z, data.as_ref()))?;
@@ -133,6 +147,14 @@ impl Database {
             Err(error) if is_damage(&error) => Ok(None),
             other => other,
         }
+    }
+}
+
+fn check_identity(application: u32, version: u32) -> Result<(), SaveErrorKind> {
+    match (application, version) {
+        (APPLICATION_ID, 1..=FORMAT_VERSION) => Ok(()),
+        (APPLICATION_ID, 1..) => Err(StoreError::NewerFormat(version).into()),
+        _ => Err(SaveErrorKind::NotASave),
     }
 }
 

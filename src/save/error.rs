@@ -1,6 +1,9 @@
 use crate::store::StoreError;
 use rusqlite::ErrorCode;
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 /// Why a save file was refused. The file is left as it was.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +23,9 @@ pub enum SaveErrorKind {
     /// The file is something else.
     #[error("this is not a bevy_strata save; choose another file name")]
     NotASave,
+    /// There is no file, and none was to be created.
+    #[error("there is no such save; check the path, or create it with WorldStore::open")]
+    NotFound,
     /// Another process, or another world, has the file open.
     #[error("the save is in use by another process or world; close that one first")]
     InUse,
@@ -29,6 +35,10 @@ pub enum SaveErrorKind {
 }
 
 impl SaveErrorKind {
+    pub(super) fn at(self, path: &Path) -> SaveError {
+        SaveError { path: path.to_owned(), kind: self }
+    }
+
     pub(super) fn of_io(error: io::Error) -> Self {
         StoreError::Io(error).into()
     }

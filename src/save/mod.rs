@@ -4,10 +4,12 @@ mod database;
 mod draft;
 mod error;
 mod lock;
+mod menu;
 mod open_save;
 mod paths;
 
 pub use error::{SaveError, SaveErrorKind};
+pub use menu::SaveInfo;
 
 use crate::{
     store::{Backend, ChunkStore, CopyRequest, Records, StoreError, StoreKey, WorldStore},
@@ -45,8 +47,12 @@ impl WorldStore {
     /// # Ok::<(), BevyError>(())
     /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SaveError> {
-        Self::new(SaveFile::open(&path)?)
-            .map_err(|error| SaveError { path: path.as_ref().to_owned(), kind: error.into() })
+        Self::new(SaveFile::open(&path)?).map_err(|error| SaveErrorKind::from(error).at(path.as_ref()))
+    }
+
+    /// Like [`Self::open`], but it creates nothing, and fails with [`SaveErrorKind::NotFound`] if there is no file.
+    pub fn open_existing(path: impl AsRef<Path>) -> Result<Self, SaveError> {
+        Self::new(SaveFile::open_existing(&path)?).map_err(|error| SaveErrorKind::from(error).at(path.as_ref()))
     }
 
     /// Saves, and writes the same moment of the world to a save file at `path`, in the background.
@@ -69,7 +75,7 @@ impl SaveFile {
     /// Opens or creates the file, and its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SaveError> {
         let path = path.as_ref();
-        Self::try_open(path).map_err(|kind| SaveError { path: path.to_owned(), kind })
+        Self::try_open(path).map_err(|kind| kind.at(path))
     }
 
     fn try_open(path: &Path) -> Result<Self, SaveErrorKind> {

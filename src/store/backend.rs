@@ -18,6 +18,10 @@ pub enum StoreKey {
     Header,
     /// The blocks, biomes and block entities of one column.
     Column(ColumnPos),
+    /// One of the game's [keyed values](super::WorldStore::set_data), under a number that comes from its key.
+    Data(u64),
+    /// A page of the [entities](super::SavedWithChunk) in one column. Pages count from 0, and stay below 2³¹.
+    Entities(ColumnPos, u32),
 }
 
 impl StoreKey {
@@ -26,6 +30,8 @@ impl StoreKey {
         match self {
             Self::Header => [0, 0, 0],
             Self::Column(pos) => [1, pos.x, pos.z],
+            Self::Data(slot) => [2, (slot >> 32) as i32, slot as i32],
+            Self::Entities(pos, page) => [(-1_i32).wrapping_sub_unsigned(page), pos.x, pos.z],
         }
     }
 
@@ -34,14 +40,16 @@ impl StoreKey {
         match numbers {
             [0, 0, 0] => Some(Self::Header),
             [1, x, z] => Some(Self::Column(ColumnPos::new(x, z))),
+            [2, high, low] => Some(Self::Data((u64::from(high as u32) << 32) | u64::from(low as u32))),
+            [kind, x, z] if kind < 0 => Some(Self::Entities(ColumnPos::new(x, z), kind.abs_diff(-1))),
             _ => None,
         }
     }
 
     pub(crate) fn column(self) -> Option<ColumnPos> {
         match self {
-            Self::Header => None,
             Self::Column(pos) => Some(pos),
+            Self::Header | Self::Data(_) | Self::Entities(..) => None,
         }
     }
 }

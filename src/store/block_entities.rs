@@ -1,10 +1,13 @@
 //! Keeps the serialized form of block entities up to date.
 //!
-//! Games change them through ordinary queries, so their change ticks are the only sign.
+//! Games change them through ordinary queries, so their change ticks are the only sign. The same rounds of checks cover
+//! the entities that are saved with their chunk.
 
 use super::{
     ColumnRecord,
+    entities::{Depth, entities_of, refresh},
     saved_entity::{Capture, SavedEntity},
+    tick_just_before,
     unsaved::Unsaved,
 };
 use crate::{
@@ -52,17 +55,24 @@ pub(crate) fn stash_columns(ecs: &mut DeferredWorld, world: Entity, columns: imp
     }
 }
 
-/// Serializes every block entity, which also catches the changes that bypassed change detection.
+/// Serializes every entity, which also catches the changes that bypassed change detection.
 pub(super) fn capture_all(ecs: &mut DeferredWorld, world: Entity) {
     let entities = all_of(ecs, world);
     capture_each(ecs, world, entities);
+    let now = tick_just_before(ecs);
+    for entity in entities_of(ecs, world) {
+        refresh(ecs, entity, Depth::Everything, now);
+    }
 }
 
-/// Serializes the block entities that have changed.
+/// Serializes the entities that have changed.
 pub(super) fn capture_changed(ecs: &mut World, world: Entity) {
     let now = ecs.increment_change_tick();
     for entity in changed_in(ecs, world, now) {
         capture(&mut ecs.into(), world, entity, now);
+    }
+    for entity in entities_of(ecs, world) {
+        refresh(&mut ecs.into(), entity, Depth::Changes, now);
     }
 }
 
@@ -82,9 +92,10 @@ fn changed_in(ecs: &World, world: Entity, now: Tick) -> Vec<Entity> {
     changed
 }
 
-/// Begins a new round of checks over all block entities.
+/// Begins a new round of checks over all entities.
 pub(super) fn start_round(ecs: &mut World, world: Entity) {
-    let entities = all_of(ecs, world);
+    let mut entities = all_of(ecs, world);
+    entities.extend(entities_of(ecs, world));
     if let Some(mut unsaved) = ecs.get_mut::<Unsaved>(world) {
         unsaved.to_check = entities.into();
     }
@@ -147,17 +158,18 @@ fn all_of(ecs: &World, world: Entity) -> Vec<Entity> {
 }
 
 fn capture_each(ecs: &mut DeferredWorld, world: Entity, entities: Vec<Entity>) {
-    // Writes outside systems share the present tick, so those still to come must count as newer.
-    let just_before = Tick::new(ecs.read_change_tick().get().wrapping_sub(1));
+    let just_before = tick_just_before(ecs);
     for entity in entities {
         capture(ecs, world, entity, just_before);
     }
 }
 
-/// Serializes a block entity if it has changed, and returns whether it had.
+/// Serializes an entity if it has changed, and returns whether it had.
 fn check(ecs: &mut World, world: Entity, entity: Entity, now: Tick) -> bool {
     let (Ok(found), Some(unsaved)) = (ecs.get_entity(entity), ecs.get::<Unsaved>(world)) else { return false };
-    let Some(pos) = found.get::<BlockEntity>().map(BlockEntity::pos) else { return false };
+    let Some(pos) = found.get::<BlockEntity>().map(BlockEntity::pos) else {
+        return refresh(&mut ecs.into(), entity, Depth::Changes, now);
+    };
     let last = unsaved.captures.get(&pos.column()).and_then(|captures| captures.get(&pos));
     let has_changed = last.is_none_or(|last| last.is_outdated(found, now));
     if has_changed {

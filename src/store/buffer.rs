@@ -2,10 +2,12 @@
 
 use super::{
     backend::{Backend, CopyRequest, MemoryStore, StoreKey},
-    codec::{seal, unseal},
+    codec::seal,
+    contents::Contents,
     error::StoreError,
+    game_records::{self, GameRecords, PendingRecords},
     record::ColumnRecord,
-    schema::HeaderV1,
+    schema::HeaderV2,
 };
 use crate::{block::BlockRegistry, coords::ColumnPos, sync::lock};
 use bevy::{
@@ -14,12 +16,14 @@ use bevy::{
 };
 use std::{
     io,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 /// Tasks share it to read columns. Only a [`Lease`](super::lease::Lease) keeps its store open.
 pub(crate) struct BufferedStore {
     state: Mutex<State>,
+    /// Whoever locks both takes this second.
+    game: Mutex<GameRecords>,
     /// The number of the last batch written. It is locked for the length of a write.
     last_written: Mutex<u64>,
 }
@@ -30,7 +34,10 @@ struct State {
     backend: Option<Arc<dyn Backend>>,
     /// False for the default store, which lasts only as long as its world.
     is_save: bool,
-    seed: Option<u64>,
+    /// None until a world has started with this store, in this run or an earlier one.
+    header: Option<HeaderV2>,
+    /// What the store has of that, if it is in the newest format.
+    stored_header: Option<HeaderV2>,
     seed_is_stored: bool,
     /// Every column that has a record, committed or not.
     columns: HashSet<ColumnPos>,
@@ -42,43 +49,42 @@ struct State {
 /// What one save writes: one moment of a world.
 pub(super) struct Batch {
     number: u64,
-    /// The seed, if the store does not have it yet.
-    new_seed: Option<u64>,
+    /// The header, if the store does not have it yet.
+    new_header: Option<HeaderV2>,
     pub records: HashMap<ColumnPos, Arc<ColumnRecord>>,
+    pub game_records: PendingRecords,
     pub copy_requests: Vec<CopyRequest>,
 }
 
 impl Batch {
     pub fn has_changes(&self) -> bool {
-        self.new_seed.is_some() || !self.records.is_empty()
+        self.new_header.is_some() || !self.records.is_empty() || !self.game_records.is_empty()
     }
 }
 
 impl BufferedStore {
     pub(super) fn temporary() -> Self {
-        Self::with(State { backend: Some(Arc::new(MemoryStore::default())), ..State::default() })
+        let state = State { backend: Some(Arc::new(MemoryStore::default())), ..State::default() };
+        Self::with(state, GameRecords::default())
     }
 
     pub(super) fn open(backend: Arc<dyn Backend>) -> Result<Self, StoreError> {
-        let header = read_record(&*backend, StoreKey::Header)?.map(|bytes| unseal::<HeaderV1>(&bytes)).transpose()?;
-        let columns: HashSet<_> = backend.keys()?.into_iter().filter_map(StoreKey::column).collect();
-        if header.is_none() && !columns.is_empty() {
-            return Err(StoreError::damaged("it holds terrain but no header, so the seed is lost"));
-        }
-        let seed = header.map(|header| header.seed);
-        let seed_is_stored = seed.is_some();
-        Ok(Self::with(State {
+        let Contents { header, is_version_1, columns, game } =
+            Contents::read(backend.keys()?, |key| backend.read(key))?;
+        let state = State {
             backend: Some(backend),
             is_save: true,
-            seed,
-            seed_is_stored,
+            seed_is_stored: header.is_some(),
+            stored_header: header.clone().filter(|_| !is_version_1),
+            header,
             columns,
             ..State::default()
-        }))
+        };
+        Ok(Self::with(state, game))
     }
 
-    fn with(state: State) -> Self {
-        Self { state: Mutex::new(state), last_written: Mutex::new(0) }
+    fn with(state: State, game: GameRecords) -> Self {
+        Self { state: Mutex::new(state), game: Mutex::new(game), last_written: Mutex::new(0) }
     }
 
     pub fn is_save(&self) -> bool {
@@ -88,16 +94,36 @@ impl BufferedStore {
     /// Whether no world has ever used this save.
     pub fn is_new(&self) -> bool {
         let state = lock(&self.state);
-        state.is_save && state.seed.is_none()
+        state.is_save && state.header.is_none()
     }
 
     /// The seed to run with. A new save adopts `wanted` for good.
     pub fn settle_seed(&self, wanted: u64) -> u64 {
         let mut state = lock(&self.state);
-        if !state.is_save {
-            state.seed = None;
+        let is_save = state.is_save;
+        let header = state.header.get_or_insert(HeaderV2 { seed: wanted, terrain: None });
+        if !is_save {
+            header.seed = wanted;
         }
-        *state.seed.get_or_insert(wanted)
+        header.seed
+    }
+
+    /// Names the terrain that a world starts with, once its seed is settled.
+    pub fn name_terrain(&self, name: Option<&str>) {
+        let mut state = lock(&self.state);
+        let header = state.header.as_mut().expect("the seed is settled");
+        let old = core::mem::replace(&mut header.terrain, name.map(str::to_owned));
+        if let Some(old) = old.filter(|old| state.seed_is_stored && name != Some(old.as_str())) {
+            warn!(
+                "a save of the terrain {old} goes on with {}, so its edited columns may not meet their neighbours; \
+                 choose the source by WorldStore::terrain",
+                name.unwrap_or("one that has no name")
+            );
+        }
+    }
+
+    pub(super) fn game_records(&self) -> MutexGuard<'_, GameRecords> {
+        lock(&self.game)
     }
 
     pub fn contains(&self, pos: ColumnPos) -> bool {
@@ -108,8 +134,9 @@ impl BufferedStore {
         lock(&self.state).columns.iter().copied().filter(|&pos| within(pos)).collect()
     }
 
+    /// Keyed values do not count, since they stay in memory anyway.
     pub(super) fn has_pending(&self) -> bool {
-        !lock(&self.state).pending.is_empty()
+        !lock(&self.state).pending.is_empty() || self.game_records().has_pending_entities()
     }
 
     pub fn load(&self, pos: ColumnPos, registry: &BlockRegistry) -> Result<Option<ColumnRecord>, StoreError> {
@@ -147,11 +174,19 @@ impl BufferedStore {
 
     pub(super) fn take_batch(&self) -> Batch {
         let mut state = lock(&self.state);
+        let mut game = self.game_records();
+        if !state.copy_requests.is_empty() {
+            game.stash_all_values();
+        }
         state.batches_taken += 1;
+        // A save that is only looked at keeps its header, and with that its version.
+        let has_records = !state.pending.is_empty() || !game.pending.is_empty();
+        let needs_header = !state.seed_is_stored || (has_records && state.header != state.stored_header);
         Batch {
             number: state.batches_taken,
-            new_seed: if state.is_save && !state.seed_is_stored { state.seed } else { None },
+            new_header: if state.is_save && needs_header { state.header.clone() } else { None },
             records: state.pending.clone(),
+            game_records: game.pending.clone(),
             copy_requests: core::mem::take(&mut state.copy_requests),
         }
     }
@@ -163,14 +198,15 @@ impl BufferedStore {
             // A store that has moved to another world has two writers, and the newer one came first.
             return Vec::new();
         }
-        let mut failures = Vec::new();
-        let mut encoded = Vec::new();
+        let (mut encoded, mut failures) = game_records::encode(&batch.game_records);
         let mut given_up = Vec::new();
-        encoded.extend(batch.new_seed.map(|seed| (StoreKey::Header, header_bytes(seed))));
+        encoded.extend(batch.new_header.as_ref().map(|header| (StoreKey::Header, header_bytes(header))));
         for (&pos, record) in &batch.records {
             match self.encode(record, registry) {
                 Ok(bytes) => encoded.push((StoreKey::Column(pos), bytes)),
                 Err(StoreError::Damaged(_)) if record.is_tombstone() => given_up.push(pos),
+                // It may pass. Meanwhile the rest could save an item that this column would bring back a second time.
+                Err(error @ StoreError::Io(_)) if !batch.game_records.is_empty() => return vec![error],
                 Err(cause) => failures.push(StoreError::Column { pos, cause: Box::new(cause) }),
             }
         }
@@ -182,7 +218,14 @@ impl BufferedStore {
         }
         *last_written = batch.number;
         let mut state = lock(&self.state);
-        state.seed_is_stored |= batch.new_seed.is_some();
+        if batch.new_header.is_some() {
+            state.seed_is_stored = true;
+            state.stored_header.clone_from(&batch.new_header);
+        }
+        let mut game = self.game_records();
+        for (key, record) in encoded.iter().filter_map(|(key, _)| batch.game_records.get_key_value(key)) {
+            game.confirm(*key, record);
+        }
         for pos in encoded.iter().filter_map(|(key, _)| key.column()).chain(given_up) {
             let is_newest = state.pending.get(&pos).is_some_and(|pending| Arc::ptr_eq(pending, &batch.records[&pos]));
             if is_newest {
@@ -197,9 +240,8 @@ impl BufferedStore {
         self.completed(record, registry)?.to_bytes(&registry.tables())
     }
 
-    /// The bytes of the header, once a world has started with this store.
-    pub(super) fn header(&self) -> Option<Vec<u8>> {
-        lock(&self.state).seed.map(header_bytes)
+    pub(super) fn header(&self) -> Option<HeaderV2> {
+        lock(&self.state).header.clone()
     }
 
     pub(super) fn backend(&self) -> io::Result<Arc<dyn Backend>> {
@@ -226,7 +268,8 @@ impl BufferedStore {
         registry: &BlockRegistry,
         is_wanted: impl Fn(i32) -> bool,
     ) -> Result<Option<ColumnRecord>, StoreError> {
-        let Some(bytes) = read_record(&*self.backend()?, StoreKey::Column(pos))? else { return Ok(None) };
+        let stored = self.backend()?.read(StoreKey::Column(pos)).map_err(StoreError::of_read)?;
+        let Some(bytes) = stored else { return Ok(None) };
         let record = ColumnRecord::from_bytes_at(&bytes, registry, is_wanted)?;
         if record.pos != pos {
             return Err(StoreError::damaged("it is the record of another column"));
@@ -251,13 +294,6 @@ impl BufferedStore {
     }
 }
 
-fn read_record(backend: &dyn Backend, key: StoreKey) -> Result<Option<Vec<u8>>, StoreError> {
-    backend.read(key).map_err(|error| match error.kind() {
-        io::ErrorKind::InvalidData => StoreError::damaged(error),
-        _ => error.into(),
-    })
-}
-
-fn header_bytes(seed: u64) -> Vec<u8> {
-    seal(&HeaderV1 { seed }).expect("a header is a few bytes")
+pub(super) fn header_bytes(header: &HeaderV2) -> Vec<u8> {
+    seal(header).expect("a header is a few bytes")
 }

@@ -2,7 +2,7 @@
 
 use super::{
     StoreError,
-    schema::{Payload, VERSION},
+    schema::{NEWEST_VERSION, Payload},
 };
 use bevy::platform::collections::HashMap;
 use core::hash::Hash;
@@ -23,12 +23,12 @@ pub(crate) fn seal<T: Payload>(payload: &T) -> Result<Vec<u8>, StoreError> {
     if plain.len() > MAX_UNPACKED_BYTES {
         return Err(TOO_LARGE);
     }
-    Ok(wrap(T::KIND, &plain))
+    Ok(wrap(T::VERSION, T::KIND, &plain))
 }
 
 /// A byte of version, a byte of kind, the unpacked size, the LZ4 block, and a checksum of all that.
-fn wrap(kind: u8, plain: &[u8]) -> Vec<u8> {
-    let mut bytes = vec![VERSION, kind];
+fn wrap(version: u8, kind: u8, plain: &[u8]) -> Vec<u8> {
+    let mut bytes = vec![version, kind];
     bytes.extend(lz4_flex::compress_prepend_size(plain));
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
@@ -36,7 +36,7 @@ fn wrap(kind: u8, plain: &[u8]) -> Vec<u8> {
 
 /// Whether the envelope claims to hold a `T`.
 pub(super) fn is_of_kind<T: Payload>(bytes: &[u8]) -> bool {
-    matches!(bytes, [_version, kind, ..] if *kind == T::KIND)
+    bytes.starts_with(&[T::VERSION, T::KIND])
 }
 
 /// The inverse of [`seal`]. The bytes may come from anywhere.
@@ -58,10 +58,10 @@ pub(super) fn unpack<T: Payload>(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
     if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
         return Err(StoreError::damaged("its checksum does not match"));
     }
-    if version > VERSION {
+    if version > NEWEST_VERSION {
         return Err(StoreError::NewerFormat(version.into()));
     }
-    if kind != T::KIND {
+    if (version, kind) != (T::VERSION, T::KIND) {
         return Err(StoreError::damaged("it is another kind of record"));
     }
     let size = u32::from_le_bytes(*size) as usize;
@@ -95,7 +95,7 @@ impl<K: Hash + Eq> Names<K> {
 /// A record with a few bytes of its payload changed and a fresh checksum, so that it reaches the parser.
 #[cfg(test)]
 pub(crate) fn mutated(record: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
-    let kind = record[1];
+    let (version, kind) = (record[0], record[1]);
     let sized_block = &record[HEADER_BYTES..record.len() - CHECKSUM_BYTES];
     let mut plain = lz4_flex::decompress_size_prepended(sized_block).unwrap();
     for _ in 0..rng.usize(1..4) {
@@ -107,5 +107,5 @@ pub(crate) fn mutated(record: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
         let place = [near_start, near_end, anywhere][rng.usize(..3)];
         plain[place] = byte;
     }
-    wrap(kind, &plain)
+    wrap(version, kind, &plain)
 }

@@ -3,10 +3,12 @@
 use super::{
     StoreError,
     backend::{CopyRequest, StoreKey},
-    buffer::{Batch, BufferedStore},
+    buffer::{Batch, BufferedStore, header_bytes},
+    contents::existing,
+    game_records,
 };
 use crate::{block::BlockRegistry, coords::ColumnPos};
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 use std::path::PathBuf;
 
 /// Sent when a copy that `WorldStore::back_up_to` or `WorldStore::save_as` asked for is durable.
@@ -19,6 +21,8 @@ pub struct WorldCopied {
     pub path: PathBuf,
     /// The columns that could not be read or written. They are damaged in the copy, and the log has the causes.
     pub damaged: Vec<ColumnPos>,
+    /// The same for the records of keyed values and of entities.
+    pub damaged_data: Vec<StoreKey>,
 }
 
 /// Sent when such a copy fails. It is not tried again, and a file that was at its path is as it was.
@@ -35,8 +39,8 @@ pub struct CopyFailed {
 
 pub(super) struct CopyOutcome {
     path: PathBuf,
-    /// The damaged columns, if there is a copy.
-    result: Result<Vec<ColumnPos>, StoreError>,
+    /// The damaged columns and the other damaged records, if there is a copy.
+    result: Result<(Vec<ColumnPos>, Vec<StoreKey>), StoreError>,
 }
 
 impl CopyOutcome {
@@ -49,7 +53,9 @@ impl CopyOutcome {
     pub fn announce(self, ecs: &mut World, world: Entity) {
         self.log();
         match self.result {
-            Ok(damaged) => _ = ecs.write_message(WorldCopied { world, path: self.path, damaged }),
+            Ok((damaged, damaged_data)) => {
+                ecs.write_message(WorldCopied { world, path: self.path, damaged, damaged_data });
+            }
             Err(error) => _ = ecs.write_message(CopyFailed { world, path: self.path, error }),
         }
     }
@@ -70,7 +76,7 @@ fn try_write_copy(
     buffer: &BufferedStore,
     batch: &Batch,
     registry: &BlockRegistry,
-) -> Result<Vec<ColumnPos>, StoreError> {
+) -> Result<(Vec<ColumnPos>, Vec<StoreKey>), StoreError> {
     let original = buffer.backend()?;
     let bytes_of = |pos| {
         let stored = || Ok(original.read(StoreKey::Column(pos))?);
@@ -94,10 +100,23 @@ fn try_write_copy(
         });
         Some((StoreKey::Column(pos), bytes?))
     });
-    let header = buffer.header().map(|bytes| (StoreKey::Header, bytes));
-    let copy = (request.create)(&request.path, &mut header.into_iter().chain(columns), &*original)?;
+    let (newer, _) = game_records::encode(&batch.game_records);
+    let replaced: HashSet<_> = newer.iter().map(|&(key, _)| key).collect();
+    let unchanged: Vec<_> = buffer.game_records().stored.difference(&replaced).copied().collect();
+    let mut damaged_data = Vec::new();
+    let older = unchanged.into_iter().map(|key| {
+        let bytes = existing(original.read(key)).unwrap_or_else(|error| {
+            warn!("the record {key:?} is damaged in {}: {error}", request.path.display());
+            damaged_data.push(key);
+            Vec::new()
+        });
+        (key, bytes)
+    });
+    let header = buffer.header().map(|header| (StoreKey::Header, header_bytes(&header)));
+    let copy =
+        (request.create)(&request.path, &mut header.into_iter().chain(columns).chain(newer).chain(older), &*original)?;
     if request.moves_there {
         buffer.move_to(copy);
     }
-    Ok(damaged)
+    Ok((damaged, damaged_data))
 }

@@ -8,7 +8,7 @@ pub enum StoreError {
     #[error("the data is damaged: {0}")]
     Damaged(String),
     /// The bytes come from a later release.
-    #[error("the data has format version {0}, but this build reads only up to 1; update the game")]
+    #[error("the data has format version {0}, but this build reads only up to 2; update the game")]
     NewerFormat(u32),
     /// The data is past a limit of the format.
     #[error("the data is too large: {0}")]
@@ -19,7 +19,7 @@ pub enum StoreError {
     /// The store itself failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    /// One column could not be saved. The others were.
+    /// One column, or the entities in it, could not be saved. The others were.
     #[error("column {pos} is not saved: {cause}")]
     #[non_exhaustive]
     Column {
@@ -33,5 +33,13 @@ pub enum StoreError {
 impl StoreError {
     pub(crate) fn damaged(what: impl ToString) -> Self {
         Self::Damaged(what.to_string())
+    }
+
+    /// A store says with the kind `InvalidData` that a record is lost for good.
+    pub(crate) fn of_read(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::InvalidData => Self::damaged(error),
+            _ => error.into(),
+        }
     }
 }

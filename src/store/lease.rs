@@ -6,7 +6,7 @@ use super::{
     copy::{CopyOutcome, write_copy},
 };
 use crate::block::BlockRegistry;
-use bevy::log::{error, info_span};
+use bevy::log::{error, info_span, warn};
 use std::sync::{Arc, OnceLock};
 
 /// Keeps a store open. Dropping it writes what is pending and closes the store, which covers the ways of quitting that
@@ -41,7 +41,8 @@ impl Lease {
     /// Writes the copies that `batch` asks for, and then the batch itself.
     pub(super) fn write(&self, batch: &Batch) -> Outcome {
         let _span = info_span!("voxel_save").entered();
-        let registry = self.registry.get().expect("only a store that serves a world is written");
+        // A store that has served no world has only keyed values to write, and no blocks to name.
+        let registry = self.registry.get_or_init(BlockRegistry::default);
         let copies = batch.copy_requests.iter().map(|request| write_copy(request, &self.buffer, batch, registry));
         Outcome { copies: copies.collect(), failures: self.buffer.commit(batch, registry) }
     }
@@ -49,6 +50,13 @@ impl Lease {
     fn write_what_is_left(&self) {
         let batch = self.buffer.take_batch();
         if batch.copy_requests.is_empty() && !(self.buffer.is_save() && batch.has_changes()) {
+            return;
+        }
+        if self.buffer.game_records().is_behind {
+            warn!(
+                "a voxel world keeps its last finished save, because the app ended without AppExit while some of its \
+                 entities were unchecked"
+            );
             return;
         }
         let outcome = self.write(&batch);
@@ -63,8 +71,9 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        let is_in_use = self.registry.get().is_some() || self.buffer.is_save();
         // A panic may have cut an edit short, and a save holds only whole ones.
-        if self.registry.get().is_some() && !std::thread::panicking() {
+        if is_in_use && !std::thread::panicking() {
             self.write_what_is_left();
         }
         self.buffer.close();

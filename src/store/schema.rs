@@ -1,15 +1,17 @@
-//! Version 1 of the stored and sent formats, as described in `docs/save-format.md`.
+//! The stored and sent formats, as described in `docs/save-format.md`.
 //!
 //! Fields are encoded by position, so these types must never change. A new version adds new ones.
 
 use serde::{Deserialize, Serialize, Serializer};
 use std::borrow::Cow;
 
-pub(super) const VERSION: u8 = 1;
+pub(super) const NEWEST_VERSION: u8 = 2;
 
 /// The type inside an envelope.
 pub(crate) trait Payload: Serialize {
     const KIND: u8;
+    /// The version that brought it. Columns and edits stay at 1, so that every release can read them.
+    const VERSION: u8 = 1;
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,6 +85,42 @@ pub(crate) struct RunV1 {
     pub name: u32,
 }
 
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct HeaderV2 {
+    pub seed: u64,
+    pub terrain: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ValueV2 {
+    pub key: String,
+    /// In RON. None for a value that has been removed.
+    pub text: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct EntitiesV2 {
+    pub x: i32,
+    pub z: i32,
+    pub entities: Vec<EntityV2>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct EntityV2 {
+    pub pose: PoseV2,
+    pub components: Vec<(String, String)>,
+}
+
+/// A transform in the frame of a world.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct PoseV2 {
+    pub position: [f64; 3],
+    pub rotation: [f32; 4],
+    pub scale: [f32; 3],
+    /// Whether the entity is a child of its world.
+    pub is_child: bool,
+}
+
 impl Payload for HeaderV1 {
     const KIND: u8 = b'H';
 }
@@ -97,6 +135,21 @@ impl Payload for ColumnWithDataV1<'_> {
 
 impl Payload for EditsV1 {
     const KIND: u8 = b'E';
+}
+
+impl Payload for HeaderV2 {
+    const KIND: u8 = b'H';
+    const VERSION: u8 = 2;
+}
+
+impl Payload for ValueV2 {
+    const KIND: u8 = b'V';
+    const VERSION: u8 = 2;
+}
+
+impl Payload for EntitiesV2 {
+    const KIND: u8 = b'N';
+    const VERSION: u8 = 2;
 }
 
 #[cfg(test)]

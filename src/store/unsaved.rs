@@ -20,7 +20,7 @@ pub(crate) struct Unsaved {
     columns: HashMap<ColumnPos, ColumnRecord>,
     /// Every loaded block entity, as it was last loaded or serialized.
     pub(super) captures: HashMap<ColumnPos, BTreeMap<BlockPos, Capture>>,
-    /// The block entities that the present round has yet to check for changes.
+    /// The entities that the present round has yet to check for changes.
     pub(super) to_check: VecDeque<Entity>,
 }
 

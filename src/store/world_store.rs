@@ -5,9 +5,11 @@ use super::{
     backend::{ChunkStore, CopyRequest},
     buffer::BufferedStore,
     lease::Lease,
+    values::{DataError, text_of},
 };
 use bevy::prelude::*;
 use core::time::Duration;
+use serde::{Serialize, de::DeserializeOwned};
 use std::sync::Arc;
 
 const DEFAULT_AUTOSAVE: Duration = Duration::from_secs(5);
@@ -55,6 +57,50 @@ impl WorldStore {
     /// Whether a requested save has yet to succeed.
     pub fn is_saving(&self) -> bool {
         self.requested || self.saving
+    }
+
+    /// Keeps a value of the game's own under `key`. It is saved in the same commit as the blocks and entities.
+    ///
+    /// It only writes the value as RON in memory, so a small one can be set in every frame.
+    ///
+    /// ```
+    /// # use bevy_strata::prelude::*;
+    /// let mut store = WorldStore::default();
+    /// store.set_data("score/alice", &12_u32)?;
+    /// assert_eq!(store.data::<u32>("score/alice")?, Some(12));
+    /// assert_eq!(store.data_keys("score/"), ["score/alice"]);
+    /// # Ok::<(), bevy_strata::store::DataError>(())
+    /// ```
+    pub fn set_data<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), DataError> {
+        let text = text_of(key, value)?;
+        self.buffer().game_records().set_value(key, Some(text));
+        Ok(())
+    }
+
+    /// The value under `key`, saved or not. It can be read as soon as the store is open, and never waits for the disk.
+    pub fn data<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, DataError> {
+        self.buffer().game_records().values.get(key)
+    }
+
+    /// Removes the value under `key`, if there is one.
+    pub fn remove_data(&mut self, key: &str) {
+        self.buffer().game_records().set_value(key, None);
+    }
+
+    /// The keys that start with `prefix`, sorted. Those of damaged values are not known.
+    pub fn data_keys(&self, prefix: &str) -> Vec<String> {
+        self.buffer().game_records().values.keys(prefix)
+    }
+
+    /// The seed of the world that it holds. None until a world has started with it, in this run or an earlier one.
+    pub fn seed(&self) -> Option<u64> {
+        self.buffer().header().map(|header| header.seed)
+    }
+
+    /// The [name of the terrain](crate::generation::ChunkSource::terrain_name) that its world last ran with, by which a
+    /// game can choose the source. None if that had no name, and in a save of format version 1.
+    pub fn terrain(&self) -> Option<String> {
+        self.buffer().header()?.terrain
     }
 
     pub(crate) fn buffer(&self) -> &Arc<BufferedStore> {

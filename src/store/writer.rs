@@ -3,6 +3,7 @@
 use super::{
     StoreError, block_entities,
     buffer::BufferedStore,
+    entities::{Rosters, leave_with_world},
     lease::{Lease, Outcome},
     unsaved::Unsaved,
     world_store::WorldStore,
@@ -84,7 +85,7 @@ impl Writers {
             if Arc::ptr_eq(&open.buffer, &lease.buffer) {
                 return;
             }
-            open.is_closing = true;
+            open.begin_closing();
         }
         writers.0.push(Writer {
             world,
@@ -126,17 +127,33 @@ pub(super) fn advance(ecs: &mut World) {
     });
 }
 
-/// Serializes changed block entities as the frames go by, since an app that is dropped can no longer read them.
+/// Serializes changed entities as the frames go by, since an app that is dropped can no longer read them.
 pub(super) fn follow_block_entities(ecs: &mut World) {
     for_each_writer(ecs, |writer, ecs| {
         let has_save = ecs.get::<Unsaved>(writer.world).is_some_and(Unsaved::has_save);
-        if has_save && !writer.is_closing && !matches!(writer.phase, Phase::Preparing(_) | Phase::Prepared(_)) {
-            if block_entities::is_round_over(ecs, writer.world) {
-                block_entities::start_round(ecs, writer.world);
-            }
-            continue_round(ecs, writer.world, FOLLOWING);
+        if !has_save || writer.is_closing {
+            return;
         }
+        let has_entities = ecs.get::<Rosters>(writer.world).is_some_and(Rosters::has_live);
+        let has_game_data = has_entities || !writer.buffer.game_records().is_empty();
+        let is_preparing = matches!(writer.phase, Phase::Preparing(_) | Phase::Prepared(_));
+        let mut is_current = !is_preparing && follow(ecs, writer.world);
+        // What was left of an older round is done, so a whole one may still fit.
+        if has_game_data && !is_preparing && !is_current && block_entities::is_round_over(ecs, writer.world) {
+            is_current = follow(ecs, writer.world);
+        }
+        writer.buffer.game_records().is_behind = has_game_data && !is_current;
     });
+}
+
+/// Goes on with the round, or begins one. Returns whether it has checked every entity.
+fn follow(ecs: &mut World, world: Entity) -> bool {
+    let is_new = block_entities::is_round_over(ecs, world);
+    if is_new {
+        block_entities::start_round(ecs, world);
+    }
+    continue_round(ecs, world, FOLLOWING);
+    is_new && block_entities::is_round_over(ecs, world)
 }
 
 /// Saves every world and waits for that, because the app is about to exit.
@@ -145,15 +162,22 @@ pub(super) fn finish(ecs: &mut World) {
         writer.await_save(ecs);
         if writer.outlives_its_world() {
             block_entities::capture_all(&mut ecs.into(), writer.world);
+            writer.buffer.game_records().is_behind = false;
             writer.start_save(ecs);
             writer.await_save(ecs);
         }
     });
 }
 
+/// Comes before Bevy despawns a world's children, so that those are unloaded and not taken for dead.
+pub(super) fn unload_entities_of_despawned_world(despawn: On<Despawn, VoxelWorld>, mut ecs: DeferredWorld) {
+    leave_with_world(&mut ecs, despawn.entity);
+}
+
 /// Starts a world's last save at once, so that its file can be opened again within the frame.
 pub(super) fn close_removed_world(remove: On<Remove, VoxelWorld>, mut ecs: DeferredWorld) {
     let world = remove.entity;
+    leave_with_world(&mut ecs, world);
     let writers = &ecs.resource::<Writers>().0;
     if writers.iter().any(|writer| writer.world == world && writer.outlives_its_world()) {
         // Its block entities are despawned right after this.
@@ -165,7 +189,7 @@ pub(super) fn close_removed_world(remove: On<Remove, VoxelWorld>, mut ecs: Defer
     ecs.commands().queue(move |ecs: &mut World| {
         for_each_writer(ecs, |writer, ecs| {
             if writer.world == world {
-                writer.is_closing = true;
+                writer.begin_closing();
                 writer.await_save(ecs);
                 writer.start_save(ecs);
             }
@@ -200,6 +224,12 @@ impl Writer {
     /// The component that the game talks to, while that is still about this store.
     fn component<'a>(&self, ecs: &'a mut World) -> Option<Mut<'a, WorldStore>> {
         ecs.get_mut::<WorldStore>(self.world).filter(|store| Arc::ptr_eq(&store.lease.buffer, &self.buffer))
+    }
+
+    /// Its world has handed over all that it had.
+    fn begin_closing(&mut self) {
+        self.is_closing = true;
+        self.buffer.game_records().is_behind = false;
     }
 
     /// Whether anything that it writes is of use once its world is gone.
@@ -267,6 +297,12 @@ impl Writer {
         }
         if let Some(mut unsaved) = ecs.get_mut::<Unsaved>(self.world) {
             unsaved.stash_all();
+        }
+        if let Some(mut rosters) = ecs.get_mut::<Rosters>(self.world) {
+            if self.buffer.has_copy_requests() {
+                rosters.mark_all_changed();
+            }
+            rosters.stash_all();
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{
     journal::{Cause, Change, Journal},
     schedule::{CorePlugin, Demand},
     settings::{SettingsFile, VoxelSettings},
-    store::{Unsaved, WorldStore, Writers},
+    store::{Rosters, Unsaved, WorldStore, Writers, despawn_unloaded, put_all_away},
     world::{ActiveSettings, Chunk, ChunkMap, DefaultWorld, VoxelWorld},
 };
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
@@ -73,6 +73,7 @@ fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
         Writers::connect(ecs, world);
         return;
     }
+    let entities = put_all_away(&mut ecs.into(), world);
     let block_entities = old.as_ref().map_or_else(Vec::new, |old| stop(ecs, world, old.context.layout));
     if let Some(old) = old.filter(|old| !old.store.is_save() && !Arc::ptr_eq(&old.store, &new.store)) {
         hand_over(&old, &new, is_new_save);
@@ -82,6 +83,7 @@ fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
     for entity in block_entities {
         _ = ecs.try_despawn(entity);
     }
+    despawn_unloaded(ecs, entities);
 }
 
 /// Hands every edit to the store and discards every chunk. Returns the block entities, which are left to despawn.
@@ -113,19 +115,24 @@ fn stop(ecs: &mut World, world: Entity, layout: ChunkLayout) -> Vec<Entity> {
 /// The other modules start over when they see that the count of restarts has changed.
 fn start(ecs: &mut World, world: Entity, inputs: WorldInputs, settings: VoxelSettings) {
     inputs.source.0.prepare(&inputs.context.registry);
+    inputs.store.name_terrain(inputs.source.0.terrain_name());
     Writers::connect(ecs, world);
     let mut entity = ecs.entity_mut(world);
     let journal = entity.get::<Journal>().expect(STARTED);
     journal.record(Cause::Streaming, [Change::Reset]);
     let restarts = entity.get::<ChunkMap>().expect(STARTED).active.as_ref().map_or(0, |active| active.restarts) + 1;
     let active = ActiveSettings { settings, layout: inputs.context.layout, restarts, restarted_at: journal.end() };
-    let unsaved = if inputs.keeps_edits() { Unsaved::new(entity.get().expect(STARTED)) } else { Unsaved::default() };
+    let store = inputs.keeps_edits().then(|| entity.get::<WorldStore>().expect(STARTED));
+    let kept = (store.map_or_else(Unsaved::default, Unsaved::new), Rosters::new(store));
     entity.get_mut::<Stream>().expect(STARTED).inputs = Some(inputs);
-    entity.insert((ChunkMap { active: Some(active), ..default() }, Demand::default(), Census::default(), unsaved));
+    entity.insert((ChunkMap { active: Some(active), ..default() }, Demand::default(), Census::default(), kept));
 }
 
-/// Gives the edits of a world that had no save to its first one.
+/// Gives the edits and the game data of a world that had no save to its first one.
 fn hand_over(old: &WorldInputs, new: &WorldInputs, is_new_save: bool) {
+    if is_new_save {
+        new.store.inherit_game_data(&old.store);
+    }
     let columns = old.store.columns(|_| true);
     if !is_new_save && !columns.is_empty() {
         warn!("{} edited columns are discarded, because the world's new store already holds a world", columns.len());

@@ -4,7 +4,7 @@ use crate::{
     coords::ColumnPos,
     generation::{ColumnBuilder, SourceContext, WorldSource},
     storage::Column,
-    store::{BufferedStore, ColumnRecord, SavedEntity},
+    store::{BufferedStore, ColumnRecord, Page, SavedEntity},
     world::{ColumnData, Provenance},
 };
 use std::sync::Arc;
@@ -39,6 +39,11 @@ impl WorldInputs {
         facts(&self.context) == facts(&other.context)
             && Arc::ptr_eq(&self.source.0, &other.source.0)
             && Arc::ptr_eq(&self.store, &other.store)
+    }
+
+    /// The pages of the entities that are saved with a column, if it has any.
+    pub(super) fn load_entities(&self, pos: ColumnPos) -> Option<Vec<Page>> {
+        self.keeps_edits().then(|| self.store.load_entities(pos)).filter(|pages| !pages.is_empty())
     }
 
     /// A column from the store. The source gives the heights that its record lacks, which may be all.

@@ -11,6 +11,7 @@ use crate::{
     journal::{Cause, Change, ColumnEvent, Journal},
     light::{Relighting, Relit, join_new_borders},
     schedule::{BudgetStage, Demand, FrameClock, Step},
+    store::Rosters,
     world::{Surroundings, Terrain, TerrainMut, WorldView},
 };
 use bevy::prelude::*;
@@ -68,13 +69,13 @@ pub(super) fn start(
 }
 
 pub(super) fn finish(
-    mut worlds: Query<(Entity, &mut Stream, &mut Census, &Relighting, &Journal)>,
+    mut worlds: Query<(Entity, &mut Stream, &mut Census, &mut Rosters, &Relighting, &Journal)>,
     mut terrain: TerrainMut,
     registry: Res<BlockRegistry>,
     clock: Res<FrameClock>,
     mut loaded: MessageWriter<ChunkLoaded>,
 ) {
-    for (world, mut stream, mut census, light, journal) in clock.in_turn(&mut worlds) {
+    for (world, mut stream, mut census, mut rosters, light, journal) in clock.in_turn(&mut worlds) {
         let Some(layout) = terrain.read().view(world).map(|view| view.layout) else { continue };
         let may_finish = |&pos: &ChunkPos| !light.is_rewriting(layout.padded_columns(pos));
         clock.run(FINISHING, || {
@@ -89,6 +90,7 @@ pub(super) fn finish(
             brighten(&mut terrain, world, joined, &mut census);
             terrain.chunk_mut(world, pos).expect("it was just stamped").ready = true;
             census.set_ready(pos, true);
+            rosters.review(layout.columns(pos));
             let entry = |pos| Change::Column { pos, event: ColumnEvent::Loaded };
             journal.record(Cause::Streaming, layout.columns(pos).map(entry));
             loaded.write(ChunkLoaded { world, chunk, pos });

@@ -2,6 +2,7 @@
 
 use super::{
     census::Census,
+    entities::adopt,
     loaded::LoadedChunk,
     messages::ColumnFailed,
     stream::{OldestLoad, Stream, is_due_to_join, running_worlds, with_demand},
@@ -121,6 +122,7 @@ fn spawn_chunk(ecs: &mut World, world: Entity, pos: ChunkPos, loaded: LoadedChun
     let Some(mut chunk) = ecs.get_mut::<Chunk>(entity) else { return };
     chunk.subchunks = subchunks;
     link(ecs, world, pos, entity, layout);
+    adopt(ecs, world, loaded.pages);
     for saved in loaded.entities {
         restore_block_entity(ecs, world, saved);
     }

@@ -6,7 +6,7 @@ use crate::{
     generation::ColumnBuilder,
     light::first_light,
     storage::{BiomeStorage, BlockStorage, Channel, Column, Heightmap, LightStorage},
-    store::SavedEntity,
+    store::{Page, SavedEntity},
     world::{ColumnState, Provenance, Subchunk},
 };
 use bevy::prelude::*;
@@ -18,6 +18,8 @@ pub(super) struct LoadedChunk {
     pub columns: Vec<ColumnState>,
     pub subchunks: Vec<SubchunkParts>,
     pub entities: Vec<SavedEntity>,
+    /// The entities that are saved with it, for each column that has any.
+    pub pages: Vec<(ColumnPos, Vec<Page>)>,
     pub failures: Vec<(ColumnPos, String)>,
     /// Of the block definitions that it was lit with.
     pub light_revision: u64,
@@ -56,7 +58,8 @@ impl LoadedChunk {
             ColumnState { heights, provenance, keeps_light, data, snapshot: Arc::new(column).into() }
         });
         let light_revision = tables.light_revision;
-        Self { columns: states.collect(), subchunks, entities, failures, light_revision }
+        let pages = layout.columns(chunk).filter_map(|pos| Some((pos, inputs.load_entities(pos)?))).collect();
+        Self { columns: states.collect(), subchunks, entities, pages, failures, light_revision }
     }
 }
 

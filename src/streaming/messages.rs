@@ -34,3 +34,16 @@ pub struct ColumnFailed {
     /// The cause.
     pub error: String,
 }
+
+/// Sent when a record of a column's [saved entities](crate::store::SavedWithChunk) cannot be read. The column and any
+/// other entities in it load as usual. The record is never saved over, and is tried again whenever the column loads.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct EntitiesFailed {
+    /// The world it belongs to.
+    pub world: Entity,
+    /// The column.
+    pub pos: ColumnPos,
+    /// The cause.
+    pub error: String,
+}

@@ -5,6 +5,7 @@ mod checks;
 mod configure;
 mod diagnostics;
 mod discarded;
+mod entities;
 mod inputs;
 mod join;
 mod load;
@@ -17,7 +18,7 @@ mod unload;
 
 pub use checks::{Inconsistency, check_consistency};
 pub use diagnostics::VoxelDiagnosticsPlugin;
-pub use messages::{ChunkLoaded, ChunkUnloaded, ColumnFailed};
+pub use messages::{ChunkLoaded, ChunkUnloaded, ColumnFailed, EntitiesFailed};
 pub use status::{Progress, StatusView, WorldStats, WorldStatus};
 
 pub(crate) use inputs::WorldInputs;
@@ -32,6 +33,7 @@ use crate::{
     meshing::MeshQueue,
     schedule::{BudgetStage, CorePlugin, FrameClock, Step, VoxelSystems, VoxelUpdate},
     settings::VoxelSettings,
+    store::{EntityIndex, locate_moved, note_moves},
     world::{RequireLate, VoxelWorld},
 };
 use bevy::{platform::time::Instant, prelude::*};
@@ -53,6 +55,9 @@ impl Plugin for VoxelStreamingPlugin {
             join::finish,
             join::start,
             unload::unload,
+            note_moves,
+            locate_moved,
+            entities::stream_entities,
             load::start,
             load::report_hangs.run_if(resource_exists::<Time<Real>>),
             census::measure,
@@ -64,6 +69,7 @@ impl Plugin for VoxelStreamingPlugin {
         app.init_resource::<VoxelSettings>()
             .init_resource::<BlockRegistry>()
             .init_resource::<JournalLimits>()
+            .init_resource::<EntityIndex>()
             .require_late::<VoxelWorld, WorldSource>()
             .require_late::<VoxelWorld, Relighting>()
             .require_late::<VoxelWorld, MeshQueue>()
@@ -75,6 +81,7 @@ impl Plugin for VoxelStreamingPlugin {
             .add_message::<ChunkLoaded>()
             .add_message::<ChunkUnloaded>()
             .add_message::<ColumnFailed>()
+            .add_message::<EntitiesFailed>()
             .add_systems(VoxelUpdate, configure.chain().in_set(VoxelSystems::Configure))
             .add_systems(VoxelUpdate, stream.chain().in_set(VoxelSystems::Stream))
             .add_observer(unload::unload_dismantled);

@@ -6,6 +6,7 @@ use crate::{
     meshing::{MeshQueue, TerrainMesh},
     schedule::{Demand, Interest},
     settings::VoxelSettings,
+    store::Rosters,
     world::{ActiveSettings, DefaultWorld},
 };
 use bevy::{
@@ -44,6 +45,7 @@ struct Parts {
     census: &'static Census,
     demand: &'static Demand,
     stream: &'static Stream,
+    rosters: &'static Rosters,
     journal: &'static Journal,
     light: &'static Relighting,
     queue: &'static MeshQueue,
@@ -176,6 +178,7 @@ impl StatusView<'_> {
         let Some(Running { parts, .. }) = &self.running else { return false };
         parts.demand.backlog() == 0
             && parts.stream.is_idle()
+            && parts.rosters.is_idle()
             && parts.horizon.0 == 0
             && parts.queue.backlog() == 0
             && parts.census.is_up_to_date()

@@ -12,7 +12,7 @@ use crate::{
     meshing::MeshQueue,
     schedule::{BudgetStage, Demand, FrameClock, Interest, Step},
     storage::{BiomeStorage, BlockStorage, LightStorage},
-    store::stash_columns,
+    store::{Rosters, stash_columns},
     world::{Chunk, ChunkMap, Subchunk, despawn_child},
 };
 use bevy::{ecs::world::DeferredWorld, prelude::*};
@@ -102,6 +102,7 @@ fn unlink(ecs: &mut DeferredWorld, world: Entity, pos: ChunkPos) -> Vec<Entity> 
     shrink_map(&mut map.chunks);
     ecs.get_mut::<Census>(world).expect(RUNNING).remove(pos);
     ecs.get_mut::<Stream>(world).expect(RUNNING).release(pos);
+    ecs.get_mut::<Rosters>(world).expect(RUNNING).review(layout.columns(pos));
     leftovers
 }
 
@@ -124,6 +125,7 @@ fn retire(ecs: &mut DeferredWorld, world: Entity, entity: Entity, layout: ChunkL
     chunk.ready = false;
     let pos = chunk.pos;
     ecs.get_mut::<Census>(world).expect("the world is running").set_ready(pos, false);
+    ecs.get_mut::<Rosters>(world).expect("the world is running").review(layout.columns(pos));
     let entry = |pos| Change::Column { pos, event: ColumnEvent::Unloaded };
     ecs.get::<Journal>(world)
         .expect("every world has a journal")

@@ -48,6 +48,10 @@ impl NoiseTerrain {
 }
 
 impl Generator for NoiseTerrain {
+    fn terrain_name(&self) -> Option<&str> {
+        Some("bevy_strata:noise")
+    }
+
     fn fill(&self, column: &mut ColumnBuilder) -> Result {
         let materials = Materials::new(column.context().registry())?;
         let sites = Land::new(column.context()).column(column.pos());

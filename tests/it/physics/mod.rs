@@ -7,6 +7,7 @@ mod contexts;
 mod groups;
 mod hits;
 mod holding;
+mod saving;
 mod sliding;
 mod walking;
 

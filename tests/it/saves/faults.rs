@@ -128,8 +128,8 @@ fn save_with_header_field(offset: usize, value: u32) -> Vec<u8> {
 #[test]
 fn a_newer_format_is_refused_untouched() {
     const USER_VERSION: usize = 60;
-    let refusal = refusal_of(&save_with_header_field(USER_VERSION, 2));
-    assert!(matches!(refusal, SaveErrorKind::Store(StoreError::NewerFormat(2))), "{refusal}");
+    let refusal = refusal_of(&save_with_header_field(USER_VERSION, 3));
+    assert!(matches!(refusal, SaveErrorKind::Store(StoreError::NewerFormat(3))), "{refusal}");
 }
 
 #[test]

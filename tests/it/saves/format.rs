@@ -1,9 +1,13 @@
 //! A save in format version 1, frozen in `tests/data`, must open in every release.
 
-use super::{GROUND, Slot, chest_at, exit, place_chest, play};
+use super::{GROUND, Slot, chest_at, exit, place_chest, play, play_in, store_of};
 use crate::support::{Game, WIDTHS, settings};
 use bevy::prelude::*;
-use bevy_strata::prelude::*;
+use bevy_strata::{
+    prelude::*,
+    save::SaveFile,
+    store::{ChunkStore, MemoryStore, StoreKey},
+};
 use std::{env, fs, path::Path};
 
 const SEED: u64 = 20_260_101;
@@ -55,7 +59,7 @@ fn write_version_1(slot: &Slot) {
     exit(game);
 }
 
-fn assert_holds_version_1(game: &mut Game) {
+pub(super) fn assert_holds_version_1(game: &mut Game) {
     game.hold(built_area());
     assert_eq!(game.status(|status| status.settings().unwrap().seed), SEED);
     for (pos, state) in mosaic().chain(SINGLE_BLOCKS) {
@@ -83,11 +87,63 @@ fn a_fresh_save_opens_at_every_width() {
     }
 }
 
-#[test]
-fn the_frozen_version_1_save_opens_at_every_width() {
+pub(super) fn frozen_version_1() -> Slot {
     let (slot, frozen) = (Slot::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/version_1.strata"));
     fs::write(&slot.path, fs::read(frozen).unwrap()).unwrap();
+    slot
+}
+
+#[test]
+fn the_frozen_version_1_save_opens_at_every_width() {
+    let slot = frozen_version_1();
     for width in WIDTHS {
         assert_holds_version_1(&mut slot.play(width));
+    }
+}
+
+#[test]
+fn a_version_1_file_is_upgraded_by_the_first_change_and_not_before() {
+    let slot = frozen_version_1();
+    let before = fs::read(&slot.path).unwrap();
+    assert_holds_version_1(&mut slot.play(16));
+    let info = SaveFile::peek(&slot.path).unwrap();
+    assert_eq!((info.version, info.seed, info.terrain), (1, Some(SEED), None));
+    assert!(fs::read(&slot.path).unwrap() == before, "the file was changed");
+
+    slot.store().set_data("day", &3).unwrap();
+    let info = SaveFile::peek(&slot.path).unwrap();
+    assert_eq!((info.version, info.data("day")), (2, Ok(Some(3))));
+    assert_holds_version_1(&mut slot.play(16));
+}
+
+#[test]
+fn version_1_records_in_another_store_open_whole_before_and_after_the_upgrade() {
+    let (slot, records) = (frozen_version_1(), MemoryStore::default());
+    let file = SaveFile::open(&slot.path).unwrap();
+    for key in file.keys().unwrap() {
+        records.commit(&[(key, file.read(key).unwrap().unwrap())]).unwrap();
+    }
+    for version in [1, 2] {
+        assert_eq!(records.read(StoreKey::Header).unwrap().unwrap()[0], version);
+        let mut game = play_in(WorldStore::new(records.clone()).unwrap());
+        assert_holds_version_1(&mut game);
+        store_of(&mut game).set_data("day", &version).unwrap();
+        exit(game);
+    }
+}
+
+#[test]
+fn keys_keep_their_numbers() {
+    let column = CHEST.column();
+    let cases = [
+        (StoreKey::Header, [0, 0, 0]),
+        (StoreKey::Column(column), [1, -1, -2]),
+        (StoreKey::Data(0xffff_fffe_0000_0003), [2, -2, 3]),
+        (StoreKey::Data(0x0000_0003_ffff_fffe), [2, 3, -2]),
+        (StoreKey::Entities(column, 0), [-1, -1, -2]),
+        (StoreKey::Entities(column, u32::MAX / 2), [i32::MIN, -1, -2]),
+    ];
+    for (key, numbers) in cases {
+        assert_eq!((key.to_numbers(), StoreKey::from_numbers(numbers)), (numbers, Some(key)));
     }
 }

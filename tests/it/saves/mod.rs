@@ -5,15 +5,18 @@ mod copies;
 mod crashes;
 mod damage;
 mod endings;
+mod entities;
 mod faults;
 mod fields;
 mod format;
 mod locks;
+mod menu;
 mod moments;
 mod paths;
 #[cfg(unix)]
 mod replaced;
 mod serializing;
+mod values;
 
 use crate::support::{Game, flat, record, recorded, settings};
 use bevy::{ecs::component::Mutable, prelude::*};
@@ -32,6 +35,13 @@ const GROUND: i32 = 16;
 #[reflect(Component)]
 #[type_path = "game"]
 struct Chest {
+    coins: u32,
+}
+
+/// What is saved with its chunk.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+struct Cart {
     coins: u32,
 }
 
@@ -97,7 +107,7 @@ fn hooked(
 
 fn play(settings: VoxelSettings, source: WorldSource, store: WorldStore) -> Game {
     Game::with(settings, source, |app| {
-        app.register_type::<Chest>().insert_on_default_world(store);
+        app.register_type::<Chest>().register_type::<Cart>().insert_on_default_world(store);
         record::<WorldSaved>(app);
         record::<SaveFailed>(app);
         record::<WorldCopied>(app);
@@ -176,6 +186,15 @@ fn build(game: &mut Game, pos: BlockPos, state: &str) -> Entity {
 fn place_chest(game: &mut Game, pos: BlockPos, coins: u32) {
     game.place(pos, "chest");
     game.edit(|mut voxels| voxels.attach(pos, Chest { coins })).unwrap();
+}
+
+/// The coins and the place of every cart that is spawned, sorted by the coins.
+fn carts(game: &mut Game) -> Vec<(u32, Vec3, Entity)> {
+    let ecs = game.world_mut();
+    let mut query = ecs.query::<(&Cart, &Transform, Entity)>();
+    let mut carts: Vec<_> = query.iter(ecs).map(|(cart, at, entity)| (cart.coins, at.translation, entity)).collect();
+    carts.sort_by_key(|&(coins, ..)| coins);
+    carts
 }
 
 fn chest_at(game: &mut Game, pos: BlockPos) -> Mut<'_, Chest> {

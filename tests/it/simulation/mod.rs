@@ -6,7 +6,7 @@ mod fluids;
 mod interruptions;
 mod limits;
 mod streams;
-mod ticks;
+pub mod ticks;
 
 use crate::support::{Game, flat, settings};
 use bevy::prelude::*;
