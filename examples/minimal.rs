@@ -5,7 +5,7 @@ use bevy_strata::prelude::*;
 
 fn main() {
     App::new()
-        .add_plugins((DefaultPlugins, VoxelPlugins, VoxelSkyPlugins))
+        .add_plugins((DefaultPlugins, VoxelPlugins, VoxelLookPlugins))
         .insert_resource(VoxelSettings::default().with_horizon_distance(4096))
         .add_systems(Startup, spawn_scene)
         .run();

@@ -29,6 +29,8 @@ pub mod horizon;
 pub mod internals;
 pub mod journal;
 pub mod light;
+#[cfg(feature = "render")]
+pub mod look;
 pub mod manual;
 pub mod meshing;
 #[cfg(feature = "rapier")]
@@ -71,6 +73,7 @@ pub mod prelude {
     };
     #[cfg(feature = "render")]
     pub use crate::{
+        look::VoxelLookPlugins,
         render::{VoxelLighting, VoxelLit},
         sky::VoxelSkyPlugins,
     };

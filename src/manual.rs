@@ -11,6 +11,7 @@ macro_rules! links {
 [generation]: ../generation/index.html
 [horizon]: ../horizon/index.html
 [light]: ../light/index.html
+[materials]: ../materials/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [rendering]: ../rendering/index.html
@@ -64,6 +65,11 @@ pub mod horizon {}
 #[doc = links!()]
 #[doc = include_str!("../docs/light.md")]
 pub mod light {}
+
+#[cfg(feature = "render")]
+#[doc = links!()]
+#[doc = include_str!("../docs/materials.md")]
+pub mod materials {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/performance.md")]

@@ -15,7 +15,13 @@ mod overlay;
 mod viewpoint;
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
-use bevy_strata::{anvil::AnvilSource, prelude::*, sky::TimeOfDay, streaming::WorldStats};
+use bevy_strata::{
+    anvil::AnvilSource,
+    prelude::*,
+    render::{VoxelVariation, VoxelWind},
+    sky::TimeOfDay,
+    streaming::WorldStats,
+};
 use clap::Parser;
 use options::{ChosenWorld, WorldOptions};
 use std::{
@@ -82,7 +88,7 @@ fn build_scene(plugins: impl PluginGroup, flags: &Flags, world: ChosenWorld) -> 
     let viewpoint = Viewpoint { camera: flags.camera, look_at: flags.look_at, landmark };
     let mut app = App::new();
     app.add_plugins(plugins)
-        .add_plugins((VoxelPlugins, VoxelSkyPlugins, viewpoint))
+        .add_plugins((VoxelPlugins, VoxelLookPlugins, viewpoint))
         .insert_resource(TimeOfDay::at(12.0).paused());
     world.install(&mut app)?;
     Ok(app)
@@ -90,6 +96,9 @@ fn build_scene(plugins: impl PluginGroup, flags: &Flags, world: ChosenWorld) -> 
 
 fn photograph(flags: &Flags, world: ChosenWorld, path: &Path, started: Instant) -> Result<(), String> {
     let mut app = build_scene(capture::plugins(), flags, world)?;
+    // So that a block is drawn in the same place and the same colour wherever it stands.
+    app.world_mut().remove_resource::<VoxelWind>();
+    app.world_mut().remove_resource::<VoxelVariation>();
     capture::save_png(&mut app, path)?;
     let stats: WorldStats = app.world_mut().run_system_cached(measure).map_err(|error| error.to_string())?;
     let report = serde_json::json!({

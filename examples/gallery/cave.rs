@@ -15,7 +15,8 @@ pub fn dig(plan: &mut Plan) {
     seed_ores(plan);
     hollow_out(plan);
     // A fall of lava feeds the pool.
-    plan.fill((-8, FLOOR, 43), (-8, 19, 44), "lava");
+    plan.fill((-8, FLOOR, 43), (-8, FLOOR, 44), "lava");
+    plan.fill((-8, FLOOR + 1, 43), (-8, 19, 44), "flowing_lava[level=8]");
     for (x, z, height) in [(-2, 49, 3), (-1, 40, 2), (-11, 48, 4)] {
         plan.fill((x, FLOOR + 1, z), (x, FLOOR + height, z), "stone");
         plan.set((x + 1, FLOOR + 1, z), "stone_stairs[facing=west]");

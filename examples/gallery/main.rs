@@ -1,4 +1,4 @@
-//! A small built scene that shows every block and model, glass in water, a torch-lit cave and a sunset.
+//! A small built scene that shows every block and model, materials, water, a torch-lit cave and a sunset.
 
 #[path = "../common/capture.rs"]
 mod capture;
@@ -6,9 +6,11 @@ mod cave;
 mod cottage;
 mod crypt;
 mod exhibits;
+mod falls;
 #[path = "../common/fly.rs"]
 mod fly;
 mod landscape;
+mod materials;
 mod plan;
 mod viewpoints;
 
@@ -60,12 +62,14 @@ fn show(folder: Option<&Path>) -> Result<AppExit, Box<dyn Error>> {
 }
 
 fn add_scene(app: &mut App) -> Result<(), Box<dyn Error>> {
-    app.add_plugins((VoxelPlugins, VoxelSkyPlugins, viewpoints::plugin));
+    app.add_plugins((VoxelPlugins, VoxelLookPlugins, viewpoints::plugin));
     let registry = app.world().resource::<BlockRegistry>();
     let mut plan = Plan::default();
     exhibits::every_block(&mut plan, registry);
     exhibits::every_model(&mut plan);
     exhibits::glass_in_water(&mut plan, registry)?;
+    materials::build(&mut plan, registry)?;
+    falls::build(&mut plan);
     cottage::build(&mut plan);
     cave::dig(&mut plan);
     crypt::build(&mut plan);

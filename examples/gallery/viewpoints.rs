@@ -11,7 +11,10 @@ pub struct Viewpoint {
     target: Vec3,
 }
 
-pub const VIEWPOINTS: [Viewpoint; 8] = [
+/// What is printed on the key of each viewpoint.
+const KEY_LABELS: &str = "1234567890-";
+
+pub const VIEWPOINTS: [Viewpoint; 11] = [
     Viewpoint::new("sunset", KeyCode::Digit1, 17.55, vec3(1.0, 36.0, -9.0), vec3(-17.0, 36.8, 11.0)),
     Viewpoint::new("cottage", KeyCode::Digit2, 7.7, vec3(-1.0, 38.5, -4.0), vec3(-14.0, 35.5, 10.0)),
     Viewpoint::new("blocks", KeyCode::Digit3, 13.0, vec3(40.5, 44.5, 4.5), vec3(40.5, 36.0, -12.5)),
@@ -20,6 +23,9 @@ pub const VIEWPOINTS: [Viewpoint; 8] = [
     Viewpoint::new("underwater", KeyCode::Digit6, 12.0, vec3(-3.0, 29.5, -4.5), vec3(-7.5, 30.0, -11.5)),
     Viewpoint::new("cave", KeyCode::Digit7, 0.0, vec3(11.0, 13.5, 46.0), vec3(-6.0, 13.0, 44.5)),
     Viewpoint::new("crypt", KeyCode::Digit8, 0.0, vec3(42.5, 15.5, 60.5), vec3(42.5, 12.0, 45.0)),
+    Viewpoint::new("materials", KeyCode::Digit9, 10.5, vec3(25.5, 36.0, 32.5), vec3(22.5, 34.0, 24.0)),
+    Viewpoint::new("falls", KeyCode::Digit0, 15.5, vec3(6.0, 41.0, 7.0), vec3(19.0, 35.0, -2.0)),
+    Viewpoint::new("meadows", KeyCode::Minus, 10.0, vec3(14.0, 60.0, 44.0), vec3(-18.0, 34.0, -14.0)),
 ];
 
 /// An index into [`VIEWPOINTS`]. The camera goes there whenever it is set.
@@ -58,7 +64,8 @@ fn choose(keys: Res<ButtonInput<KeyCode>>, mut current: ResMut<Current>) {
 }
 
 fn spawn_menu(mut commands: Commands) {
-    let entries: Vec<_> = VIEWPOINTS.iter().zip(1..).map(|(view, number)| format!("{number} {}", view.name)).collect();
+    let entries: Vec<_> =
+        VIEWPOINTS.iter().zip(KEY_LABELS.chars()).map(|(view, key)| format!("{key} {}", view.name)).collect();
     commands.spawn((
         Text::new(entries.join("  ") + "\nClick to look around (Esc stops). WASD, Space and Shift fly."),
         TextFont { font_size: FontSize::Px(14.0), ..default() },

@@ -4,12 +4,13 @@
 - Cutout textures use only alpha 0 and 255.
 - In `grass_side`, alpha 128 marks opaque pixels that take no tint.
 - Animations are vertical strips of frames that loop.
+- A map is named after its texture. No default block uses one.
 """
 
-from . import animated, fittings, foliage, furniture, glazing, masonry, plants, rock, soil, wood
+from . import animated, fittings, foliage, furniture, glazing, maps, masonry, plants, rock, soil, wood
 from .canvas import Pixels, bleed
 
-MODULES = (rock, masonry, soil, wood, furniture, foliage, plants, fittings, glazing, animated)
+MODULES = (rock, masonry, soil, wood, furniture, foliage, plants, fittings, glazing, animated, maps)
 
 
 def draw_all() -> dict[str, Pixels]:

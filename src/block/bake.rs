@@ -169,11 +169,15 @@ impl Baker<'_> {
         let fluid = self.catalog.fluid(name).cloned().unwrap_or_default();
         let texture = self.texture(fluid.texture.as_deref().unwrap_or(name), name);
         let style = Style { emission: self.catalog.glow(name), ..Style::default() };
-        let mut faces = [0; 6];
+        let mut faces = [0; 12];
         for panel in box_panels(Vec3::ZERO, Vec3::ONE) {
             // Sides seen from within would only hide the glass that stands in the fluid.
             let panel = Panel { two_sided: fluid.layer == Layer::Translucent && panel.normal.y != 0.0, ..panel };
-            faces[panel.textured_as as usize] = self.face(&panel, texture, &style, FaceDef::FLUID);
+            for is_running in [false, true] {
+                let runs_down = is_running && panel.normal.y == 0.0;
+                let flags = FaceDef::FLUID | (FaceDef::RUNNING * u32::from(runs_down));
+                faces[FluidEntry::index_of(panel.textured_as, is_running)] = self.face(&panel, texture, &style, flags);
+            }
         }
         FluidEntry { name: name.into(), layer: fluid.layer, faces }
     }
@@ -211,13 +215,7 @@ pub(super) fn biome_entry(catalog: &Catalog, name: &str) -> BiomeEntry {
 }
 
 pub(super) fn texture_entry(catalog: &Catalog, name: &str, used_by: &str) -> TextureEntry {
-    let options = catalog.texture(name);
-    TextureEntry {
-        name: name.into(),
-        used_by: used_by.into(),
-        tint: options.tint,
-        frame_seconds: options.frame_seconds,
-    }
+    TextureEntry { name: name.into(), used_by: used_by.into(), options: catalog.texture(name).into() }
 }
 
 fn corners(panel: &Panel) -> [Vec3; 2] {

@@ -1,9 +1,9 @@
 //! All block sets merged: the source of every state's style.
 
 use super::{
-    BlockDefinition, BlockSet, StateName,
+    BlockDefinition, BlockSet, StateName, TextureOptions,
     claims::{Claims, Entry, Rank, RuleIndex},
-    definition::{BiomeColors, Fluid, Style, Styled, TextureOptions},
+    definition::{BiomeColors, Fluid, Style, Styled},
     model::Model,
     values::Rgb,
 };
@@ -143,7 +143,7 @@ impl Catalog {
     }
 
     pub fn texture(&self, name: &str) -> TextureOptions {
-        self.claims(Section::Textures).winner(name).map(|entry| entry.set.textures[name]).unwrap_or_default()
+        self.claims(Section::Textures).winner(name).map(|entry| entry.set.textures[name].clone()).unwrap_or_default()
     }
 
     pub fn biome(&self, name: &str) -> BiomeColors {

@@ -79,8 +79,7 @@ impl Catalog {
             }
         }
         for (name, texture) in &set.textures {
-            let valid = texture.frame_seconds.is_none_or(|seconds| seconds.is_finite() && seconds > 0.0);
-            within("texture", name, require(valid, "`frame_seconds` must be above 0"))?;
+            within("texture", name, texture.check())?;
         }
         set.biomes.keys().try_for_each(|name| within("biome", name, require(is_word(name), NAME_RULE)))
     }

@@ -1,7 +1,7 @@
 //! What a block file holds.
 
 use super::{
-    BlockError, Flow, Growth, Spreading, Support, Textures, blame,
+    BlockError, Flow, Growth, Spreading, Support, TextureOptions, Textures, blame,
     data::RawFields,
     model::Model,
     outline::Outline,
@@ -288,13 +288,6 @@ pub(crate) enum Tint {
     Grass,
     Foliage,
     Water,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct TextureOptions {
-    pub tint: Option<Tint>,
-    pub frame_seconds: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

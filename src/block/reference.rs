@@ -107,7 +107,7 @@ fn describe(tables: &Tables, block: Block) -> String {
     let resolve = |id: u32| {
         let face = tables.faces[id as usize];
         let texture = &tables.textures[face.texture as usize];
-        (FaceDef { texture: 0, ..face }, texture.name.clone(), texture.tint, texture.frame_seconds)
+        (FaceDef { texture: 0, ..face }, texture.name.clone(), texture.options.clone())
     };
     let fluid_faces = fluid.into_iter().flat_map(|fluid| fluid.faces);
     let faces: Vec<_> = faces_of(&info).into_iter().chain(fluid_faces).map(resolve).collect();

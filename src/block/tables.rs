@@ -1,6 +1,6 @@
 //! The registry's contents at one moment, which tasks read without a lock.
 
-use super::{Block, BlockInfo, Layer, Tint, Traits};
+use super::{Block, BlockInfo, Layer, TextureOptions, Traits};
 use crate::coords::{BlockPos, Face};
 use bevy::{
     color::LinearRgba,
@@ -49,21 +49,33 @@ pub(crate) struct TextureEntry {
     pub name: Arc<str>,
     /// The first block to use it, for error messages.
     pub used_by: Arc<str>,
-    pub tint: Option<Tint>,
-    pub frame_seconds: Option<f32>,
+    pub options: Arc<TextureOptions>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FluidEntry {
     pub name: Arc<str>,
     pub layer: Layer,
-    pub faces: [u32; 6],
+    /// One for each [`Face`] of a source, and then of a cell that flows or falls.
+    pub faces: [u32; 12],
+}
+
+impl FluidEntry {
+    #[inline]
+    pub fn face(&self, face: Face, is_running: bool) -> u32 {
+        self.faces[Self::index_of(face, is_running)]
+    }
+
+    #[inline]
+    pub(super) fn index_of(face: Face, is_running: bool) -> usize {
+        face as usize + Face::ALL.len() * usize::from(is_running)
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct BiomeEntry {
     pub name: Arc<str>,
-    /// Indexed by [`Tint`].
+    /// Indexed by [`Tint`](super::Tint).
     pub colors: [LinearRgba; 3],
 }
 
@@ -74,6 +86,8 @@ impl FaceDef {
     /// A quad's corner values lower its vertices, instead of darkening them.
     pub const FLUID: u32 = 4;
     pub const PLANT: u32 = 8;
+    /// The side of a fluid that flows or falls, down which its texture runs. The renderer has the bits from 12 on.
+    pub const RUNNING: u32 = 16;
 
     pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0

@@ -70,6 +70,9 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         let layer = entry.layer as usize;
         let covering_models = neighborhood.middle().blocks.select(|block| tables.traits(block).covers);
         let flat = FlatSurface::find(neighborhood, fluid, &(wet.inner & !exposed[Face::PosY as usize]));
+        let running = neighborhood.middle().blocks.select(|block| {
+            tables.traits(block).fluid == fluid && tables.info(block).fluid_level().is_some_and(|level| level > 0)
+        });
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
             // Still water shows only its surface.
             if visible.is_empty() {
@@ -92,9 +95,14 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
             }
             let mut merges = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.merge_scratch);
             merges.retain_equal_shades(self.shades);
+            // The texture runs down the side of a fall, and not down that of a source beside it.
+            if entry.face(face, true) != entry.face(face, false) && !running.is_empty() {
+                merges.retain_among(&CellMask::FULL, |cell, next, _| running.get(cell) == running.get(next));
+            }
             merges.for_each_rectangle(|rectangle| {
                 let place = rectangle.place.within(tile);
-                self.out[layer].push(place, entry.faces[face as usize], self.shades[rectangle.cell]);
+                let face_id = entry.face(face, running.get(rectangle.cell));
+                self.out[layer].push(place, face_id, self.shades[rectangle.cell]);
             });
         }
     }

@@ -80,7 +80,8 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
                     sharing.map(|pos| if is_wet(pos + IVec3::Y) { 0 } else { info(pos).traits.fluid_drop }).min();
                 corner[2] = drop.unwrap() * vertex.y as u8;
             }
-            faces.insert((pos, tables.fluids[usize::from(fluid) - 1].faces[face as usize], corners));
+            let is_running = own.fluid_level() != Some(0);
+            faces.insert((pos, tables.fluids[usize::from(fluid) - 1].face(face, is_running), corners));
         }
     }
     faces

@@ -1,12 +1,11 @@
-//! The colour and strength of voxel light, in a buffer of their own so that no material changes with them.
+//! The colour and strength of voxel light, and the binding of the buffer that [`look`](super::look) keeps them in.
 
-use super::material::SharedBindings;
 use bevy::{
     prelude::*,
     render::{
         render_asset::RenderAssets,
         render_resource::{
-            AsBindGroupError, BindGroupLayoutEntry, BufferUsages, OwnedBindingResource, ShaderStages,
+            AsBindGroupError, BindGroupLayoutEntry, OwnedBindingResource, ShaderStages,
             binding_types::uniform_buffer_sized,
         },
         storage::{GpuShaderBuffer, ShaderBuffer},
@@ -46,21 +45,10 @@ impl Default for VoxelLighting {
     }
 }
 
-impl VoxelLighting {
-    /// Laid out as `Lighting` in `shaders/lighting.wgsl`.
-    pub(super) fn to_buffer(&self) -> ShaderBuffer {
-        let sky = (self.sky_color.to_linear().to_vec3() * self.sky_brightness).extend(self.minimum_brightness);
-        let block = (self.block_color.to_linear().to_vec3() * self.block_brightness).extend(self.block_brightness);
-        let mut buffer = ShaderBuffer::new(bytemuck::cast_slice(&[sky.to_array(), block.to_array()]), default());
-        buffer.buffer_description.usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        buffer
-    }
-}
-
 /// The buffer is a uniform, because Bevy alone can take all 8 storage buffers that WebGPU gives a fragment shader.
 /// Deriving `AsBindGroup` binds a shared buffer only as storage, so materials bind it with this and [`resource`].
-pub(super) fn layout_entry(binding: u32) -> BindGroupLayoutEntry {
-    uniform_buffer_sized(false, None).build(binding, ShaderStages::FRAGMENT)
+pub(super) fn layout_entry(binding: u32, stages: ShaderStages) -> BindGroupLayoutEntry {
+    uniform_buffer_sized(false, None).build(binding, stages)
 }
 
 pub(super) fn resource(
@@ -69,16 +57,4 @@ pub(super) fn resource(
 ) -> Result<OwnedBindingResource, AsBindGroupError> {
     let uploaded = buffers.get(lighting).ok_or(AsBindGroupError::RetryNextUpdate)?;
     Ok(OwnedBindingResource::Buffer(uploaded.buffer.clone()))
-}
-
-pub(super) fn upload(
-    lighting: Res<VoxelLighting>,
-    shared: Res<SharedBindings>,
-    mut buffers: ResMut<Assets<ShaderBuffer>>,
-) {
-    if lighting.is_changed()
-        && let Some(mut buffer) = buffers.get_mut(&shared.lighting)
-    {
-        *buffer = lighting.to_buffer();
-    }
 }

@@ -23,7 +23,8 @@ use bevy::{
     render::{
         render_asset::RenderAssets,
         render_resource::{
-            AsBindGroup, AsBindGroupError, BindGroupLayout, BindGroupLayoutEntry, BindingResources, UnpreparedBindGroup,
+            AsBindGroup, AsBindGroupError, BindGroupLayout, BindGroupLayoutEntry, BindingResources, ShaderStages,
+            UnpreparedBindGroup,
         },
         renderer::RenderDevice,
         storage::{GpuShaderBuffer, ShaderBuffer},
@@ -71,7 +72,7 @@ impl AsBindGroup for VoxelLight {
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        vec![lighting::layout_entry(LIGHTING_BINDING)]
+        vec![lighting::layout_entry(LIGHTING_BINDING, ShaderStages::FRAGMENT)]
     }
 }
 

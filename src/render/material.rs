@@ -1,6 +1,6 @@
 //! The terrain material.
 
-use super::{VoxelLighting, lighting, lists::FaceGroups};
+use super::{lighting, lists::FaceGroups, look::Look};
 use crate::block::Layer;
 use bevy::{
     asset::{AssetPath, embedded_path},
@@ -12,7 +12,7 @@ use bevy::{
         render_asset::RenderAssets,
         render_resource::{
             AsBindGroup, AsBindGroupError, BindGroupLayout, BindGroupLayoutEntry, Face, RenderPipelineDescriptor,
-            SpecializedMeshPipelineError, UnpreparedBindGroup,
+            ShaderStages, SpecializedMeshPipelineError, UnpreparedBindGroup,
         },
         renderer::RenderDevice,
         storage::{GpuShaderBuffer, ShaderBuffer},
@@ -32,6 +32,39 @@ pub struct VoxelMaterial {
     derived: DerivedBindings,
     lighting: Handle<ShaderBuffer>,
     layer: Layer,
+    features: Features,
+}
+
+/// What shaders have code for only while it is in use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Features {
+    /// Layers of the texture array hold several cells.
+    pub packed: bool,
+    pub maps: bool,
+    pub wind: bool,
+    pub water: bool,
+    pub variation: bool,
+}
+
+impl Features {
+    /// Only cutouts can move without opening a gap in the ground, and only what is blended has a depth to show.
+    fn for_layer(self, layer: Layer) -> Self {
+        Self { wind: self.wind && layer == Layer::Cutout, water: self.water && layer == Layer::Translucent, ..self }
+    }
+
+    fn defines(self) -> impl Iterator<Item = &'static str> {
+        let defines = [
+            ("VOXEL_PACKED", self.packed),
+            ("VOXEL_MAPS", self.maps),
+            ("VOXEL_WIND", self.wind),
+            ("VOXEL_WATER", self.water),
+            ("VOXEL_VARIATION", self.variation),
+            // These two are varyings that the others need.
+            ("VOXEL_BEARINGS", self.maps || self.water),
+            ("VOXEL_PATTERNS", self.variation || self.water),
+        ];
+        defines.into_iter().filter_map(|(define, is_on)| is_on.then_some(define))
+    }
 }
 
 #[derive(AsBindGroup, Clone, Debug)]
@@ -50,7 +83,8 @@ struct DerivedBindings {
 impl VoxelMaterial {
     pub(super) fn new(page: Handle<ShaderBuffer>, layer: Layer, shared: &SharedBindings) -> Self {
         let [tables, lists, lighting] = [&shared.tables, &shared.lists, &shared.lighting].map(Handle::clone);
-        Self { derived: DerivedBindings { page, tables, lists, textures: shared.textures.clone() }, lighting, layer }
+        let derived = DerivedBindings { page, tables, lists, textures: shared.textures.clone() };
+        Self { derived, lighting, layer, features: shared.features.for_layer(layer) }
     }
 }
 
@@ -81,18 +115,18 @@ impl AsBindGroup for VoxelMaterial {
 
     fn bind_group_layout_entries(device: &RenderDevice, force_no_bindless: bool) -> Vec<BindGroupLayoutEntry> {
         let mut entries = DerivedBindings::bind_group_layout_entries(device, force_no_bindless);
-        entries.push(lighting::layout_entry(LIGHTING_BINDING));
+        entries.push(lighting::layout_entry(LIGHTING_BINDING, ShaderStages::VERTEX_FRAGMENT));
         entries
     }
 }
 
-/// Shadow pipelines are not told a material's alpha mode, so the layer is its key.
+/// Shadow pipelines are not told a material's alpha mode, so the layer is part of its key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct LayerKey(Layer);
+pub struct LayerKey(Layer, Features);
 
 impl From<&VoxelMaterial> for LayerKey {
     fn from(material: &VoxelMaterial) -> Self {
-        Self(material.layer)
+        Self(material.layer, material.features)
     }
 }
 
@@ -133,12 +167,14 @@ impl Material for VoxelMaterial {
             buffer.array_stride = 0;
         }
         // The other layers have two-sided quads, so their vertex shader drops back faces instead.
-        let layer = key.bind_group_data.0;
+        let LayerKey(layer, features) = key.bind_group_data;
         let back = if key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING) { Face::Front } else { Face::Back };
         descriptor.primitive.cull_mode = (layer == Layer::Opaque).then_some(back);
-        let define = ["VOXEL_OPAQUE", "VOXEL_CUTOUT", "VOXEL_TRANSLUCENT"][layer as usize];
-        descriptor.vertex.shader_defs.push(define.into());
-        descriptor.fragment.iter_mut().for_each(|fragment| fragment.shader_defs.push(define.into()));
+        let layer_define = ["VOXEL_OPAQUE", "VOXEL_CUTOUT", "VOXEL_TRANSLUCENT"][layer as usize];
+        for define in features.defines().chain([layer_define]) {
+            descriptor.vertex.shader_defs.push(define.into());
+            descriptor.fragment.iter_mut().for_each(|fragment| fragment.shader_defs.push(define.into()));
+        }
         Ok(())
     }
 }
@@ -152,9 +188,12 @@ pub(super) struct SharedBindings {
     pub face_groups: Arc<FaceGroups>,
     /// The lists of all views.
     pub lists: Handle<ShaderBuffer>,
+    /// Holds the [`Look`].
     pub lighting: Handle<ShaderBuffer>,
     pub textures: Handle<Image>,
-    /// Counts the times that one of them has become a new GPU object, which materials must bind again.
+    pub features: Features,
+    /// Counts the times that one of them has become a new GPU object or the features have changed, after which
+    /// materials must be prepared again.
     pub replacements: u64,
 }
 
@@ -162,7 +201,15 @@ impl FromWorld for SharedBindings {
     fn from_world(ecs: &mut World) -> Self {
         let mut buffers = ecs.resource_mut::<Assets<ShaderBuffer>>();
         let (tables, lists) = (buffers.reserve_handle(), buffers.reserve_handle());
-        let lighting = buffers.add(VoxelLighting::default().to_buffer());
-        Self { tables, lists, lighting, face_groups: default(), textures: default(), replacements: 0 }
+        let lighting = buffers.add(Look::default().to_buffer());
+        Self {
+            tables,
+            lists,
+            lighting,
+            face_groups: default(),
+            textures: default(),
+            features: default(),
+            replacements: 0,
+        }
     }
 }

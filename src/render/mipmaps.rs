@@ -1,14 +1,13 @@
 //! Turns an image into square layers with mipmaps.
 
-use super::texels;
 use bevy::prelude::*;
 
-/// The widest texture. Every layer is as large as the largest.
+/// The widest texture.
 const MAX_WIDTH: u32 = 512;
 /// Far enough above the shader's cut at one half that filtering does not eat the edges.
 const KEPT_ALPHA: f32 = 0.6;
 
-/// Square frames, one after another, in linear colour.
+/// Square frames, one after another, in linear colour or the numbers of a map.
 #[derive(Clone)]
 pub(super) struct Frames {
     pub width: u32,
@@ -16,14 +15,27 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub fn from_image(image: &Image) -> Result<Self, String> {
-        let UVec2 { x: width, y: height } = image.size();
-        if !width.is_power_of_two() || width > MAX_WIDTH || height == 0 || height % width != 0 {
-            return Err(format!(
-                "it is {width}×{height}, but must be a square, or a column of squares, whose width is a power of two up to {MAX_WIDTH}"
-            ));
+    /// The frames of all images in turn, whose texels `read` gives.
+    pub fn from_images(images: &[Image], read: fn(&Image) -> Result<Vec<Vec4>, String>) -> Result<Self, String> {
+        let first_width = images.first().ok_or("it has no frames; supply at least one")?.width();
+        let mut texels = Vec::new();
+        for image in images {
+            let UVec2 { x: width, y: height } = image.size();
+            if !width.is_power_of_two() || width > MAX_WIDTH || height == 0 || height % width != 0 {
+                return Err(format!(
+                    "it is {width}×{height}, but must be a square, or a column of squares, whose width is a power of two up to {MAX_WIDTH}"
+                ));
+            }
+            if width != first_width {
+                return Err(format!("its frames are {first_width} and {width} wide, but must all have one width"));
+            }
+            texels.extend(read(image)?);
         }
-        Ok(Self { width, texels: texels::read(image)? })
+        Ok(Self { width: first_width, texels })
+    }
+
+    pub fn even(texel: Vec4) -> Self {
+        Self { width: 1, texels: vec![texel] }
     }
 
     pub fn checkered(a: LinearRgba, b: LinearRgba) -> Self {
@@ -32,6 +44,13 @@ impl Frames {
 
     pub fn count(&self) -> u32 {
         self.texels.len() as u32 / self.width.pow(2)
+    }
+
+    /// The texel at `index` of a frame that is scaled up to `width`. The frames repeat.
+    pub fn texel(&self, frame: u32, width: u32, index: u32) -> Vec4 {
+        let zoom = width / self.width;
+        let row = frame % self.count() * self.width + index / width / zoom;
+        self.texels[(row * self.width + index % width / zoom) as usize]
     }
 
     /// Whether it is a cutout: some texels are holes, and the rest are solid.
@@ -54,10 +73,18 @@ impl Frames {
                     let texel = if texel.w == 0.0 { fill } else { texel.with_w((texel.w * gain).min(1.0)) };
                     out.extend(Srgba::from(LinearRgba::from_vec4(texel)).to_u8_array());
                 }
-                level = halve(&level);
+                level = halve(&level, |square| blend(square.into_iter()));
             }
         }
         out
+    }
+}
+
+/// Adds a square and its mipmaps to `out` as 8-bit sRGB, with alpha as a channel like any other.
+pub(super) fn plain_mipmaps(mut level: Vec<Vec4>, out: &mut Vec<[u8; 4]>) {
+    while !level.is_empty() {
+        out.extend(level.iter().map(|&texel| Srgba::from(LinearRgba::from_vec4(texel)).to_u8_array()));
+        level = halve(&level, |square| square.into_iter().sum::<Vec4>() / 4.0);
     }
 }
 
@@ -68,10 +95,10 @@ fn blend(texels: impl ExactSizeIterator<Item = Vec4>) -> Vec4 {
     (sum.truncate() / sum.w.max(1e-6)).extend(sum.w / count)
 }
 
-fn halve(level: &[Vec4]) -> Vec<Vec4> {
+fn halve(level: &[Vec4], mean: impl Fn([Vec4; 4]) -> Vec4) -> Vec<Vec4> {
     let width = level.len().isqrt();
     let corners = (0..width / 2).flat_map(|y| (0..width / 2).map(move |x| 2 * (y * width + x)));
-    corners.map(|corner| blend([0, 1, width, width + 1].into_iter().map(|step| level[corner + step]))).collect()
+    corners.map(|corner| mean([0, 1, width, width + 1].map(|step| level[corner + step]))).collect()
 }
 
 /// What to multiply alpha by so that at least `coverage` of the level stays solid.

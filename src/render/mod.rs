@@ -7,12 +7,14 @@ mod anchors;
 mod backend;
 mod caves;
 mod chunk_visibility;
+mod effects;
 mod extension;
 mod eyes;
 mod lighting;
 mod list_space;
 mod lists;
 mod lit;
+mod look;
 mod material;
 mod mipmaps;
 mod pool;
@@ -28,6 +30,7 @@ mod unfit;
 
 pub use anchors::TerrainDraw;
 pub use caves::NoCaveCulling;
+pub use effects::{VoxelVariation, VoxelVariationPlugin, VoxelWater, VoxelWaterPlugin, VoxelWind, VoxelWindPlugin};
 pub use extension::{VoxelMaterialExtension, VoxelMaterialPlugin};
 pub use lighting::VoxelLighting;
 pub use lit::VoxelLit;
@@ -35,7 +38,7 @@ pub use material::VoxelMaterial;
 pub use pool::QuadPool;
 pub use sky_colors::VoxelSkyColors;
 pub use stats::{DrawStats, ViewStats};
-pub use textures::VoxelTextures;
+pub use textures::{TextureImage, TextureSet, VoxelTextures};
 
 use crate::{
     horizon::HorizonIsDrawn,
@@ -90,6 +93,10 @@ impl Plugin for VoxelRenderPlugin {
             return;
         }
         load_shader_library!(app, "shaders/quads.wgsl");
+        load_shader_library!(app, "shaders/look.wgsl");
+        load_shader_library!(app, "shaders/texels.wgsl");
+        load_shader_library!(app, "shaders/patterns.wgsl");
+        load_shader_library!(app, "shaders/water.wgsl");
         load_shader_library!(app, "shaders/transmitted.wgsl");
         load_shader_library!(app, "shaders/lighting.wgsl");
         load_shader_library!(app, "shaders/terrain.wgsl");
@@ -98,8 +105,8 @@ impl Plugin for VoxelRenderPlugin {
 
         let can_draw = resource_exists::<QuadPool>;
         let prepare = (
-            lighting::upload,
             textures::load,
+            look::upload,
             tables::upload,
             residents::update,
             anchors::follow_layers,

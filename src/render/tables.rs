@@ -3,29 +3,70 @@
 //! They share a buffer, which leaves one more to a game's shaders. It has rows of four words: one that starts with the
 //! first row of the colours, six for each face, and three for each biome.
 
-use super::{lists::FaceGroups, material::SharedBindings, textures::TextureArray};
-use crate::block::{BlockRegistry, FaceDef, Tables};
+use super::{
+    lists::FaceGroups,
+    material::SharedBindings,
+    textures::{Slot, TextureArray},
+};
+use crate::block::{BlockRegistry, FaceDef, Tables, TextureOptions, Tint, Waving};
 use bevy::{prelude::*, render::storage::ShaderBuffer};
 use std::sync::Arc;
 
 /// These follow the flags of [`FaceDef`], as in `shaders/quads.wgsl`. Two bits hold the tint, plus one.
-const TINT_SHIFT: u32 = 4;
-const HAS_HOLES: u32 = 64;
+const TINT_SHIFT: u32 = 12;
+const HAS_HOLES: u32 = 1 << 14;
+const HAS_RELIEF: u32 = 1 << 15;
+const HAS_FINISH: u32 = 1 << 16;
+const VARIES: u32 = 1 << 17;
+const WAVES_ROOTED: u32 = 1 << 18;
+const WAVES_WHOLE: u32 = 1 << 19;
+/// The last byte holds the flow speed.
+const SPEED_SHIFT: u32 = 24;
+const SPEED_STEPS_PER_BLOCK: f32 = 16.0;
+
 const ROW_BYTES: usize = 16;
 const DEFAULT_FRAME_SECONDS: f32 = 0.1;
+/// In blocks a second.
+const DEFAULT_FLOW_SPEED: f32 = 0.75;
 
-/// A face with its texture looked up: `texture` is its first layer, and `padding` its animation.
+/// A face with its texture looked up: `texture` is its first cell, and `padding` its animation.
 fn resolve(face: &FaceDef, tables: &Tables, array: &TextureArray) -> FaceDef {
-    let (entry, slot) = (&tables.textures[face.texture as usize], array.slot(face.texture));
-    // A placeholder must stay loud.
-    let tint = entry.tint.filter(|_| !slot.is_placeholder()).map_or(0, |tint| tint as u32 + 1);
+    let (options, slot) = (&tables.textures[face.texture as usize].options, array.slot(face.texture));
+    let frame_seconds = array.frame_seconds(face.texture).or(options.frame_seconds);
     FaceDef {
-        texture: slot.first_layer,
-        flags: face.flags | tint << TINT_SHIFT | (HAS_HOLES * u32::from(slot.has_holes)),
-        padding: [slot.frames as f32, entry.frame_seconds.unwrap_or(DEFAULT_FRAME_SECONDS)],
+        texture: slot.first_cell,
+        flags: face.flags | texture_flags(face, options, slot),
+        // A map says which texels glow, so the others must not.
+        emission: if slot.makeup.has_emission_map { 0.0 } else { face.emission },
+        padding: [slot.makeup.frames as f32, frame_seconds.unwrap_or(DEFAULT_FRAME_SECONDS)],
         color: if slot.is_placeholder() { [1.0; 4] } else { face.color },
         ..*face
     }
+}
+
+fn texture_flags(face: &FaceDef, options: &TextureOptions, slot: Slot) -> u32 {
+    // A placeholder must stay loud.
+    if slot.is_placeholder() {
+        return 0;
+    }
+    let waving = match options.waves {
+        Some(waving) => waving,
+        None if face.has(FaceDef::PLANT) => Waving::Rooted,
+        None if options.tint == Some(Tint::Foliage) => Waving::Whole,
+        None => Waving::Never,
+    };
+    let switches = [
+        (HAS_HOLES, slot.makeup.has_holes),
+        (HAS_RELIEF, slot.makeup.has_relief),
+        (HAS_FINISH, slot.makeup.has_finish),
+        (VARIES, options.varies.unwrap_or(matches!(options.tint, Some(Tint::Grass | Tint::Foliage)))),
+        (WAVES_ROOTED, waving == Waving::Rooted),
+        (WAVES_WHOLE, waving == Waving::Whole),
+    ];
+    let tint = options.tint.map_or(0, |tint| tint as u32 + 1);
+    let speed = (options.flow_speed.unwrap_or(DEFAULT_FLOW_SPEED) * SPEED_STEPS_PER_BLOCK).ceil() as u32;
+    let fields = (tint << TINT_SHIFT) | (speed << SPEED_SHIFT);
+    switches.into_iter().fold(fields, |flags, (flag, is_on)| flags | (flag * u32::from(is_on)))
 }
 
 pub(super) fn upload(

@@ -4,8 +4,20 @@ use bevy::{image::TextureAccessError, prelude::*, render::render_resource::Textu
 
 /// Every texel, row by row, in linear colour.
 pub(super) fn read(image: &Image) -> Result<Vec<Vec4>, String> {
+    read_as(image, |color| color.to_linear().to_vec4())
+}
+
+/// The same for a map, whose numbers are no colours, also if it was loaded as sRGB.
+pub(super) fn read_stored(image: &Image) -> Result<Vec<Vec4>, String> {
+    read_as(image, |color| match color {
+        Color::Srgba(stored) => stored.to_vec4(),
+        linear => linear.to_linear().to_vec4(),
+    })
+}
+
+fn read_as(image: &Image, convert: impl Fn(Color) -> Vec4) -> Result<Vec<Vec4>, String> {
     let UVec2 { x: width, y: height } = image.size();
-    let texel = |index| color_at(image, index % width, index / width).map(|color| color.to_linear().to_vec4());
+    let texel = |index| color_at(image, index % width, index / width).map(&convert);
     let texels: Result<Vec<Vec4>, TextureAccessError> = (0..width * height).map(texel).collect();
     texels.map_err(|error| format!("{error}; it must load uncompressed, with `RenderAssetUsages::MAIN_WORLD`"))
 }

@@ -15,9 +15,9 @@ pub(super) fn keep_off_the_gpu(
 ) {
     for event in events.read() {
         if let AssetEvent::Added { id } | AssetEvent::Modified { id } = *event
-            && array.has_file(id)
             && let Some(image) = images.get_mut_untracked(id)
             && !fits(image, &device)
+            && array.has_file(id)
         {
             image.asset_usage = RenderAssetUsages::MAIN_WORLD;
         }

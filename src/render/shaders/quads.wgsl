@@ -6,9 +6,19 @@ const REVERSED: u32 = 1u;
 const TWO_SIDED: u32 = 2u;
 const FLUID: u32 = 4u;
 const PLANT: u32 = 8u;
-const TINT_SHIFT: u32 = 4u;
-const HAS_HOLES: u32 = 64u;
-const FAR: u32 = 128u;
+const RUNNING: u32 = 16u;
+const TINT_SHIFT: u32 = 12u;
+const HAS_HOLES: u32 = 1u << 14u;
+const HAS_RELIEF: u32 = 1u << 15u;
+const HAS_FINISH: u32 = 1u << 16u;
+const VARIES: u32 = 1u << 17u;
+const WAVES_ROOTED: u32 = 1u << 18u;
+const WAVES_WHOLE: u32 = 1u << 19u;
+// The vertex shader sets these two. The second is the top of a fluid, seen from above.
+const FAR: u32 = 1u << 20u;
+const OPEN_WATER: u32 = 1u << 21u;
+// The last byte is a fluid's speed, in sixteenths of a block a second.
+const SPEED_SHIFT: u32 = 24u;
 
 const HEADER_WORDS: u32 = 3u;
 const SPAN_BITS: u32 = 3u;
@@ -22,7 +32,7 @@ const COUNT_MASK: u32 = 255u;
 
 struct Face {
     origin: vec3<f32>,
-    first_layer: u32,
+    first_cell: u32,
     edge_u: vec3<f32>,
     flags: u32,
     edge_v: vec3<f32>,
@@ -88,7 +98,7 @@ fn read_face(id: u32) -> Face {
     let row = 1u + id * FACE_ROWS;
     var face: Face;
     face.origin = bitcast<vec3<f32>>(tables[row].xyz);
-    face.first_layer = tables[row].w;
+    face.first_cell = tables[row].w;
     face.edge_u = bitcast<vec3<f32>>(tables[row + 1u].xyz);
     face.flags = tables[row + 1u].w;
     let edge_and_emission = read_floats(row + 2u);
@@ -103,6 +113,26 @@ fn read_face(id: u32) -> Face {
     face.frame_seconds = origin_and_animation.w;
     face.color = read_floats(row + 5u);
     return face;
+}
+
+// The cell of a face's colour at `time`. The cells of its maps follow.
+fn frame_cell(face: Face, time: f32) -> u32 {
+    let frame = u32(time / face.frame_seconds) % u32(face.frames);
+    return face.first_cell + frame * (1u + countOneBits(face.flags & (HAS_RELIEF | HAS_FINISH)));
+}
+
+// The ways to the right and to the top of a face's texture, at any length.
+fn texture_axes(face: Face) -> mat2x3<f32> {
+    let winding = sign(face.uv_u.x * face.uv_v.y - face.uv_u.y * face.uv_v.x);
+    let right = face.edge_u * face.uv_v.y - face.edge_v * face.uv_u.y;
+    let up = face.edge_u * face.uv_v.x - face.edge_v * face.uv_u.x;
+    return mat2x3(right * winding, up * winding);
+}
+
+// How much a quad's block light rises along each of its sides, in levels.
+fn block_light_rise(quad: Quad) -> vec2<f32> {
+    let halves = vec4<f32>(max(quad.red, max(quad.green, quad.blue)));
+    return vec2(dot(halves, vec4(-1.0, 1.0, -1.0, 1.0)), dot(halves, vec4(-1.0, -1.0, 1.0, 1.0))) / 4.0;
 }
 
 // `kind` is the tint, plus one.

@@ -8,7 +8,7 @@
     mesh_view_bindings::view,
     view_transformations::position_world_to_clip,
 }
-#import bevy_strata::quads
+#import bevy_strata::{look::Look, patterns, quads, texels}
 
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::prepass_bindings::previous_view_uniforms
@@ -19,18 +19,21 @@
 @group(0) @binding(1) var<uniform> globals: Globals;
 #else
 #import bevy_pbr::{mesh_view_bindings::globals, pbr_functions, pbr_types}
-#import bevy_strata::lighting::{Lighting, apply_voxel_lighting, brightness}
+#import bevy_strata::{lighting::{Lighting, apply_voxel_lighting, brightness}, look::sky_toward, water}
 #ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
 #import bevy_pbr::{mesh_view_bindings::screen_space_ambient_occlusion_texture, ssao_utils::ssao_multibounce}
 #endif
 #ifdef OIT_ENABLED
 #import bevy_core_pipeline::oit::oit_draw
 #endif
-@group(#{MATERIAL_BIND_GROUP}) @binding(3) var<uniform> voxel_lighting: Lighting;
 #endif
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(4) var textures: texture_2d_array<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(5) var texture_sampler: sampler;
+@group(#{MATERIAL_BIND_GROUP}) @binding(3) var<uniform> voxel_lighting: Look;
+
+// How many times as fast as on a slope a fluid runs down a fall.
+const FALL_SPEEDUP: f32 = 3.0;
+// Further than any quad's texture reaches.
+const UNBOUNDED: f32 = 64.0;
 
 // What the vertex shader gives the fragment shader. The fields after `uv` may change between releases.
 struct Varyings {
@@ -46,13 +49,21 @@ struct Varyings {
     @location(6) @interpolate(flat) paint: vec4<f32>,
     // Red, green, blue and sky light: a byte for each corner.
     @location(7) @interpolate(flat) corners: vec4<u32>,
-    // Texture layer, face flags, instance, and a byte for the openness of each corner.
+    // Texture cell, face flags, instance, and a byte for the openness of each corner.
     @location(8) @interpolate(flat) ids: vec4<u32>,
 #ifdef MOTION_VECTOR_PREPASS
     @location(9) previous_world_position: vec4<f32>,
 #endif
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
     @location(10) unclipped_depth: f32,
+#endif
+#ifdef VOXEL_BEARINGS
+    // The ways to the right of the texture, to its top, and to brighter block light: a signed byte for each axis.
+    @location(11) @interpolate(flat) bearings: vec3<u32>,
+#endif
+#ifdef VOXEL_PATTERNS
+    // In the blocks of its own world, so that patterns stay on a world that moves.
+    @location(12) pattern_position: vec3<f32>,
 #endif
 }
 
@@ -79,6 +90,13 @@ struct Surface {
     // The brightest of `block_light_rgb`. Changing it keeps the hue.
     block_light: f32,
     openness: f32,
+}
+
+// What a texture's metallic and emission maps give a point.
+struct Finish {
+    metallic: f32,
+    // Linear colour. White glows as the brightest texel of a lamp does.
+    emissive: vec3<f32>,
 }
 
 // Bevy's clock, in seconds, in every pass.
@@ -117,6 +135,36 @@ fn shifted(world_from_local: mat4x4<f32>, offset: vec3<f32>) -> mat4x4<f32> {
     return mat4x4(world_from_local[0], world_from_local[1], world_from_local[2], world_from_local * vec4(offset, 1.0));
 }
 
+// Where a point in a slice is at `seconds`, after the wind has moved it.
+fn blown(quad: quads::Quad, slice_origin: vec3<f32>, local: vec3<f32>, seconds: f32) -> vec3<f32> {
+#ifdef VOXEL_WIND
+    var share = select(0.0, voxel_lighting.leaf_share, (quad.face.flags & quads::WAVES_WHOLE) != 0u);
+    if (quad.face.flags & quads::WAVES_ROOTED) != 0u {
+        // The wind reaches as far as the sky's light.
+        share = saturate(local.y - quad.cell.y) * f32(quad.sky.x) / 30.0;
+    }
+    if share > 0.0 && (quad.face.flags & quads::FAR) == 0u {
+        return local + share * patterns::sway(voxel_lighting.wind, patterns::wrapped(slice_origin) + local, seconds);
+    }
+#endif
+    return local;
+}
+
+// How fast a fluid runs along each edge of its face, in blocks a second.
+fn current(quad: quads::Quad, is_top: bool) -> vec2<f32> {
+    let speed = f32(quad.face.flags >> quads::SPEED_SHIFT) / 16.0;
+    if is_top {
+        return patterns::downhill(vec4<f32>(quad.occlusion_or_drop)) * speed;
+    }
+    return vec2(0.0, select(0.0, -FALL_SPEEDUP * speed, (quad.face.flags & quads::RUNNING) != 0u));
+}
+
+// Packs the way that `along` points in the world. It has the length `size`, unless `along` has none.
+fn bearing(world_from_local: mat4x4<f32>, along: vec3<f32>, size: f32) -> u32 {
+    let turned = world_from_local * vec4(along, 0.0);
+    return pack4x8snorm(turned * (size / max(length(turned), 1e-12)));
+}
+
 fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     var out: Vertex;
     let address = quads::find_quad(vertex_index / 4u);
@@ -137,6 +185,7 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     var origin = (quad.cell + face.origin) * quad.scale;
     var openness = 1.0 - vec4<f32>(quad.occlusion_or_drop) * 0.22;
     var drop = 0.0;
+    var flags = face.flags;
     if (face.flags & quads::FLUID) != 0u {
         openness = vec4(1.0);
         drop = f32(quad.occlusion_or_drop[corner.x + 2u * corner.y]) / 8.0;
@@ -159,6 +208,8 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     if dot(world_normal, to_eye) < 0.0 {
         out.is_hidden = (face.flags & quads::TWO_SIDED) == 0u;
         world_normal = -world_normal;
+    } else if (face.flags & quads::FLUID) != 0u && normal.y > 0.5 {
+        flags |= quads::OPEN_WATER;
     }
     if (face.flags & quads::PLANT) != 0u {
         // Lit as the ground is, from whichever side it is seen.
@@ -167,23 +218,46 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
 #endif
 
     let local = origin + sides * within - vec3(0.0, drop, 0.0);
-    out.world_position = (world_from_local * vec4(local, 1.0)).xyz;
+    out.world_position = (world_from_local * vec4(blown(quad, address.offset, local, time()), 1.0)).xyz;
     out.previous_world_position = out.world_position;
 #ifdef MOTION_VECTOR_PREPASS
     let previous_world_from_local = shifted(mesh_functions::get_previous_world_from_local(instance_index), address.offset);
-    out.previous_world_position = (previous_world_from_local * vec4(local, 1.0)).xyz;
+    let previous_local = blown(quad, address.offset, local, previous_time());
+    out.previous_world_position = (previous_world_from_local * vec4(previous_local, 1.0)).xyz;
 #endif
     out.height_in_block = local.y - quad.cell.y;
 
     let repeats = lengths / vec2(length(face.edge_u), length(face.edge_v));
     let uv_sides = mat2x2(face.uv_u * repeats.x, face.uv_v * repeats.y);
     let uv_end = face.uv_origin + uv_sides * vec2(1.0);
-    let frame = u32(time() / face.frame_seconds) % u32(face.frames);
     out.varyings.world_normal = world_normal;
     out.varyings.uv = face.uv_origin + uv_sides * within;
     out.varyings.within_quad = within;
     out.varyings.uv_bounds = vec4(min(face.uv_origin, uv_end), max(face.uv_origin, uv_end));
-    out.varyings.ids = vec4(face.first_layer + frame, face.flags, instance_index, pack4x8unorm(openness));
+    if (face.flags & quads::FLUID) != 0u {
+        let is_top = normal.y > 0.5;
+        let velocity = current(quad, is_top);
+        if any(velocity != vec2(0.0)) {
+            // A low side cuts its texture off. Squeezed, it would run slower than the sides beside it.
+            let cut = face.uv_v * select(drop, 0.0, is_top);
+            out.varyings.uv -= cut + fract(mat2x2(face.uv_u, face.uv_v) * velocity * time());
+            // The texture now repeats across the quad's edges, and bounds would smear it.
+            out.varyings.uv_bounds = vec4(vec2(-UNBOUNDED), vec2(UNBOUNDED));
+        }
+    }
+#ifdef VOXEL_BEARINGS
+    let axes = quads::texture_axes(face);
+    let rise = quads::block_light_rise(quad) / lengths;
+    out.varyings.bearings = vec3(
+        bearing(world_from_local, axes[0], 1.0),
+        bearing(world_from_local, axes[1], 1.0),
+        bearing(world_from_local, sides * (rise / lengths), min(length(rise), 1.0)),
+    );
+#endif
+#ifdef VOXEL_PATTERNS
+    out.varyings.pattern_position = patterns::wrapped(address.offset) + local;
+#endif
+    out.varyings.ids = vec4(quads::frame_cell(face, time()), flags, instance_index, pack4x8unorm(openness));
     out.varyings.paint = vec4(face.color.rgb, face.emission);
     out.varyings.tint = vec3(1.0);
 #ifndef PREPASS_PIPELINE
@@ -214,16 +288,7 @@ fn place_vertex(corner: Vertex) -> Varyings {
 
 // Square texels with edges one pixel soft, which never come from beyond the quad's own part of the texture.
 fn sample_texture(in: Varyings) -> vec4<f32> {
-    let size = f32(textureDimensions(textures).x);
-    let along_x = dpdx(in.uv);
-    let along_y = dpdy(in.uv);
-    let footprint = abs(along_x) + abs(along_y);
-    let nearest_edge = round(in.uv * size);
-    let blend = clamp((in.uv * size - nearest_edge) / clamp(footprint * size, vec2(1e-5), vec2(1.0)), vec2(-0.5), vec2(0.5));
-    let inset = min(max(footprint, vec2(1.0 / size)), min(in.uv_bounds.zw - in.uv_bounds.xy, vec2(1.0))) / 2.0;
-    let uv = min(max((nearest_edge + blend) / size, in.uv_bounds.xy + inset), in.uv_bounds.zw - inset);
-    let bias = exp2(view.mip_bias);
-    return textureSampleGrad(textures, texture_sampler, uv, in.ids.x, along_x * bias, along_y * bias);
+    return texels::fetch(texels::locate(in.uv, in.uv_bounds, in.ids.x), in.ids.x);
 }
 
 fn blend_corners(bytes: u32, within_quad: vec2<f32>) -> f32 {
@@ -245,9 +310,37 @@ fn brightest(rgb: vec3<f32>) -> f32 {
     return max(rgb.r, max(rgb.g, rgb.b));
 }
 
+#ifdef VOXEL_BEARINGS
+// From x to the right of the texture, y to its top, and z out of the face.
+fn texture_to_world(in: Varyings, normal: vec3<f32>) -> vec3<f32> {
+    let axes = mat3x3(unpack4x8snorm(in.bearings.x).xyz, unpack4x8snorm(in.bearings.y).xyz, in.world_normal);
+    return normalize(axes * normal);
+}
+#endif
+
+// The same point, with the land's patches of colour in its paint and its tint.
+fn varied(in: Varyings) -> Varyings {
+    var out = in;
+#ifdef VOXEL_VARIATION
+#ifndef PREPASS_PIPELINE
+    if (in.ids.y & quads::VARIES) != 0u {
+        let here = patterns::patches(in.pattern_position);
+        let warming = vec3(1.0, 0.1, -0.6) * (here.y * voxel_lighting.hue_variation);
+        // Plants go from lush to dry, where rock only hints at it.
+        let is_tinted = ((in.ids.y >> quads::TINT_SHIFT) & 3u) != 0u;
+        out.tint *= exp2(warming * f32(is_tinted));
+        out.paint *= vec4(exp2(warming * 0.2 + here.x * voxel_lighting.brightness_variation), 1.0);
+    }
+#endif
+#endif
+    return out;
+}
+
 // Discards the holes of a cutout.
-fn sample_surface(in: Varyings) -> Surface {
-    let texel = sample_texture(in);
+fn sample_surface(point: Varyings) -> Surface {
+    let in = varied(point);
+    let lookup = texels::locate(in.uv, in.uv_bounds, in.ids.x);
+    let texel = texels::fetch(lookup, in.ids.x);
     var out = Surface(vec4(texel.rgb * in.paint.rgb * in.tint, 1.0), in.world_normal, 1.0, 0.1, in.paint.a, 0.0, 0.0, 1.0);
     out.sky_light = blend_corners(in.corners.w, in.within_quad);
     out.block_light = brightest(block_light_rgb(in));
@@ -269,12 +362,85 @@ fn sample_surface(in: Varyings) -> Surface {
     out.perceptual_roughness = 0.2;
     out.reflectance = 0.35;
 #endif
+#ifdef VOXEL_MAPS
+    if (in.ids.y & quads::HAS_RELIEF) != 0u {
+        let relief = texels::fetch(lookup, in.ids.x + 1u);
+        let lean = relief.xy * 2.0 - 1.0;
+        out.normal = texture_to_world(in, vec3(lean, sqrt(max(1.0 - dot(lean, lean), 1e-4))));
+        // Alpha says whether there is a roughness map.
+        out.perceptual_roughness = mix(out.perceptual_roughness, relief.z, relief.a);
+        out.reflectance = mix(out.reflectance, mix(0.5, 0.1, relief.z), relief.a);
+    }
+#endif
+#ifdef VOXEL_WATER
+#ifndef PREPASS_PIPELINE
+    let footprint = length(fwidth(in.pattern_position.xz));
+    if (in.ids.y & quads::OPEN_WATER) != 0u {
+        let slope = patterns::ripples(in.pattern_position, time(), footprint) * voxel_lighting.ripples;
+        out.normal = normalize(out.normal - in.world_normal + texture_to_world(in, vec3(-slope.x, slope.y, 1.0)));
+        // Ripples that are too far to see still spread the sun's highlight.
+        out.perceptual_roughness = mix(0.1, 0.3, saturate(footprint));
+        out.color = water::deepened(voxel_lighting, out.color, in.position);
+    }
+#endif
+#endif
     return out;
 }
 
+fn sample_finish(in: Varyings) -> Finish {
+#ifdef VOXEL_MAPS
+    let lookup = texels::locate(in.uv, in.uv_bounds, in.ids.x);
+    if (in.ids.y & quads::HAS_FINISH) != 0u {
+        let texel = texels::fetch(lookup, in.ids.x + 1u + u32((in.ids.y & quads::HAS_RELIEF) != 0u));
+        return Finish(texel.a, texel.rgb * in.paint.rgb);
+    }
+#endif
+    return Finish(0.0, vec3(0.0));
+}
+
 #ifndef PREPASS_PIPELINE
+// What a polished surface mirrors: the sky, and below the horizon some dull ground.
+fn mirrored_surroundings(pbr: pbr_types::PbrInput) -> vec3<f32> {
+    let ray = reflect(-pbr.V, pbr.N);
+    let ground = voxel_lighting.sky * (0.6 * view.exposure);
+    let blur = 0.05 + pbr.material.perceptual_roughness;
+    let seen = mix(ground, sky_toward(voxel_lighting, ray), saturate(0.5 + ray.y / blur));
+    let material = pbr.material;
+    let head_on = pbr_functions::calculate_F0(material.base_color.rgb, material.metallic, material.reflectance);
+    let grazing = pow(clamp(1.0 - dot(pbr.N, pbr.V), 1e-6, 1.0), 5.0);
+    return seen * mix(head_on, vec3(1.0), grazing) * pbr.diffuse_occlusion;
+}
+
+// At a low angle the eye looks through more of a fluid, and sees the sky mirrored in it.
+fn seen_through_fluid(in: Varyings, pbr: pbr_types::PbrInput, color: vec4<f32>, sky_light: f32) -> vec4<f32> {
+    let facing = saturate(dot(pbr.N, pbr.V));
+    let grazing = pow(1.0 - facing, 5.0);
+    var opacity = 1.0 - pow(max(1.0 - color.a, 1e-4), 1.0 / (0.25 + 0.75 * facing));
+    var mirrored = 0.6 * grazing;
+    var sky = voxel_lighting.sky * vec3(0.9, 1.4, 2.2) * view.exposure;
+#ifdef VOXEL_WATER
+    if (in.ids.y & quads::OPEN_WATER) != 0u {
+        let ray = reflect(-pbr.V, pbr.N);
+        // A ray that a ripple turns down meets the next one, and goes up after all.
+        sky = sky_toward(voxel_lighting, vec3(ray.x, abs(ray.y), ray.z));
+        mirrored = voxel_lighting.reflection * mix(0.04, 1.0, grazing);
+#ifdef DEPTH_PREPASS
+        // The depth was measured along the ray, so it has the angle in it.
+        opacity = color.a;
+#endif
+    }
+#endif
+    let alpha = mix(opacity, 1.0, mirrored);
+    return vec4(mix(color.rgb * opacity, sky * brightness(sky_light), mirrored) / max(alpha, 1e-4), alpha);
+}
+
 // The final colour, with light and fog.
 fn shade_surface(in: Varyings, surface: Surface) -> vec4<f32> {
+    return shade_with_finish(in, surface, sample_finish(in));
+}
+
+// The same, with a metal and a glow of the caller's choice.
+fn shade_with_finish(in: Varyings, surface: Surface, finish: Finish) -> vec4<f32> {
     var pbr = pbr_types::pbr_input_new();
     pbr.flags = mesh[in.ids.z].flags;
     pbr.frag_coord = in.position;
@@ -288,6 +454,7 @@ fn shade_surface(in: Varyings, surface: Surface) -> vec4<f32> {
     pbr.material.base_color = vec4(surface.color.rgb * mix(1.0, surface.openness, 0.6), surface.color.a);
     pbr.material.perceptual_roughness = surface.perceptual_roughness;
     pbr.material.reflectance = vec3(surface.reflectance);
+    pbr.material.metallic = finish.metallic;
     pbr.diffuse_occlusion = vec3(mix(1.0, surface.openness, 0.7));
 #ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
 #ifndef VOXEL_TRANSLUCENT
@@ -297,22 +464,30 @@ fn shade_surface(in: Varyings, surface: Surface) -> vec4<f32> {
 #endif
     // Each colour stays as far below the brightest as it was, whatever a game's shader has made of that.
     let rgb = block_light_rgb(in);
-    let block_levels = surface.block_light - (brightest(rgb) - rgb);
-    var color = apply_voxel_lighting(pbr, voxel_lighting, surface.sky_light, block_levels);
+    var block_levels = surface.block_light - (brightest(rgb) - rgb);
+    var voxel = Lighting(voxel_lighting.sky, voxel_lighting.minimum, voxel_lighting.block, voxel_lighting.glow);
+    var mirrored = vec3(0.0);
+#ifdef VOXEL_MAPS
+    if (in.ids.y & quads::HAS_RELIEF) != 0u {
+        // Block light has no direction, but it comes from where it is brighter. Bumps that face there gain up to three levels.
+        let facing_light = dot(pbr.N - in.world_normal, unpack4x8snorm(in.bearings.z).xyz);
+        block_levels += facing_light * clamp(block_levels, vec3(0.0), vec3(0.2));
+        let gloss = (1.0 - surface.perceptual_roughness) * (1.0 - surface.perceptual_roughness);
+        mirrored = mirrored_surroundings(pbr) * (gloss * brightness(surface.sky_light));
+        // A metal shows that in place of the even sky.
+        voxel.sky *= 1.0 - gloss * finish.metallic;
+    }
+#endif
+    var color = apply_voxel_lighting(pbr, voxel, surface.sky_light, block_levels) + vec4(mirrored, 0.0);
 
     // Bright texels glow most, so a torch's flame outshines its stick.
     let heat = brightest(surface.color.rgb);
-    color += vec4(surface.color.rgb * surface.emission * (0.3 + 1.7 * heat) * voxel_lighting.glow * view.exposure, 0.0);
+    let glow = surface.color.rgb * surface.emission * (0.3 + 1.7 * heat) + 2.0 * finish.emissive;
+    color += vec4(glow * voxel_lighting.glow * view.exposure, 0.0);
 
 #ifdef VOXEL_TRANSLUCENT
     if is_fluid(in) {
-        // At a low angle the eye looks through more of a fluid, and sees the sky mirrored in it.
-        let facing = saturate(dot(pbr.N, pbr.V));
-        color.a = 1.0 - pow(max(1.0 - color.a, 1e-4), 1.0 / (0.25 + 0.75 * facing));
-        let mirrored = 0.6 * pow(1.0 - facing, 5.0);
-        let sky = voxel_lighting.sky * vec3(0.9, 1.4, 2.2) * brightness(surface.sky_light) * view.exposure;
-        let alpha = mix(color.a, 1.0, mirrored);
-        color = vec4(mix(color.rgb * color.a, sky, mirrored) / max(alpha, 1e-4), alpha);
+        color = seen_through_fluid(in, pbr, color, surface.sky_light);
     }
 #endif
     color = pbr_functions::main_pass_post_lighting_processing(pbr, color);

@@ -5,7 +5,7 @@ use super::{
     studio::Studio,
 };
 use bevy::{
-    camera::RenderTarget,
+    camera::{RenderTarget, ScalingMode},
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     prelude::*,
     render::{
@@ -80,6 +80,12 @@ pub fn view_down(eye: Vec3) -> Transform {
 /// A perspective that is `radians` high.
 pub fn lens(radians: f32) -> Projection {
     PerspectiveProjection { fov: radians, far: 4000.0, ..default() }.into()
+}
+
+/// An orthographic projection that is `blocks` high.
+pub fn parallel_lens(blocks: f32) -> Projection {
+    let scaling_mode = ScalingMode::FixedVertical { viewport_height: blocks };
+    OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() }.into()
 }
 
 impl Studio {

@@ -8,6 +8,7 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 use bevy_strata::{block::BlockSet, generation::ChunkSource, prelude::*};
+use std::time::Duration;
 
 /// A cutout `grille` is green on the left half of each face, and a hole on the right.
 const PLAIN_BLOCKS: &str = r#"(blocks: [
@@ -19,6 +20,25 @@ pub const PLAIN_COLORS: [(&str, Hue); 5] =
     [("red", Hue::Red), ("green", Hue::Green), ("blue", Hue::Blue), ("yellow", Hue::Yellow), ("white", Hue::White)];
 
 pub const HOLE: [u8; 4] = [0; 4];
+
+/// The colours of a texture that has one in each quarter, row by row.
+pub const QUARTERS: [Hue; 4] = [Hue::Red, Hue::Green, Hue::Blue, Hue::Yellow];
+
+/// What such a texture shows at `uv`, where it repeats.
+pub fn quarter_at(uv: Vec2) -> Hue {
+    let [right, lower] = uv.to_array().map(|along| usize::from(along.rem_euclid(1.0) >= 0.5));
+    QUARTERS[2 * lower + right]
+}
+
+pub fn image((width, height): (u32, u32), mut texel: impl FnMut(u32, u32) -> [u8; 4]) -> Image {
+    Image::new(
+        Extent3d { width, height, depth_or_array_layers: 1 },
+        TextureDimension::D2,
+        (0..width * height).flat_map(|index| texel(index % width, index / width)).collect(),
+        TextureFormat::Rgba8UnormSrgb,
+        RenderAssetUsages::MAIN_WORLD,
+    )
+}
 
 /// A source that fills each column with a closure.
 pub fn columns(fill: impl Fn(&mut ColumnBuilder) -> Result + Send + Sync + 'static) -> WorldSource {
@@ -57,17 +77,10 @@ impl Studio {
     }
 
     /// Writes the file of a texture.
-    pub fn paint(&self, name: &str, (width, height): (u32, u32), mut texel: impl FnMut(u32, u32) -> [u8; 4]) {
-        let image = Image::new(
-            Extent3d { width, height, depth_or_array_layers: 1 },
-            TextureDimension::D2,
-            (0..width * height).flat_map(|index| texel(index % width, index / width)).collect(),
-            TextureFormat::Rgba8UnormSrgb,
-            RenderAssetUsages::MAIN_WORLD,
-        );
+    pub fn paint(&self, name: &str, size: (u32, u32), texel: impl FnMut(u32, u32) -> [u8; 4]) {
         let folder = self.assets.path().join("textures");
         std::fs::create_dir_all(&folder).unwrap();
-        image.try_into_dynamic().unwrap().save(folder.join(format!("{name}.png"))).unwrap();
+        image(size, texel).try_into_dynamic().unwrap().save(folder.join(format!("{name}.png"))).unwrap();
     }
 
     pub fn define(&self, ron: &str) {
@@ -101,6 +114,11 @@ impl Studio {
     pub fn cuboid(&mut self, center: Vec3, size: Vec3, material: impl Into<StandardMaterial>) -> Entity {
         let (mesh, material) = (self.add(Mesh::from(Cuboid::from_size(size))), self.add(material.into()));
         self.spawn((Mesh3d(mesh), MeshMaterial3d(material), Transform::from_translation(center)))
+    }
+
+    /// Moves the paused clock on.
+    pub fn pass_time(&mut self, seconds: f32) {
+        self.world_mut().resource_mut::<Time<Virtual>>().advance_by(Duration::from_secs_f32(seconds));
     }
 
     pub fn lighting(&mut self) -> Mut<'_, VoxelLighting> {

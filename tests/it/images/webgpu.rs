@@ -12,7 +12,10 @@ use bevy::{
     prelude::*,
     render::{render_resource::AsBindGroup, renderer::RenderAdapterInfo, storage::ShaderBuffer},
 };
-use bevy_strata::{prelude::*, render::VoxelMaterialPlugin};
+use bevy_strata::{
+    prelude::*,
+    render::{VoxelMaterialPlugin, VoxelVariationPlugin, VoxelWaterPlugin, VoxelWindPlugin},
+};
 use std::io::{self, Write};
 
 /// Takes the one storage buffer that an atmosphere would, on drivers that cannot draw one too.
@@ -48,6 +51,19 @@ fn order_independent_transparency_leaves_a_storage_buffer_free() {
         return;
     };
     assert_draws(&mut studio, "the eighth storage buffer", ());
+}
+
+#[test]
+fn maps_wind_water_and_variation_leave_it_free_too() {
+    let plugins = |app: &mut App| {
+        take_a_storage_buffer(app);
+        app.add_plugins((VoxelWindPlugin::default(), VoxelWaterPlugin::default(), VoxelVariationPlugin::default()));
+    };
+    let Some(mut studio) = Studio::open(Setup { gpu: webgpu, plugins, ..default() }) else { return };
+    studio.define(r#"(textures: {"red": (normal: "bricks_normal", roughness: 0.8, metallic: 0, varies: true)})"#);
+    studio.place((8, 16, 6), "fern");
+    studio.place((8, 16, 10), "water");
+    assert_draws(&mut studio, "the whole look within the limits of WebGPU", ());
 }
 
 #[test]

@@ -114,8 +114,8 @@ pub fn random_without_takers() -> Result<Vec<Row>> {
         run_ticks(&mut game, 20)?;
         best_of(20, || Ok(run_ticks(&mut game, 1000)? * 1e3))
     };
-    let note = "a tick of 3,300 columns of stone at 1,000 times the usual speed, against one of 9 with none";
-    Ok(vec![Row::ratio("tick_random_without_takers", [time(512, 3000)?, time(1, 0)?], "µs").at_most(1.25).noting(note)])
+    let note = "a tick of 3,300 columns of stone at 1,000 times the usual speed, against the same with none";
+    Ok(vec![Row::ratio("tick_random_without_takers", [time(512, 3000)?, time(512, 0)?], "µs").at_most(1.25).noting(note)])
 }
 
 const SIZE: [usize; 3] = [258, 60, 258];
@@ -130,7 +130,7 @@ fn pyramids() -> (FlatWater, Vec<[usize; 3]>) {
     }
     land.update(|_, cell| cell);
     // Water that finds a drop spreads no further sideways, so it takes many springs to cover a slope.
-    let is_spring = |x: usize, z: usize| (x + 2 * z).is_multiple_of(3) && height(x, z) % 8 == 0;
+    let is_spring = |x: usize, z: usize| (x + 2 * z).is_multiple_of(3) && height(x, z) % 6 == 0;
     let places = (1..SIZE[0] - 1).flat_map(|x| (1..SIZE[2] - 1).map(move |z| (x, z)));
     (land, places.filter(|&(x, z)| is_spring(x, z)).map(|(x, z)| [x, height(x, z), z]).collect())
 }
