@@ -39,6 +39,7 @@ pub mod physics;
 pub mod picking;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod replication;
 #[cfg(feature = "save")]
 pub mod save;
 pub mod schedule;

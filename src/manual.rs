@@ -8,10 +8,12 @@ macro_rules! links {
 [anvil]: ../anvil/index.html
 [blocks]: ../blocks/index.html
 [editing]: ../editing/index.html
+[examples]: ../examples/index.html
 [generation]: ../generation/index.html
 [horizon]: ../horizon/index.html
 [light]: ../light/index.html
 [materials]: ../materials/index.html
+[multiplayer]: ../multiplayer/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [rendering]: ../rendering/index.html
@@ -70,6 +72,10 @@ pub mod light {}
 #[doc = links!()]
 #[doc = include_str!("../docs/materials.md")]
 pub mod materials {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/multiplayer.md")]
+pub mod multiplayer {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/performance.md")]

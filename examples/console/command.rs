@@ -17,6 +17,8 @@ const USAGES: &[(&str, &str)] = &[
     ("drop X Y Z", "X Y Z, where a unit box dropped there comes to rest"),
     ("save", "saved, once every edit is on disk"),
     ("export DIR X0 Z0 X1 Z1", "ok, once that area is an Anvil world in DIR"),
+    ("address", "HOST:PORT, where it listens"),
+    ("sync", "ok, once the server has judged every edit and sent all that it had"),
 ];
 
 /// One line of input.
@@ -31,6 +33,8 @@ pub enum Command<'a> {
     Ray { origin: DVec3, direction: DVec3, range: f64 },
     Drop(DVec3),
     Save,
+    Address,
+    Sync,
     Export { folder: String, footprint: BlockBox },
 }
 
@@ -64,6 +68,8 @@ impl<'a> Command<'a> {
             }
             ["drop", x, y, z] => Self::Drop(vector(x, y, z)?),
             ["save"] => Self::Save,
+            ["address"] => Self::Address,
+            ["sync"] => Self::Sync,
             ["export", ref folder @ .., x0, z0, x1, z1] if !folder.is_empty() => Self::Export {
                 folder: folder.join(" "),
                 footprint: BlockBox::new(block_pos(x0, "0", z0)?, block_pos(x1, "0", z1)?),
@@ -84,6 +90,8 @@ impl<'a> Command<'a> {
             Self::Tick { ticks, x, z, radius } => ticking::tick(server, ticks, x, z, radius).map(|()| "ok".to_owned()),
             Self::Ray { origin, direction, range } => probes::cast_ray(server, origin, direction, range),
             Self::Drop(center) => probes::drop_box(server, center),
+            Self::Address => server.address(),
+            Self::Sync => server.sync().map(|()| "ok".to_owned()),
             Self::Save => server.save().map(|()| "saved".to_owned()),
             Self::Export { folder, footprint } => server.export(&folder, footprint).map(|()| "ok".to_owned()),
         }

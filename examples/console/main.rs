@@ -5,6 +5,7 @@
 //! ```
 
 mod command;
+mod network;
 #[path = "../common/options.rs"]
 mod options;
 mod probes;
@@ -35,6 +36,8 @@ const READ_AHEAD: usize = 256;
 struct Flags {
     #[command(flatten)]
     world: WorldOptions,
+    #[command(flatten)]
+    network: network::NetworkOptions,
 }
 
 fn main() -> ExitCode {
@@ -45,12 +48,14 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: &Flags) -> Result<AppExit, String> {
-    let mut server = Server::start(flags.world.open(default())?, flags.world.save.is_some())?;
+    let mut server = Server::start(flags.world.open(default())?, flags.world.save.is_some(), &flags.network)?;
+    server.join().map_err(|error| error.to_string())?;
     // Edits are saved even if the conversation broke off.
     let conversation = converse(&mut server);
     if flags.world.save.is_some() {
         server.save().map_err(|error| error.to_string())?;
     }
+    server.leave().map_err(|error| error.to_string())?;
     conversation
 }
 
@@ -62,7 +67,7 @@ fn converse(server: &mut Server) -> Result<AppExit, String> {
         if let Some(exit) = server.app.should_exit() {
             return Ok(exit);
         }
-        let line = match lines.recv_timeout(server::TICK) {
+        let line = match lines.recv_timeout(server.update_period()) {
             Ok(line) => line.map_err(|error| format!("cannot read standard input: {error}"))?,
             Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => return Ok(AppExit::Success),

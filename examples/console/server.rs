@@ -1,6 +1,6 @@
 //! The headless app, which runs only as far as each command needs.
 
-use crate::{Outcome, options::ChosenWorld};
+use crate::{Outcome, network::NetworkOptions, options::ChosenWorld};
 use bevy::{
     app::{TerminalCtrlCHandlerPlugin, ctrlc},
     ecs::system::SystemState,
@@ -51,7 +51,7 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(world: ChosenWorld, has_save: bool) -> Result<Self, String> {
+    pub fn start(world: ChosenWorld, has_save: bool, network: &NetworkOptions) -> Result<Self, String> {
         let (layout, original) = (world.settings.layout().map_err(|error| error.to_string())?, world.anvil.clone());
         // The plugin alone handles no signal at all if one is ignored, as in a script's background job.
         ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)
@@ -67,6 +67,7 @@ impl Server {
         define_minecraft_blocks(app.world().resource::<BlockRegistry>());
         world.install(&mut app)?;
         app.world_mut().spawn(UndoHistory::default().with_max_bytes(MOST_UNDO_BYTES));
+        network.install(&mut app)?;
         app.finish();
         app.cleanup();
         app.update();
@@ -110,7 +111,7 @@ impl Server {
 
     /// Lets timed saves happen, and signals be noticed, between commands.
     pub fn keep_ticking(&mut self) {
-        if self.last_update.elapsed() >= TICK {
+        if self.last_update.elapsed() >= self.update_period() {
             self.update();
         }
     }
@@ -119,6 +120,7 @@ impl Server {
     pub fn until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) -> Outcome<()> {
         let (started, mut rest) = (Instant::now(), Duration::ZERO);
         while !is_done(self) {
+            self.check_connection()?;
             if started.elapsed() > PATIENCE {
                 return Err(format!("the world gave no answer in {} seconds", PATIENCE.as_secs()).into());
             }
@@ -140,6 +142,7 @@ impl Server {
     /// Brings `area` in, and keeps it for the commands that follow.
     pub fn load(&mut self, area: BlockBox) -> Outcome<()> {
         self.check(area)?;
+        self.check_connection()?;
         let held = self.holds.iter().position(|(_, held)| held.contains(area.min()) && held.contains(area.max()));
         if let Some(hold) = held.and_then(|index| self.holds.remove(index)) {
             self.holds.push_back(hold);

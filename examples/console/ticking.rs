@@ -17,6 +17,9 @@ pub fn tick(server: &mut Server, ticks: u64, x: i32, z: i32, radius: u32) -> Out
     if ticks > MOST_TICKS {
         return Err(format!("the limit is {MOST_TICKS} ticks in one command").into());
     }
+    if server.is_client() {
+        return Err("a client has no ticks of its own; give the command to the server".into());
+    }
     let bounds = server.layout.bounds();
     let middle = BlockPos::new(x, bounds.min().y, z);
     let within = |reach: u32| BlockBox::around(middle, reach).intersection(bounds).unwrap_or(middle.into());

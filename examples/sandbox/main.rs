@@ -3,6 +3,7 @@
 mod aim;
 mod building;
 mod hud;
+mod multiplayer;
 mod player;
 mod progress;
 mod toys;
@@ -31,6 +32,8 @@ struct Options {
     /// Reads the world's settings from this RON file.
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
+    #[command(flatten)]
+    multiplayer: multiplayer::MultiplayerOptions,
 }
 
 fn main() -> AppExit {
@@ -45,9 +48,10 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         Some(file) => VoxelSettings::from_file(file)?,
         None => VoxelSettings::default().with_chunk_size(32, 256).with_view_distance(256).with_horizon_distance(4096),
     };
-    let store = WorldStore::open(options.save)?;
-    Ok(App::new()
-        .add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, VoxelSkyPlugins))
+    // A guest's world is the host's to save.
+    let store = if options.multiplayer.is_guest() { WorldStore::default() } else { WorldStore::open(options.save)? };
+    let mut app = App::new();
+    app.add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, VoxelSkyPlugins))
         .insert_resource(settings)
         .insert_on_default_world(store)
         // Fixed steps make a jump as high at 3 frames a second as at 300.
@@ -59,8 +63,9 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
         .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin))
-        .add_systems(Update, (hurry_the_sun, scale_streaming_to_frame, remove_fallen))
-        .run())
+        .add_systems(Update, (hurry_the_sun, scale_streaming_to_frame, remove_fallen));
+    options.multiplayer.install(&mut app)?;
+    Ok(app.run())
 }
 
 /// The parts of a frame, in order.

@@ -19,6 +19,9 @@ const TOO_MANY_TILES: StoreError =
 /// With fewer written cells than this, comparing two whole tiles is not worth trying.
 const FEWEST_CELLS_TO_SHARE: usize = 256;
 
+/// Up to this many cells are quicker to set one by one than by unpacking their tile.
+const MOST_CELLS_TO_SET: usize = 64;
+
 /// Edits collected to be made together, here or in another app.
 /// See [`EditVoxels::apply`](super::EditVoxels::apply).
 #[derive(Clone, Debug, Default)]
@@ -175,9 +178,49 @@ impl EditBatch {
     }
 }
 
+/// [`EditBatch::set`] for many blocks. It is far quicker where those of a tile follow each other.
+impl Extend<(BlockPos, Block)> for EditBatch {
+    fn extend<T: IntoIterator<Item = (BlockPos, Block)>>(&mut self, edits: T) {
+        let mut edits = edits.into_iter().peekable();
+        let mut writes = Vec::new();
+        while let Some(tile) = edits.peek().map(|(pos, _)| pos.tile()) {
+            let mut cells = CellMask::EMPTY;
+            while let Some((pos, block)) = edits.next_if(|(pos, _)| pos.tile() == tile) {
+                cells.set(pos.cell(), true);
+                writes.push((pos.cell(), block));
+            }
+            let blocks = self.mark_written(tile, &cells);
+            if writes.len() <= MOST_CELLS_TO_SET {
+                writes.drain(..).for_each(|(cell, block)| _ = blocks.set(cell, block));
+            } else {
+                let mut dense = blocks.to_dense();
+                writes.drain(..).for_each(|(cell, block)| dense[cell] = block);
+                *blocks = BlockTile::from_dense(&dense);
+            }
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn extending_equals_setting_one_by_one() {
+        let mut rng = fastrand::Rng::with_seed(18);
+        for (reach, count) in [(1, 10), (2, 200), (16, 3000), (17, 3000), (40, 500)] {
+            let mut edit = || {
+                let pos = BlockPos::new(rng.i32(0..reach), rng.i32(0..reach), rng.i32(-reach..0));
+                (pos, Block::from_index(rng.u16(..5)))
+            };
+            let edits: Vec<_> = (0..count).map(|_| edit()).collect();
+            let (mut extended, mut expected) = (EditBatch::default(), EditBatch::default());
+            extended.extend(edits.iter().copied());
+            edits.into_iter().for_each(|(pos, block)| expected.set(pos, block));
+            assert!(extended.patches.keys().eq(expected.patches.keys()));
+            assert!(extended.patches.iter().all(|(tile, patch)| patch.cells().eq(expected.patches[tile].cells())));
+        }
+    }
 
     #[test]
     fn a_block_from_another_registry_is_an_error() {

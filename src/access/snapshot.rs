@@ -1,7 +1,7 @@
 use super::error::AccessError;
 use crate::{
     block::{Biome, Block, BlockInfo, Tables},
-    coords::{BlockBox, BlockPos, ColumnPos},
+    coords::{BlockBox, BlockPos, ColumnPos, TILE_CELLS, TilePos},
     storage::{Light, Tile, TileGrid},
 };
 use bevy::math::bounding::Aabb3d;
@@ -35,6 +35,12 @@ impl Snapshot {
     /// The block at `pos`.
     pub fn block(&self, pos: impl Into<BlockPos>) -> Result<Block, AccessError> {
         self.read(pos.into(), |tile, cell| tile.blocks.get(cell))
+    }
+
+    /// The 4,096 blocks of a tile that lies wholly inside it, in y-z-x order. It is far quicker than reading each.
+    pub fn tile_blocks(&self, tile: TilePos) -> Option<[Block; TILE_CELLS]> {
+        let cube = BlockBox::of_tile(tile);
+        (cube.intersection(self.area) == Some(cube)).then(|| self.grid.tile(tile).blocks.to_dense())
     }
 
     /// Everything about the block at `pos`. Unlike the registry, this takes no lock.

@@ -60,6 +60,12 @@ impl BlockRegistry {
         known.map_or_else(|| self.write().find(state, true), Ok)
     }
 
+    /// Finds a registered state by the name that [`BlockInfo::state`] gives it. Unlike [`Self::get`], it never adds to
+    /// the registry, so the name may come from anybody.
+    pub fn get_registered(&self, state: &str) -> Option<Block> {
+        self.read().names.find(state)
+    }
+
     /// Everything about a state.
     ///
     /// # Panics
@@ -147,7 +153,7 @@ impl BlockRegistry {
     }
 
     /// Like [`Self::get`], but keeps a state that nothing defines, under its name, as a placeholder.
-    pub(crate) fn get_or_keep(&self, state: &str) -> Result<Block, BlockError> {
+    pub fn get_or_keep(&self, state: &str) -> Result<Block, BlockError> {
         let known = self.read().names.find(state);
         known.map_or_else(|| self.write().find(state, false), Ok)
     }

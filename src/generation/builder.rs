@@ -1,6 +1,6 @@
 use crate::{
     block::{Biome, Block, BlockRegistry},
-    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, cell_offset},
+    coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, TilePos, cell_offset},
     storage::{BiomeTile, BlockTile, Column, DenseBlocks, Light, Tile, TileLight},
 };
 use core::ops::Range;
@@ -121,6 +121,14 @@ impl ColumnBuilder {
         let pos = pos.into();
         if let Some(level) = self.level_of(pos).filter(|_| self.get(pos) != block) {
             self.cells_mut(level)[pos.cell()] = block;
+        }
+    }
+
+    /// Sets the 4,096 blocks of one of the column's tiles, given in y-z-x order.
+    pub fn set_tile_blocks(&mut self, tile: TilePos, blocks: &[Block; TILE_CELLS]) {
+        if let Some(level) = self.level_of(tile.origin()) {
+            self.unpacked[level] = None;
+            self.column.tiles[level].blocks = BlockTile::from_dense(blocks);
         }
     }
 

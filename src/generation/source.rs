@@ -42,6 +42,18 @@ pub trait ChunkSource: Send + Sync + 'static {
         Ok(())
     }
 
+    /// Whether the [`survey`](Self::survey) with this corner and cell size can be answered yet. While the horizon wants
+    /// it, it is asked again on later frames until it can.
+    fn poll_survey(&self, corner: IVec2, cell_size: u32) -> bool {
+        let _ = (corner, cell_size);
+        true
+    }
+
+    /// The columns whose surveys would now have another answer. A horizon asks in every frame, and repeats those.
+    fn take_revised_surveys(&self) -> Vec<ColumnPos> {
+        Vec::new()
+    }
+
     /// Runs on the main thread whenever a world starts with this source: the place to define its blocks.
     fn prepare(&self, registry: &BlockRegistry) {
         let _ = registry;

@@ -45,11 +45,16 @@ pub struct Survey {
 
 impl Survey {
     /// Cells along each edge.
-    pub(crate) const SIDE: i32 = 32;
+    pub const SIDE: i32 = 32;
 
     /// The registry, seed and height of the world.
     pub fn context(&self) -> &SourceContext {
         &self.context
+    }
+
+    /// The lowest x and z that it covers, in blocks.
+    pub fn corner(&self) -> IVec2 {
+        self.corner
     }
 
     /// The width in blocks that each sample stands for.

@@ -10,8 +10,11 @@ mod fitting;
 mod mesher;
 mod patch;
 mod sampling;
+mod surveyor;
 mod systems;
 mod tree;
+
+pub use surveyor::Surveyor;
 
 use crate::{
     block::BlockRegistry,

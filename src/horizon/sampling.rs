@@ -95,6 +95,15 @@ impl ColumnSurface {
 
 /// Samples a patch, and the surfaces of the stored columns in `edited`. It yields often, so that chunks go first.
 pub(super) async fn sample(inputs: WorldInputs, patch: PatchPos, edited: Vec<ColumnPos>) -> Sampled {
+    let cells = sample_cells(&inputs, patch).await;
+    let surfaces = sample_stored(&inputs, edited).await;
+    let context = &inputs.context;
+    let shape = Shape::new(cells.into(), patch.cell_size() as u32, context.y_range(), &context.registry.tables());
+    Sampled { shape, surfaces }
+}
+
+/// A patch's cells as the source has them.
+pub(super) async fn sample_cells(inputs: &WorldInputs, patch: PatchPos) -> Vec<Option<Surface>> {
     let context = &inputs.context;
     let mut survey = Survey {
         context: context.clone(),
@@ -114,7 +123,7 @@ pub(super) async fn sample(inputs: WorldInputs, patch: PatchPos, edited: Vec<Col
         let pos = BlockPos::new(middle.x, 0, middle.y).column();
         if !row.contains_key(&pos) {
             row.retain(|known: &ColumnPos, _| known.z == pos.z);
-            let column = row.entry(pos).or_insert(load_for_sampling(&inputs, pos, patch));
+            let column = row.entry(pos).or_insert(load_for_sampling(inputs, pos, patch));
             if column.is_some() {
                 yield_now().await;
             }
@@ -123,6 +132,13 @@ pub(super) async fn sample(inputs: WorldInputs, patch: PatchPos, edited: Vec<Col
             |column: &Column| surface_of(&column.tiles, floor, middle.x, middle.y, &context.registry.tables());
         survey.cells.push(row[&pos].as_ref().and_then(surface));
     }
+    survey.cells
+}
+
+/// The surfaces of columns that the store holds.
+pub(super) async fn sample_stored(inputs: &WorldInputs, edited: Vec<ColumnPos>) -> Vec<(ColumnPos, ColumnSurface)> {
+    let context = &inputs.context;
+    let floor = context.y_range().start;
     let mut surfaces = Vec::new();
     for pos in edited {
         if let Ok(loaded) = inputs.load_column(pos) {
@@ -130,8 +146,7 @@ pub(super) async fn sample(inputs: WorldInputs, patch: PatchPos, edited: Vec<Col
         }
         yield_now().await;
     }
-    let shape = Shape::new(survey.cells.into(), survey.cell_size, context.y_range(), &context.registry.tables());
-    Sampled { shape, surfaces }
+    surfaces
 }
 
 /// None where the source has nothing, or gives only what is asked for in advance.

@@ -28,6 +28,8 @@ const REFINING: BudgetStage = BudgetStage::new("refine_horizon").at_most(0.25);
 /// Each step chooses anew which patches to show, which costs more than taking one in.
 const PATCHES_PER_STEP: usize = 8;
 const TASKS_BEHIND_CHUNKS: usize = 4;
+/// A source that must fetch its answers is told of this many patches ahead.
+const PATCHES_POLLED: usize = 32;
 
 #[derive(Component, Default)]
 pub(super) struct Horizon {
@@ -37,6 +39,8 @@ pub(super) struct Horizon {
     to_sample: Vec<PatchPos>,
     jobs: Jobs<PatchPos, Sampled>,
     sampled: HashMap<PatchPos, Patch>,
+    /// Patches that the source has changed since they were sampled.
+    revised: HashSet<PatchPos>,
     shown: HashMap<PatchPos, Entity>,
     /// Shown patches whose meshes are out of date, in a way that can wait.
     outdated: HashSet<PatchPos>,
@@ -83,6 +87,7 @@ pub(super) fn update(
             }
             urgent.into_iter().for_each(|patch| horizon.remesh(patch, &fitting, &mut commands));
         });
+        horizon.follow_source(inputs.source.0.take_revised_surveys());
         clock.run(REFINING, || horizon.refine(&fitting, &mut commands));
         // Chunks go first. Some always wait in fast flight, so the horizon gets a few tasks even then.
         if !stream.is_congested() && !meshes.is_congested() {
@@ -106,7 +111,10 @@ impl Horizon {
         self.plan = plan;
         self.wanted = wanted.iter().copied().collect();
         self.jobs.cancel_unless(|patch| self.wanted.contains(patch));
-        let is_missing = |patch: &PatchPos| !self.sampled.contains_key(patch) && !self.jobs.contains(patch);
+        self.revised.retain(|patch| self.wanted.contains(patch) || self.sampled.contains_key(patch));
+        let is_missing = |patch: &PatchPos| {
+            self.revised.contains(patch) || (!self.sampled.contains_key(patch) && !self.jobs.contains(patch))
+        };
         self.to_sample = wanted.into_iter().rev().filter(is_missing).collect();
         true
     }
@@ -159,6 +167,19 @@ impl Horizon {
         edited
     }
 
+    /// Samples the patches of these columns again. What the source then says is newer than any surface taken here.
+    fn follow_source(&mut self, revised: Vec<ColumnPos>) {
+        for column in revised {
+            self.surfaces.remove(&column);
+            for patch in self.plan.patches_holding(column) {
+                let is_known = self.sampled.contains_key(&patch) || self.jobs.contains(&patch);
+                if is_known && self.revised.insert(patch) && self.wanted.contains(&patch) {
+                    self.to_sample.push(patch);
+                }
+            }
+        }
+    }
+
     /// Meshes one patch that is out of date, or takes in those that have been sampled.
     fn refine(&mut self, fitting: &Fitting, commands: &mut Commands) -> Step {
         if let Some(patch) = self.outdated.iter().next().copied() {
@@ -187,6 +208,9 @@ impl Horizon {
         let has_edits = self.surfaces.keys().any(|&column| PatchPos::containing(column, patch.level) == patch);
         let is_current = !has_edits && shape.look_revision == fitting.tables.look_revision;
         self.sampled.insert(patch, Patch { cells: shape.cells.clone(), shape: is_current.then_some(shape) });
+        if self.shown.contains_key(&patch) {
+            self.outdated.insert(patch);
+        }
     }
 
     /// The shown patches that hold a column.
@@ -206,9 +230,17 @@ impl Horizon {
     }
 
     fn request(&mut self, inputs: &WorldInputs, max_tasks: usize) {
-        while self.jobs.len() < max_tasks
-            && let Some(patch) = self.to_sample.pop()
-        {
+        let count = self.to_sample.len();
+        for index in (count.saturating_sub(max_tasks.max(PATCHES_POLLED))..count).rev() {
+            let patch = self.to_sample[index];
+            if self.jobs.len() >= max_tasks {
+                return;
+            }
+            if self.jobs.contains(&patch) || !inputs.source.0.poll_survey(patch.corner(), patch.cell_size() as u32) {
+                continue;
+            }
+            self.to_sample.remove(index);
+            self.revised.remove(&patch);
             let lacks_surface =
                 |pos| PatchPos::containing(pos, patch.level) == patch && !self.surfaces.contains_key(&pos);
             let edited = if inputs.keeps_edits() { inputs.store.columns(lacks_surface) } else { Vec::new() };

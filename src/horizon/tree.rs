@@ -12,6 +12,10 @@ use bevy::{
 /// Patches are fetched this many blocks before they come within the horizon.
 const MARGIN: f32 = 64.0;
 const FINEST_LEVEL: u32 = 1;
+/// That of the longest horizon with the shortest view.
+const COARSEST_LEVEL: u32 = 10;
+/// No horizon reaches further from the origin.
+const FARTHEST_CORNER: u32 = ChunkLayout::MAX_COORDINATE as u32 + 100_000;
 /// Log₂ of the columns along the edge of a patch whose cells are one block wide.
 const COLUMNS_SHIFT: u32 = (Survey::SIDE / TILE).ilog2();
 /// [`Plan::detail`] follows the view distance between these, in blocks.
@@ -29,6 +33,14 @@ pub(super) struct PatchPos {
 impl PatchPos {
     pub fn containing(column: ColumnPos, level: u32) -> Self {
         Self { level, index: IVec2::new(column.x, column.z) >> (level + COLUMNS_SHIFT) }
+    }
+
+    /// None unless there is a patch with this corner and these cells.
+    pub fn at(corner: IVec2, cell_size: u32) -> Option<Self> {
+        let level = cell_size.checked_ilog2().filter(|level| (FINEST_LEVEL..=COARSEST_LEVEL).contains(level))?;
+        let patch = Self { level, index: corner / (Survey::SIDE << level) };
+        let is_near = corner.x.unsigned_abs().max(corner.y.unsigned_abs()) <= FARTHEST_CORNER;
+        (cell_size.is_power_of_two() && is_near && patch.corner() == corner).then_some(patch)
     }
 
     pub fn cell_size(self) -> i32 {

@@ -8,6 +8,7 @@ mod backend;
 mod block_entities;
 mod buffer;
 mod codec;
+mod component_text;
 mod components;
 mod contents;
 mod copy;
@@ -26,6 +27,7 @@ mod world_store;
 mod writer;
 
 pub use backend::{ChunkStore, MemoryStore, StoreKey};
+pub use component_text::ComponentText;
 pub use copy::{CopyFailed, WorldCopied};
 pub use entities::{EntityRestored, SavedWithChunk, Unloading};
 pub use error::StoreError;

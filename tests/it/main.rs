@@ -40,6 +40,7 @@ mod random_edits;
 mod rays;
 mod released;
 mod remeshing;
+mod replication;
 mod revisions;
 #[cfg(feature = "save")]
 mod saves;

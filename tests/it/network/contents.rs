@@ -13,6 +13,11 @@ impl Contents {
     /// Loads `area`, and copies it once its light has settled.
     pub fn of(game: &mut Game, area: BlockBox) -> Self {
         game.hold(area);
+        Self::as_loaded(game, area)
+    }
+
+    /// For an area that is loaded already. It runs no frame.
+    pub fn as_loaded(game: &mut Game, area: BlockBox) -> Self {
         game.read(|voxels| Self { snapshot: voxels.snapshot(area).unwrap(), registry: voxels.registry().clone() })
     }
 

@@ -12,6 +12,7 @@ mod generation;
 mod horizon;
 mod light;
 mod meshing;
+mod network;
 #[cfg(feature = "voxel_world")]
 pub mod rivalry;
 mod stalls;
@@ -58,6 +59,9 @@ pub const SECTIONS: &[Section] = &[
     (&["tick_settled_view_128", "tick_settled_view_1024"], ticks::settled),
     (&["tick_random_without_takers"], ticks::random_without_takers),
     (&["flood_vs_flat_array", "flood_p99_vs_budget"], ticks::flood),
+    (&["net_column_bytes", "net_edit_bytes", "net_encodings_per_column"], network::sizes),
+    (&["net_first_view_idle_share"], network::first_view),
+    (&["net_100_clients_p99_vs_budget", "net_100_clients_memory_vs_loaders"], network::crowd),
     (&["stalls_one_of_100_loaders", "stalls_all_100_loaders"], stalls::travel::crowd),
     (&["stalls_save_block_entities"], stalls::saving::unchanged_block_entities),
     (&["stalls_fill_1200k"], stalls::changes::small_fill),

@@ -1,0 +1,41 @@
+use bevy::platform::collections::HashSet;
+use core::hash::Hash;
+use std::collections::VecDeque;
+
+/// A queue in which nothing waits twice, so that what changes often is handled once.
+pub(super) struct UniqueQueue<T> {
+    order: VecDeque<T>,
+    members: HashSet<T>,
+}
+
+impl<T> Default for UniqueQueue<T> {
+    fn default() -> Self {
+        Self { order: VecDeque::new(), members: HashSet::new() }
+    }
+}
+
+impl<T: Copy + Eq + Hash> UniqueQueue<T> {
+    pub fn push(&mut self, item: T) {
+        if self.members.insert(item) {
+            self.order.push_back(item);
+        }
+    }
+
+    pub fn push_all(&mut self, items: impl IntoIterator<Item = T>) {
+        items.into_iter().for_each(|item| self.push(item));
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let item = self.order.pop_front()?;
+        self.members.remove(&item);
+        Some(item)
+    }
+
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
+}

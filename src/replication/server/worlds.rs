@@ -1,0 +1,153 @@
+//! The worlds that are shared, and where each client is in them.
+
+use super::{
+    access::{ClientAccess, Sight},
+    changes::BlockNames,
+    columns::Encodings,
+    peer::RemoteClient,
+    view::{Scope, View},
+};
+use crate::{
+    coords::{BlockPos, Placement},
+    journal::{Change, Entry, Journal, JournalCursor},
+    replication::{
+        error::tidied,
+        limits,
+        protocol::{Heights, Pose, ToClient, WorldFacts, WorldId},
+    },
+    streaming::WorldStatus,
+    world::{DefaultWorld, InWorld},
+};
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use core::time::Duration;
+use std::collections::BTreeMap;
+
+/// Shares a world with clients, under its [`Name`]. The default world is shared without it.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default, Debug)]
+pub struct SharedWorld;
+
+#[derive(Resource, Default)]
+pub struct ServedWorlds {
+    pub by_id: BTreeMap<WorldId, ServedWorld>,
+    pub names: BlockNames,
+    next_id: WorldId,
+}
+
+pub struct ServedWorld {
+    pub entity: Entity,
+    pub facts: WorldFacts,
+    pub placement: Placement,
+    pose: Pose,
+    cursor: JournalCursor,
+    /// This frame's part of the journal.
+    pub news: Vec<Entry>,
+    pub encodings: Encodings,
+}
+
+/// Reads each world's journal. One that has started over gets a new id, so that its clients start over too.
+pub fn follow(
+    worlds: Query<
+        (Entity, &Journal, &GlobalTransform, Option<&Name>, Has<DefaultWorld>),
+        Or<(With<DefaultWorld>, With<SharedWorld>)>,
+    >,
+    clients: Query<(), With<RemoteClient>>,
+    status: WorldStatus,
+    served: ResMut<ServedWorlds>,
+) {
+    let served = served.into_inner();
+    if clients.is_empty() {
+        served.by_id.clear();
+        return;
+    }
+    served.by_id.retain(|_, world| {
+        let Ok((_, journal, transform, ..)) = worlds.get(world.entity) else { return false };
+        let Ok(news) = journal.read(&mut world.cursor) else { return false };
+        world.news = news;
+        world.placement = Placement::new(transform);
+        world.pose = Pose::of(transform);
+        !world.news.iter().any(|entry| matches!(entry.change, Change::Reset))
+    });
+    let known: EntityHashSet = served.by_id.values().map(|world| world.entity).collect();
+    for (entity, journal, transform, name, is_default) in worlds.iter().filter(|world| !known.contains(&world.0)) {
+        let status = status.world(entity);
+        let (Some(settings), Some(layout)) = (status.settings(), status.layout()) else { continue };
+        if served.by_id.len() == limits::WORLDS {
+            error_once!("voxel world {entity} is not shared, because {} others are", limits::WORLDS);
+            return;
+        }
+        let facts = WorldFacts {
+            id: served.next_id,
+            key: entity.to_bits(),
+            name: name.map_or_else(String::new, |name| tidied(name.as_str())),
+            is_default,
+            heights: Heights::of(layout.y_range()),
+            has_sky: settings.has_sky,
+            view_distance: 0,
+            horizon_distance: settings.horizon_distance,
+        };
+        let (placement, pose, cursor) = (Placement::new(transform), Pose::of(transform), journal.end());
+        let world = ServedWorld { entity, facts, placement, pose, cursor, news: Vec::new(), encodings: default() };
+        served.by_id.insert(served.next_id, world);
+        served.next_id += 1;
+    }
+}
+
+/// Tells each client about worlds that have come, gone or moved, and works out what it may see of them.
+pub fn introduce(
+    mut clients: Query<(&mut RemoteClient, &ClientAccess)>,
+    characters: Query<(&GlobalTransform, Option<&InWorld>)>,
+    served: Res<ServedWorlds>,
+    time: Res<Time<Real>>,
+) {
+    for (client, access) in &mut clients {
+        let RemoteClient { link, views, .. } = client.into_inner();
+        if link.wire.fault().is_some() {
+            continue;
+        }
+        views.retain(|&id, view| {
+            let is_served = served.by_id.contains_key(&id);
+            // A world that has only started over keeps its entity on the client.
+            if !is_served && !served.by_id.values().any(|world| world.entity == view.world) {
+                link.wire.send(&ToClient::WorldGone(id));
+            }
+            is_served
+        });
+        for (&id, world) in &served.by_id {
+            let view = views.entry(id).or_insert_with(|| {
+                link.wire.send(&ToClient::World(WorldFacts { view_distance: access.radius(), ..world.facts.clone() }));
+                View::new(world.entity, world.facts.heights)
+            });
+            if view.pose != Some(world.pose) && link.takes_changes() {
+                link.wire.send(&ToClient::Placement { world: id, pose: world.pose });
+                view.pose = Some(world.pose);
+            }
+            locate(view, world, access, &characters, time.elapsed());
+        }
+    }
+}
+
+fn locate(
+    view: &mut View,
+    world: &ServedWorld,
+    access: &ClientAccess,
+    characters: &Query<(&GlobalTransform, Option<&InWorld>)>,
+    now: Duration,
+) {
+    match access.sight {
+        Sight::Reported | Sight::Everywhere => view.follow_report(now, access.speed),
+        Sight::Around(entity) => {
+            let character = characters.get(entity).ok();
+            let here = character.filter(|(_, in_world)| in_world.is_none_or(|it| it.0 == world.entity));
+            let position = here.map(|(transform, _)| world.placement.to_local(transform.translation()));
+            view.position = position.filter(|position| position.is_finite());
+        }
+        Sight::Nothing => view.position = None,
+    }
+    let center = view.position.map(|position| BlockPos::containing_exactly(position).column());
+    view.set_scope(match (access.sight, center) {
+        (Sight::Everywhere, _) => Scope::Everywhere { center },
+        (_, Some(center)) => Scope::Around { center, radius: access.radius() },
+        (_, None) => Scope::Nothing,
+    });
+}

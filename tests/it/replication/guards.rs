@@ -1,0 +1,141 @@
+//! What a client may not have, and how a connection ends.
+
+use super::{
+    network::{GROUND, HOME, Network, around, low, peer},
+    peers::{framed, greeting},
+};
+use crate::support::{Game, flat, record, recorded};
+use bevy::prelude::*;
+use bevy_strata::{
+    coords::ColumnPos,
+    prelude::*,
+    replication::{
+        ClientAccess, ConnectionFailed, PROTOCOL_VERSION, ProtocolError, RemoteClient, RemoteServer, Sight, limits,
+    },
+};
+
+fn chunks(game: &mut Game) -> usize {
+    game.status(|status| status.stats().chunks)
+}
+
+/// Sends `bytes` as a new client, until the server ends the connection. Returns why, and the server's bytes.
+fn fault_after(network: &mut Network, bytes: &[u8]) -> (ProtocolError, Vec<u8>) {
+    let entity = network.server.world_mut().spawn(RemoteClient::default()).id();
+    network.step();
+    network.server.world_mut().get_mut::<RemoteClient>(entity).unwrap().receive(bytes);
+    network.until("it is disconnected", |network| {
+        network.server.world().get::<RemoteClient>(entity).unwrap().fault().is_some()
+    });
+    let mut client = network.server.world_mut().entity_mut(entity).take::<RemoteClient>().unwrap();
+    (client.fault().unwrap().clone(), client.take_outgoing())
+}
+
+#[test]
+fn another_version_is_refused_by_either_side_with_both_named() {
+    let (ours, theirs) = (PROTOCOL_VERSION, PROTOCOL_VERSION + 41);
+    let mut network = Network::flat(0);
+    let (fault, _) = fault_after(&mut network, &greeting(theirs));
+    assert_eq!(fault, ProtocolError::Version { ours, theirs });
+    assert!([ours, theirs].iter().all(|version| fault.to_string().contains(&format!("version {version}"))));
+
+    let mut client = peer(low(16), flat(GROUND), record::<ConnectionFailed>);
+    client.insert_resource(RemoteServer::default());
+    client.world_mut().resource_mut::<RemoteServer>().receive(&greeting(theirs));
+    (0..3).for_each(|_| client.update());
+    let failures: Vec<_> = recorded::<ConnectionFailed>(&mut client).into_iter().map(|failure| failure.error).collect();
+    assert_eq!(failures, [fault]);
+    assert!(client.world_mut().resource_mut::<RemoteServer>().take_outgoing().starts_with(&greeting(ours)));
+}
+
+#[test]
+fn each_offence_ends_only_that_connection_and_the_client_is_told_why() {
+    let mut network = Network::flat(1);
+    let message = |fields: Vec<u8>| framed(&fields);
+    let want = |x: i32| message(postcard::to_stdvec(&(3_u8, 0_u32, x, 0_i32, None::<u8>)).unwrap());
+    let request = |length: u32| {
+        let runs = vec![(0_u32, length, 0_u32)];
+        let columns: Vec<_> = (0..5).map(|x: i32| (x, 0_i32, runs.clone())).collect();
+        message(postcard::to_stdvec(&(5_u8, 0_u32, vec!["stone"], columns)).unwrap())
+    };
+    let offences = [
+        (message(vec![99]), "malformed"),
+        (message(vec![1, 0xff, 0xff, 0x7f]), "never sent"),
+        (postcard::to_stdvec(&(limits::CLIENT_MESSAGE_BYTES as u32 + 1)).unwrap(), "bytes in a message"),
+        (vec![1; limits::CLIENT_UNREAD_BYTES], "unread bytes"),
+        (want(i32::MAX), "outside every world"),
+        ((0..=limits::COLUMNS as i32).flat_map(want).collect(), "columns in view"),
+        (request(16 * 16 * 64 + 1), "outside its column"),
+        (request(16 * 16 * 64), "blocks in a request"),
+    ];
+    let loaded = chunks(&mut network.server);
+    for (offence, words) in offences {
+        let (fault, farewell) = fault_after(&mut network, &[greeting(PROTOCOL_VERSION), offence].concat());
+        assert!(fault.to_string().contains(words), "{fault}");
+        assert!(farewell.ends_with(fault.to_string().as_bytes()));
+    }
+    network.game(0).place((9, GROUND, 9), "lamp");
+    network.settle();
+    assert_eq!((network.server.state_at((9, GROUND, 9)).as_str(), chunks(&mut network.server)), ("lamp", loaded));
+    network.assert_equal(0, around(HOME, 64));
+}
+
+#[test]
+fn a_client_gets_and_loads_nothing_outside_its_sight() {
+    let mut network = Network::flat(0);
+    let (world, far) = (network.server.world_entity(), BlockPos::new(5000, 0, 8));
+    let character = network.server.world_mut().spawn(Transform::from_translation(far.center())).id();
+    network.join(low(16), HOME);
+    let holds_home = |network: &mut Network| {
+        network.game(0).world_mut().resource_mut::<RemoteServer>().sync();
+        network.until("the server has sent all that it will", |network| {
+            network.game(0).world().resource::<RemoteServer>().is_synced() && network.server.is_idle()
+        });
+        network.remote_client(0).holds(world, ColumnPos::new(0, 0))
+    };
+    for sight in [Sight::Nothing, Sight::Around(character)] {
+        network.clients[0].access.sight = sight;
+        network.steps(10);
+        assert!(!holds_home(&mut network));
+        assert_eq!((network.stats().columns_sent, chunks(&mut network.server)), (0, 0));
+    }
+    network.server.teleport(character, HOME);
+    network.settle();
+    assert!(holds_home(&mut network));
+
+    let _keeps_it_loaded = network.server.hold(around(HOME, 64));
+    network.server.teleport(character, far.center());
+    assert!(!holds_home(&mut network));
+    network.server.place((1, GROUND, 1), "lamp");
+    network.game(0).place((2, GROUND, 2), "lamp");
+    assert!(!holds_home(&mut network));
+    assert_eq!([(1, GROUND, 1), (2, GROUND, 2)].map(|pos| network.game(0).state_at(pos)), ["air"; 2]);
+
+    network.server.teleport(character, HOME);
+    network.settle();
+    network.assert_equal(0, around(HOME, 64));
+}
+
+#[test]
+fn a_client_cuts_its_view_to_what_it_may_see_and_moves_no_faster_than_it_may() {
+    let mut network = Network::flat(0);
+    let world = network.server.world_entity();
+    network.join(low(16).with_view_distance(2048), HOME);
+    network.clients[0].access = ClientAccess::default().with_view_distance(128).with_speed(100.0);
+    network.settle();
+    assert_eq!(network.game(0).world().resource::<VoxelSettings>().view_distance, 32);
+
+    network.move_to(0, HOME + Vec3::X * 100_000.0);
+    network.steps(63);
+    let travelled = network.remote_client(0).position(world).unwrap().x - f64::from(HOME.x);
+    assert!((150.0..=201.0).contains(&travelled), "{travelled} in a second, with a second saved up");
+}
+
+#[test]
+fn a_kicked_client_learns_the_reason() {
+    let mut network = Network::flat(1);
+    let connection = network.clients[0].connection.unwrap();
+    network.server.world_mut().get_mut::<RemoteClient>(connection).unwrap().disconnect("closing time");
+    network.steps(3);
+    let fault = network.game(0).world().resource::<RemoteServer>().fault().cloned();
+    assert_eq!(fault, Some(ProtocolError::ClosedByPeer("closing time".to_owned())));
+}

@@ -1,0 +1,13 @@
+//! Servers and clients that share nothing but a stream of bytes.
+
+mod block_entities;
+mod chaos;
+mod consoles;
+mod edits;
+mod flow;
+mod garbage;
+mod guards;
+mod network;
+mod peers;
+mod replicon;
+mod terrain;
