@@ -8,7 +8,7 @@
 //!
 //! The [`manual`] has a page for each topic, and the [`prelude`] has what most games need.
 #![cfg_attr(
-    not(all(feature = "render", feature = "rapier", feature = "anvil")),
+    not(all(feature = "render", feature = "rapier", feature = "prefab_files")),
     allow(unused, reason = "the core keeps helpers for the optional features; the full build finds what is dead")
 )]
 
@@ -37,6 +37,7 @@ pub mod meshing;
 pub mod physics;
 #[cfg(feature = "picking")]
 pub mod picking;
+pub mod prefab;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod replication;

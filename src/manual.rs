@@ -16,6 +16,7 @@ macro_rules! links {
 [multiplayer]: ../multiplayer/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
+[prefabs]: ../prefabs/index.html
 [rendering]: ../rendering/index.html
 [save-format]: ../save_format/index.html
 [saves]: ../saves/index.html
@@ -85,6 +86,11 @@ pub mod performance {}
 #[doc = links!()]
 #[doc = include_str!("../docs/physics.md")]
 pub mod physics {}
+
+#[cfg(feature = "prefab_files")]
+#[doc = links!()]
+#[doc = include_str!("../docs/prefabs.md")]
+pub mod prefabs {}
 
 #[cfg(feature = "render")]
 #[doc = links!()]

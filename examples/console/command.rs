@@ -1,6 +1,6 @@
 //! The commands: how each is written, and what it replies.
 
-use crate::{Outcome, probes, server::Server, ticking};
+use crate::{Outcome, prefabs, probes, server::Server, ticking};
 use bevy::math::DVec3;
 use bevy_strata::{prelude::*, undo::UndoHistory};
 use std::str::FromStr;
@@ -10,7 +10,7 @@ const USAGES: &[(&str, &str)] = &[
     ("light X Y Z", "SKY RED GREEN BLUE"),
     ("set X Y Z STATE", "ok"),
     ("fill X0 Y0 Z0 X1 Y1 Z1 STATE", "ok"),
-    ("undo", "ok, once the last set or fill is taken back"),
+    ("undo", "ok, once the last set, fill or paste is taken back"),
     ("redo", "ok, once the last undo is taken back"),
     ("tick N X Z RADIUS", "ok, once N ticks have passed within RADIUS blocks"),
     ("ray X Y Z DX DY DZ RANGE", "X Y Z FACE DISTANCE, or miss"),
@@ -19,6 +19,8 @@ const USAGES: &[(&str, &str)] = &[
     ("export DIR X0 Z0 X1 Z1", "ok, once that area is an Anvil world in DIR"),
     ("address", "HOST:PORT, where it listens"),
     ("sync", "ok, once the server has judged every edit and sent all that it had"),
+    ("paste FILE X Y Z [QUARTER_TURNS]", "SIZE_X SIZE_Y SIZE_Z of the box, whose lowest corner goes at X Y Z"),
+    ("copy FILE X0 Y0 Z0 X1 Y1 Z1", "ok, once that box is a Sponge .schem in FILE"),
 ];
 
 /// One line of input.
@@ -36,6 +38,8 @@ pub enum Command<'a> {
     Address,
     Sync,
     Export { folder: String, footprint: BlockBox },
+    Paste { file: String, corner: BlockPos, quarter_turns: i32 },
+    Copy { file: String, area: BlockBox },
 }
 
 /// The list of commands, for `--help`.
@@ -74,6 +78,16 @@ impl<'a> Command<'a> {
                 folder: folder.join(" "),
                 footprint: BlockBox::new(block_pos(x0, "0", z0)?, block_pos(x1, "0", z1)?),
             },
+            // A file's name may have spaces, so the number of turns is told by there being four numbers.
+            ["paste", ref file @ .., x, y, z, turns] if !file.is_empty() && whole(x).is_ok() => {
+                Self::Paste { file: file.join(" "), corner: block_pos(x, y, z)?, quarter_turns: whole(turns)? }
+            }
+            ["paste", ref file @ .., x, y, z] if !file.is_empty() => {
+                Self::Paste { file: file.join(" "), corner: block_pos(x, y, z)?, quarter_turns: 0 }
+            }
+            ["copy", ref file @ .., x0, y0, z0, x1, y1, z1] if !file.is_empty() => {
+                Self::Copy { file: file.join(" "), area: BlockBox::new(block_pos(x0, y0, z0)?, block_pos(x1, y1, z1)?) }
+            }
             [name, ..] => return Err(misuse(name).into()),
         }))
     }
@@ -94,6 +108,8 @@ impl<'a> Command<'a> {
             Self::Sync => server.sync().map(|()| "ok".to_owned()),
             Self::Save => server.save().map(|()| "saved".to_owned()),
             Self::Export { folder, footprint } => server.export(&folder, footprint).map(|()| "ok".to_owned()),
+            Self::Paste { file, corner, quarter_turns } => prefabs::paste(server, &file, corner, quarter_turns),
+            Self::Copy { file, area } => prefabs::copy(server, &file, area),
         }
     }
 }
@@ -136,13 +152,15 @@ fn misuse(name: &str) -> String {
 }
 
 fn block_pos(x: &str, y: &str, z: &str) -> Result<BlockPos, String> {
-    let whole =
-        |word: &str| word.parse::<i32>().map_err(|_| format!("`{word:.40}` is not a whole number that fits 32 bits"));
     Ok(BlockPos::new(whole(x)?, whole(y)?, whole(z)?))
 }
 
 fn count<T: FromStr>(word: &str) -> Result<T, String> {
     word.parse().map_err(|_| format!("`{word:.40}` is not a whole number from 0 up"))
+}
+
+fn whole(word: &str) -> Result<i32, String> {
+    word.parse().map_err(|_| format!("`{word:.40}` is not a whole number that fits 32 bits"))
 }
 
 fn vector(x: &str, y: &str, z: &str) -> Result<DVec3, String> {

@@ -8,6 +8,7 @@ mod command;
 mod network;
 #[path = "../common/options.rs"]
 mod options;
+mod prefabs;
 mod probes;
 mod server;
 mod ticking;

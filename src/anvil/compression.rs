@@ -3,7 +3,7 @@
 use super::error::{AnvilErrorKind, Parsed, damaged};
 use flate2::{
     Compression,
-    bufread::{GzDecoder, ZlibDecoder, ZlibEncoder},
+    bufread::{GzDecoder, GzEncoder, ZlibDecoder, ZlibEncoder},
 };
 use std::io::Read;
 
@@ -27,6 +27,10 @@ pub(super) fn unpack(method: u8, packed: &[u8]) -> Parsed<Vec<u8>> {
 
 pub(super) fn pack_zlib(plain: &[u8]) -> Parsed<Vec<u8>> {
     read_capped(ZlibEncoder::new(plain, Compression::default()))
+}
+
+pub(super) fn pack_gzip(plain: &[u8]) -> Parsed<Vec<u8>> {
+    read_capped(GzEncoder::new(plain, Compression::default()))
 }
 
 pub(super) fn read_capped(reader: impl Read) -> Parsed<Vec<u8>> {

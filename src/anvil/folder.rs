@@ -49,13 +49,23 @@ impl Dimension {
         folder.ends_with(self.new_folder()) || folder.ends_with(self.old_folder())
     }
 
-    fn new_home(&self) -> PathBuf {
-        let (namespace, name) = match self {
+    /// What the game calls it, as `namespace:name`.
+    pub(super) fn id(&self) -> String {
+        let (namespace, name) = self.id_parts();
+        format!("{namespace}:{name}")
+    }
+
+    fn id_parts(&self) -> (&str, &str) {
+        match self {
             Self::Overworld => ("minecraft", "overworld"),
             Self::Nether => ("minecraft", "the_nether"),
             Self::End => ("minecraft", "the_end"),
             Self::Custom(name) => name.split_once(':').unwrap_or(("minecraft", name.as_str())),
-        };
+        }
+    }
+
+    fn new_home(&self) -> PathBuf {
+        let (namespace, name) = self.id_parts();
         Path::new("dimensions").join(namespace).join(name)
     }
 

@@ -13,6 +13,7 @@ pub(super) const FIRST_UNSPANNED: i32 = 2529;
 pub(super) const FIRST_WRITABLE: i32 = 2844;
 /// Minecraft 1.21, whose names the shipped table uses.
 pub(super) const GENERATED: i32 = 3953;
+pub(super) const GENERATED_RELEASE: &str = "1.21";
 /// Palette entries are `{id, properties}`, from 26.3.
 pub(super) const FIRST_LOWERCASE: i32 = 5023;
 /// Minecraft 26.3. Later chunks are read by their shape.

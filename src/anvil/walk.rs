@@ -2,26 +2,26 @@
 
 use super::error::{AnvilErrorKind, Parsed, damaged};
 
-pub(super) const MAX_DEPTH: usize = 512;
-pub(super) const MAX_TAGS: usize = 1 << 20;
+pub(crate) const MAX_DEPTH: usize = 512;
+pub(crate) const MAX_TAGS: usize = 1 << 20;
 
-pub(super) const END: u8 = 0;
-pub(super) const BYTE: u8 = 1;
-pub(super) const SHORT: u8 = 2;
-pub(super) const INT: u8 = 3;
-pub(super) const LONG: u8 = 4;
-pub(super) const FLOAT: u8 = 5;
-pub(super) const DOUBLE: u8 = 6;
-pub(super) const BYTE_ARRAY: u8 = 7;
-pub(super) const STRING: u8 = 8;
-pub(super) const LIST: u8 = 9;
-pub(super) const COMPOUND: u8 = 10;
-pub(super) const INT_ARRAY: u8 = 11;
-pub(super) const LONG_ARRAY: u8 = 12;
+pub(crate) const END: u8 = 0;
+pub(crate) const BYTE: u8 = 1;
+pub(crate) const SHORT: u8 = 2;
+pub(crate) const INT: u8 = 3;
+pub(crate) const LONG: u8 = 4;
+pub(crate) const FLOAT: u8 = 5;
+pub(crate) const DOUBLE: u8 = 6;
+pub(crate) const BYTE_ARRAY: u8 = 7;
+pub(crate) const STRING: u8 = 8;
+pub(crate) const LIST: u8 = 9;
+pub(crate) const COMPOUND: u8 = 10;
+pub(crate) const INT_ARRAY: u8 = 11;
+pub(crate) const LONG_ARRAY: u8 = 12;
 
 /// One named tag of a compound, still encoded.
 #[derive(Clone, Copy)]
-pub(super) struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub tag: u8,
     pub name: &'a [u8],
     pub payload: &'a [u8],
@@ -36,7 +36,7 @@ impl Field<'_> {
     }
 }
 
-pub(super) struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     bytes: &'a [u8],
     tags: usize,
     max_tags: usize,
@@ -50,6 +50,12 @@ impl<'a> Walk<'a> {
         }
         walk.skip(STRING, 0)?;
         Ok(walk)
+    }
+
+    /// At the start of a payload that an earlier walk has found to be within the limits.
+    #[cfg(feature = "prefab_files")]
+    pub fn over_checked(payload: &'a [u8]) -> Self {
+        Self { bytes: payload, tags: 0, max_tags: usize::MAX }
     }
 
     /// The type and name of the next tag of the compound that it is in. None once it has left the compound.

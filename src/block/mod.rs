@@ -41,6 +41,7 @@ pub use error::BlockError;
 pub use filter::BlockFilter;
 pub use info::BlockInfo;
 pub use registry::{Biome, Block, BlockRegistry};
+pub use state::StateName;
 pub use table::BlockTable;
 pub use textures::Textures;
 
@@ -48,6 +49,5 @@ pub(crate) use definition::Tint;
 pub(crate) use info::{Form, Inner, ModelFace, Traits};
 pub(crate) use levels::ColorLevels;
 pub(crate) use shape::{FaceCover, ShapeBox};
-pub(crate) use state::StateName;
 pub(crate) use tables::{FaceDef, Tables, TextureEntry};
 pub(crate) use texture_options::{Amount, TextureOptions, Waving};

@@ -9,8 +9,10 @@ pub(super) const MAX_NAME_BYTES: usize = 1024;
 
 /// A state's name taken apart. It displays with its properties sorted and no spaces.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct StateName<'a> {
+pub struct StateName<'a> {
+    /// The block's name.
     pub block: &'a str,
+    /// Each key with its value.
     pub properties: BTreeMap<&'a str, &'a str>,
 }
 
@@ -20,6 +22,7 @@ pub(super) fn is_word(word: &str) -> bool {
 }
 
 impl<'a> StateName<'a> {
+    /// Takes `name` or `name[key=value,key=value]` apart. No such block need exist.
     pub fn parse(text: &'a str) -> Result<Self, BlockError> {
         let error =
             |problem: &str| BlockError::State { state: text.chars().take(120).collect(), problem: problem.to_owned() };

@@ -1,7 +1,9 @@
+use super::attached::{Attached, block_entities};
 use crate::{
     block::{Biome, Block, BlockRegistry},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TILE, TILE_CELLS, TilePos, cell_offset},
     storage::{BiomeTile, BlockTile, Column, DenseBlocks, Light, Tile, TileLight},
+    store::SavedEntity,
 };
 use core::ops::Range;
 
@@ -44,6 +46,7 @@ pub struct ColumnBuilder {
     pub(crate) column: Column,
     /// Tiles that are being written cell by cell.
     unpacked: Vec<Option<Box<DenseBlocks>>>,
+    pub(super) attached: Vec<Attached>,
     pub(crate) absent: bool,
     /// Only its outline is wanted, for the far horizon.
     pub(crate) is_sketch: bool,
@@ -54,6 +57,14 @@ pub(crate) struct SourcedColumn {
     pub column: Column,
     /// The source has nothing there.
     pub is_absent: bool,
+    pub(super) attached: Vec<Attached>,
+}
+
+impl SourcedColumn {
+    /// The entities that the source has given its blocks.
+    pub fn block_entities(&self, context: &SourceContext) -> Vec<SavedEntity> {
+        block_entities(&self.attached, &self.column, context)
+    }
 }
 
 impl ColumnBuilder {
@@ -65,6 +76,7 @@ impl ColumnBuilder {
             floor: context.y_range().start,
             column: Column { tiles: vec![Tile::default(); height], keeps_light: false },
             unpacked: vec![None; height],
+            attached: Vec::new(),
             absent: false,
             is_sketch: false,
         }
@@ -204,8 +216,9 @@ impl ColumnBuilder {
         (self.unpacked[level], self.column.tiles[level]) = (None, tile);
     }
 
-    pub(crate) fn into_sourced(self) -> SourcedColumn {
-        SourcedColumn { is_absent: self.absent, column: self.finish() }
+    pub(crate) fn into_sourced(mut self) -> SourcedColumn {
+        self.pack();
+        SourcedColumn { column: self.column, is_absent: self.absent, attached: self.attached }
     }
 
     /// For a column that the game's code has filled.

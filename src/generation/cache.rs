@@ -2,7 +2,7 @@
 //!
 //! Only speed depends on what is in here.
 
-use super::features::{BareColumn, Write};
+use super::features::{BareColumn, Features};
 use crate::{
     coords::ColumnPos,
     memory::{shrink_map, shrink_set},
@@ -28,7 +28,7 @@ pub(super) type Key = (ColumnPos, u64, Range<i32>);
 #[derive(Default)]
 pub(super) struct Cached {
     pub land: Memo<BareColumn>,
-    pub features: Memo<Vec<Write>>,
+    pub features: Memo<Features>,
 }
 
 /// A result that is made once. An error is not kept, since its cause may be mended.

@@ -1,4 +1,5 @@
 use super::{
+    attached::Attached,
     builder::SourceContext,
     random::{Random, hash},
 };
@@ -6,7 +7,9 @@ use crate::{
     block::{Biome, Block},
     coords::{BlockPos, ColumnPos},
     storage::{Column, Heightmap, Tile},
+    store::{ComponentError, component_text},
 };
+use bevy::{ecs::component::Component, platform::collections::HashMap, reflect::Reflectable};
 use core::{cell::OnceCell, ops::Range};
 use std::sync::Arc;
 
@@ -20,7 +23,17 @@ pub struct FeatureArea<'a> {
     random: Random,
     fetch: &'a dyn Fn(ColumnPos) -> Option<Arc<BareColumn>>,
     land: [OnceCell<Option<Arc<BareColumn>>>; 9],
-    pub(super) writes: Vec<Write>,
+    pub(super) features: Features,
+    /// The last block that the first `indexed_writes` writes give each cell. Only attaching needs it.
+    written: HashMap<BlockPos, Block>,
+    indexed_writes: usize,
+}
+
+/// All that the features of one column add to the nine around it.
+#[derive(Default)]
+pub(super) struct Features {
+    pub writes: Vec<Write>,
+    pub attached: Vec<Attached>,
 }
 
 /// A column before features.
@@ -28,6 +41,7 @@ pub(super) struct BareColumn {
     pub column: Column,
     pub heights: Heightmap,
     pub is_absent: bool,
+    pub attached: Vec<Attached>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +58,8 @@ impl<'a> FeatureArea<'a> {
         fetch: &'a dyn Fn(ColumnPos) -> Option<Arc<BareColumn>>,
     ) -> Self {
         let random = Random(hash(context.seed, pos.x, pos.z));
-        Self { pos, context, random, fetch, land: Default::default(), writes: Vec::new() }
+        let (features, written) = (Features::default(), HashMap::default());
+        Self { pos, context, random, fetch, land: Default::default(), features, written, indexed_writes: 0 }
     }
 
     /// The middle column.
@@ -110,15 +125,51 @@ impl<'a> FeatureArea<'a> {
         self.write(Write { pos: pos.into(), block, only_into_air: true });
     }
 
-    fn write(&mut self, write: Write) {
-        if self.index(write.pos.column()).is_none() {
-            bevy::log::warn_once!(
-                "a feature of column {} is cut off at {}: it may reach only 16 blocks past its column",
-                self.pos,
-                write.pos
-            );
-        } else if self.context.y_range().contains(&write.pos.y) {
-            self.writes.push(write);
+    /// Adds a component to the entity of the block that this area has last set at `pos`, or else of the land there.
+    ///
+    /// The entity is spawned when its column loads, unless another block has the place by then. The app must register
+    /// `C`, with `#[reflect(Component)]`.
+    pub fn attach<C: Component + Reflectable>(
+        &mut self,
+        pos: impl Into<BlockPos>,
+        component: C,
+    ) -> Result<(), ComponentError> {
+        let text = component_text(&component, &self.context.registry)?;
+        self.attach_text(pos, C::type_path(), &text);
+        Ok(())
+    }
+
+    /// [`Self::attach`] for a component in its saved form: its type path, and its value in RON.
+    pub fn attach_text(&mut self, pos: impl Into<BlockPos>, type_path: &str, text: &str) {
+        let pos = pos.into();
+        if self.reaches(pos) {
+            let owner = self.last_written(pos).unwrap_or_else(|| self.block(pos));
+            let (type_path, text) = (type_path.to_owned(), text.to_owned());
+            self.features.attached.push(Attached { pos, owner, type_path, text });
         }
+    }
+
+    fn last_written(&mut self, pos: BlockPos) -> Option<Block> {
+        let new = &self.features.writes[self.indexed_writes..];
+        self.written.extend(new.iter().map(|write| (write.pos, write.block)));
+        self.indexed_writes += new.len();
+        self.written.get(&pos).copied()
+    }
+
+    fn write(&mut self, write: Write) {
+        if self.reaches(write.pos) {
+            self.features.writes.push(write);
+        }
+    }
+
+    fn reaches(&self, pos: BlockPos) -> bool {
+        let is_near = self.index(pos.column()).is_some();
+        if !is_near {
+            bevy::log::warn_once!(
+                "a feature of column {} is cut off at {pos}: it may reach only 16 blocks past its column",
+                self.pos
+            );
+        }
+        is_near && self.context.y_range().contains(&pos.y)
     }
 }

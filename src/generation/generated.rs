@@ -3,7 +3,7 @@
 use super::{
     builder::{ColumnBuilder, FOREIGN, SourceContext, SourcedColumn},
     cache::{Cache, Cached},
-    features::{BareColumn, FeatureArea, Write},
+    features::{BareColumn, FeatureArea, Features, Write},
     source::{ChunkSource, Generator, guarded},
     survey::Survey,
 };
@@ -26,7 +26,7 @@ pub(super) struct Generated<G> {
 enum Unfit {
     Failed(String),
     /// They were placed without some of the land around them.
-    Partial(Vec<Write>),
+    Partial(Features),
 }
 
 impl<G: Generator> Generated<G> {
@@ -42,27 +42,27 @@ impl<G: Generator> Generated<G> {
         self.cached(pos, context).land.get_or_make(|| {
             let mut builder = ColumnBuilder::new(pos, context);
             guarded(|| self.generator.fill(&mut builder))?;
-            let SourcedColumn { column, is_absent } = builder.into_checked()?;
+            let SourcedColumn { column, is_absent, attached } = builder.into_checked()?;
             let heights = Heightmap::of(column.tiles.iter().map(|tile| &tile.blocks), &context.registry.tables());
-            Ok(BareColumn { column, heights, is_absent })
+            Ok(BareColumn { column, heights, is_absent, attached })
         })
     }
 
-    fn features(&self, pos: ColumnPos, context: &SourceContext) -> Result<Arc<Vec<Write>>, String> {
+    fn features(&self, pos: ColumnPos, context: &SourceContext) -> Result<Arc<Features>, String> {
         let decorate = || {
             let lacks_land = Cell::new(false);
             let fetch = |pos| self.land(pos, context).inspect_err(|_| lacks_land.set(true)).ok();
             let mut area = FeatureArea::new(pos, context, &fetch);
             guarded(|| self.generator.decorate(&mut area)).map_err(Unfit::Failed)?;
             let tables = context.registry.tables();
-            if !area.writes.iter().all(|write| tables.contains(write.block)) {
+            if !area.features.writes.iter().all(|write| tables.contains(write.block)) {
                 return Err(Unfit::Failed(FOREIGN.to_owned()));
             }
-            if lacks_land.get() { Err(Unfit::Partial(area.writes)) } else { Ok(area.writes) }
+            if lacks_land.get() { Err(Unfit::Partial(area.features)) } else { Ok(area.features) }
         };
         match self.cached(pos, context).features.get_or_make(decorate) {
-            Ok(writes) => Ok(writes),
-            Err(Unfit::Partial(writes)) => Ok(Arc::new(writes)),
+            Ok(features) => Ok(features),
+            Err(Unfit::Partial(features)) => Ok(Arc::new(features)),
             Err(Unfit::Failed(error)) => Err(error),
         }
     }
@@ -78,14 +78,16 @@ impl<G: Generator> ChunkSource for Generated<G> {
         let land = self.land(pos, &context)?;
         builder.column = land.column.clone();
         builder.absent = land.is_absent;
+        builder.attached.clone_from(&land.attached);
         let mut carved = HashSet::new();
         // Every column visits its neighbours in the same order, so overlapping features agree.
         for origin in pos.around() {
             match self.features(origin, &context) {
-                Ok(writes) => {
-                    for write in writes.iter().filter(|write| write.pos.column() == pos) {
+                Ok(features) => {
+                    for write in features.writes.iter().filter(|write| write.pos.column() == pos) {
                         apply(write, builder, &mut carved);
                     }
+                    builder.attached.extend(features.attached.iter().filter(|part| part.pos.column() == pos).cloned());
                 }
                 Err(error) if origin == pos => return Err(error.into()),
                 // That column reports it when it loads.

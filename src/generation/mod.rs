@@ -2,6 +2,7 @@
 //!
 //! Sources work on 16×16 columns, so their terrain is the same at every chunk width.
 
+mod attached;
 mod builder;
 mod cache;
 mod canvas;

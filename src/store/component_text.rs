@@ -1,6 +1,31 @@
+//! Components as the text that a save holds.
+
 use super::fields::Fields;
-use bevy::prelude::*;
+use crate::block::BlockRegistry;
+use bevy::{
+    prelude::*,
+    reflect::{Reflectable, TypeRegistry},
+};
 use core::any::TypeId;
+
+/// A component has a field that cannot be saved.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("a block entity cannot keep {type_path}, because it cannot be written: {cause}")]
+pub struct ComponentError {
+    type_path: &'static str,
+    cause: String,
+}
+
+/// A component's value in RON, as a block entity is saved. `registry` names its blocks and biomes.
+pub fn component_text<C: Component + Reflectable>(
+    component: &C,
+    registry: &BlockRegistry,
+) -> Result<String, ComponentError> {
+    let mut types = TypeRegistry::empty();
+    types.register::<C>();
+    let text = Fields::outside_any_run(registry).write(component, &types);
+    text.map_err(|error| ComponentError { type_path: C::type_path(), cause: error.to_string() })
+}
 
 /// Turns a component into the text that a save holds, and back. Take it as a `Local`.
 ///

@@ -41,6 +41,11 @@ impl Fields {
         Self { registry: ecs.resource::<BlockRegistry>().clone(), run: *ecs.resource() }
     }
 
+    /// For a value that is made before there is an entity to hold it. Its own entities are cleared when it is read.
+    pub fn outside_any_run(registry: &BlockRegistry) -> Self {
+        Self { registry: registry.clone(), run: RunId(0) }
+    }
+
     pub fn write(&self, value: &dyn Reflect, types: &TypeRegistry) -> Result<String, ron::Error> {
         let value = value.as_partial_reflect();
         let mut text = ron::to_string(&TypedReflectSerializer::with_processor(value, types, self))?;

@@ -27,7 +27,7 @@ mod world_store;
 mod writer;
 
 pub use backend::{ChunkStore, MemoryStore, StoreKey};
-pub use component_text::ComponentText;
+pub use component_text::{ComponentError, ComponentText, component_text};
 pub use copy::{CopyFailed, WorldCopied};
 pub use entities::{EntityRestored, SavedWithChunk, Unloading};
 pub use error::StoreError;

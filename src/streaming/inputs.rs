@@ -56,7 +56,11 @@ impl WorldInputs {
         let builder = ColumnBuilder::new(pos, &self.context);
         let is_whole = heights.clone().all(|y| tiles.contains_key(&y));
         let sourced = if is_whole { builder.into_sourced() } else { self.source.load(builder)? };
-        let provenance = match (tiles.is_empty(), sourced.is_absent) {
+        // A stored tile has its entities already, or has lost them for good.
+        let mut generated = sourced.block_entities(&self.context);
+        generated.retain(|entity| !tiles.contains_key(&entity.pos.tile().0.y));
+        // Once one of them changes, the column must be saved whole, or the source would give it again.
+        let provenance = match (tiles.is_empty() && generated.is_empty(), sourced.is_absent) {
             (false, _) => Provenance::Modified,
             (true, false) => Provenance::Source,
             (true, true) => Provenance::Absent,
@@ -68,6 +72,7 @@ impl WorldInputs {
             }
         }
         entities.retain(|entity| heights.contains(&entity.pos.tile().0.y));
+        entities.append(&mut generated);
         Ok(LoadedColumn { column, provenance, entities, data: data.unwrap_or_default() })
     }
 }

@@ -151,6 +151,34 @@ fn time_passes_only_by_ticks_and_goes_on_after_a_restart() {
 }
 
 #[test]
+fn a_copied_box_is_pasted_turned_and_undone() {
+    let folder = tempdir().unwrap();
+    let file = folder.path().join("my hut.schem").display().to_string();
+    expect(
+        &[],
+        &[
+            ("set 0 120 0 wall_torch[facing=north]", "ok"),
+            ("set 2 120 0 minecraft:oak_log[axis=x]", "ok"),
+            (&format!("copy {file} 2 121 0 0 120 0"), "ok"),
+            (&format!("paste {file} -400 120 7"), "3 2 1"),
+            ("get -400 120 7", "wall_torch[facing=north] * * 14"),
+            ("set 15 121 16 stone", "ok"),
+            (&format!("paste {file} 15 120 15 -3"), "1 2 3"),
+            ("get 15 120 15", "wall_torch[facing=east] * 15 14"),
+            ("get 15 120 17", "minecraft:oak_log[axis=z] * * *"),
+            ("get 15 121 16", "air * * *"),
+            ("undo", "ok"),
+            ("get 15 121 16", "stone * * *"),
+            ("get 15 120 15", "air * 15 0"),
+        ],
+    );
+    let refused = replies(&[], &[&format!("paste {file} 0 127 0"), "paste missing.vox 0 0 0", "paste 0 0 0"]);
+    for (reply, cause) in refused.iter().zip(["out of bounds", "missing.vox", "usage: paste"]) {
+        assert!(reply.starts_with("error: ") && reply.contains(cause), "{reply}");
+    }
+}
+
+#[test]
 fn rays_load_what_they_pass_through() {
     expect(
         &[],

@@ -36,6 +36,7 @@ mod physics;
 mod picking;
 mod placement;
 mod plugins;
+mod prefabs;
 mod random_edits;
 mod rays;
 mod released;

@@ -4,6 +4,7 @@ mod arms;
 mod attached;
 mod base;
 mod compare;
+mod level;
 mod naming;
 
 use super::{
@@ -14,23 +15,27 @@ use super::{
     region::write_region,
     source::AnvilSource,
     status::Progress,
+    version,
 };
 use crate::{access::Snapshot, coords::ColumnPos};
 use base::Base;
 use compare::Comparison;
+use level::Level;
 use naming::Naming;
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
-/// Writes part of a world as Minecraft region files, in the layout of 1.18 and later.
+/// Writes part of a world as Minecraft region files, in the layout of 1.18 and later. A folder that is not yet a
+/// world also gets a `level.dat`, so that the game lists it.
 ///
 /// It works on a [`Snapshot`], so it can run in a task. A chunk that exists changes only inside the
 /// snapshot's area, and keeps its data version and its other tags.
 #[derive(Clone, Debug)]
 pub struct AnvilExport {
     world: PathBuf,
+    name: Option<String>,
     dimension: Dimension,
     original: Option<AnvilSource>,
     overwrite: bool,
@@ -42,11 +47,17 @@ impl AnvilExport {
     pub fn new(world: impl Into<PathBuf>) -> Self {
         Self {
             world: world.into(),
+            name: None,
             dimension: Dimension::Overworld,
             original: None,
             overwrite: false,
             naming: Naming::shipped(),
         }
+    }
+
+    /// Sets the name under which the game lists a new world. The default is that of its folder.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
     }
 
     /// Writes into another dimension.
@@ -79,6 +90,11 @@ impl AnvilExport {
         self
     }
 
+    /// The state of Minecraft 1.21 under which one of the game's is exported.
+    pub fn minecraft_state(&self, state: &str) -> Result<String, AnvilError> {
+        Ok(self.naming.state(state, version::GENERATED)?)
+    }
+
     /// Writes the snapshot's area, and returns the number of chunks. A new chunk gets the whole of
     /// every section that the area reaches into.
     ///
@@ -109,6 +125,8 @@ impl AnvilExport {
             let path = region.path_in(&folder);
             write_region(&path, region, chunks).map_err(|kind| kind.at(&path, None))?;
         }
+        let level = Level { name: self.name.as_deref(), dimension: &self.dimension, snapshot };
+        level.write_if_missing(&self.world).map_err(|kind| kind.at(&self.world.join(level::FILE), None))?;
         Ok(regions.values().map(BTreeMap::len).sum())
     }
 

@@ -54,7 +54,7 @@ fn generated_terrain_and_every_built_in_block_read_back_under_minecraft_names() 
     }
     let ours = Contents::of(&mut game, area).snapshot;
     assert_eq!(AnvilExport::new(world.path()).write(&ours).unwrap(), 4);
-    assert_eq!(inventory(world.path()).len(), 4, "the area reaches into four regions");
+    assert_eq!(inventory(world.path()).len(), 5, "four regions and `level.dat`");
 
     let theirs = Contents::of(&mut import(&open(world.path()), 16), area).snapshot;
     let mut names = HashMap::new();
@@ -174,7 +174,7 @@ fn an_export_keeps_the_chunks_outside_its_area() {
     let source = open(world.path());
     assert_eq!(source.sections(ORIGIN).unwrap().unwrap()[0].block_palette(), ["minecraft:stone"]);
     assert!(kept.is_some() && source.sections(outside).unwrap() == kept);
-    assert_eq!(inventory(world.path()).len(), 1, "no temporary file is left");
+    assert_eq!(inventory(world.path()).len(), 2, "no temporary file is left beside the region and `level.dat`");
 }
 
 #[test]

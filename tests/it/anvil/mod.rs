@@ -4,6 +4,7 @@ mod dialects;
 mod dimensions;
 mod export;
 mod files;
+mod level;
 mod light;
 mod merging;
 mod progress;

@@ -13,6 +13,7 @@ mod horizon;
 mod light;
 mod meshing;
 mod network;
+mod prefabs;
 #[cfg(feature = "voxel_world")]
 pub mod rivalry;
 mod stalls;
@@ -35,6 +36,7 @@ pub const SECTIONS: &[Section] = &[
     (&["colored_light_cave_vs_white", "colored_light_bytes_per_quad"], colored_light::cave_of_lamps),
     (&["fill_million_vs_afresh", "fill_million_ms"], edits::million_fill),
     (&["generate_vs_own_noise"], generation::built_in),
+    (&["prefab_column_vs_cells"], prefabs::columns),
     (&["collider_vs_mesh"], stored::colliders),
     (&["storage_bytes_per_block"], stored::bytes_per_block),
     (&["save_decode_vs_lz4"], decoding::save),
