@@ -33,6 +33,8 @@ pub mod light;
 pub mod look;
 pub mod manual;
 pub mod meshing;
+pub mod motion;
+pub mod navigation;
 #[cfg(feature = "rapier")]
 pub mod physics;
 #[cfg(feature = "picking")]

@@ -14,6 +14,8 @@ macro_rules! links {
 [light]: ../light/index.html
 [materials]: ../materials/index.html
 [multiplayer]: ../multiplayer/index.html
+[motion]: ../motion/index.html
+[navigation]: ../navigation/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [prefabs]: ../prefabs/index.html
@@ -77,6 +79,14 @@ pub mod materials {}
 #[doc = links!()]
 #[doc = include_str!("../docs/multiplayer.md")]
 pub mod multiplayer {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/motion.md")]
+pub mod motion {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/navigation.md")]
+pub mod navigation {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/performance.md")]

@@ -1,6 +1,6 @@
 //! The commands: how each is written, and what it replies.
 
-use crate::{Outcome, prefabs, probes, server::Server, ticking};
+use crate::{Outcome, prefabs, probes, server::Server, ticking, walking};
 use bevy::math::DVec3;
 use bevy_strata::{prelude::*, undo::UndoHistory};
 use std::str::FromStr;
@@ -15,6 +15,8 @@ const USAGES: &[(&str, &str)] = &[
     ("tick N X Z RADIUS", "ok, once N ticks have passed within RADIUS blocks"),
     ("ray X Y Z DX DY DZ RANGE", "X Y Z FACE DISTANCE, or miss"),
     ("drop X Y Z", "X Y Z, where a unit box dropped there comes to rest"),
+    ("walk X Y Z DX DZ SECONDS", "X Y Z of a character's feet after that walk"),
+    ("path X0 Y0 Z0 X1 Y1 Z1", "X,Y,Z X,Y,Z … from start to goal, or none"),
     ("save", "saved, once every edit is on disk"),
     ("export DIR X0 Z0 X1 Z1", "ok, once that area is an Anvil world in DIR"),
     ("address", "HOST:PORT, where it listens"),
@@ -34,6 +36,8 @@ pub enum Command<'a> {
     Tick { ticks: u64, x: i32, z: i32, radius: u32 },
     Ray { origin: DVec3, direction: DVec3, range: f64 },
     Drop(DVec3),
+    Walk { start: DVec3, direction: DVec3, seconds: f64 },
+    Path { start: BlockPos, goal: BlockPos },
     Save,
     Address,
     Sync,
@@ -71,6 +75,12 @@ impl<'a> Command<'a> {
                 Self::Ray { origin: vector(x, y, z)?, direction: vector(dx, dy, dz)?, range: number(range)? }
             }
             ["drop", x, y, z] => Self::Drop(vector(x, y, z)?),
+            ["walk", x, y, z, dx, dz, seconds] => {
+                Self::Walk { start: vector(x, y, z)?, direction: vector(dx, "0", dz)?, seconds: number(seconds)? }
+            }
+            ["path", x0, y0, z0, x1, y1, z1] => {
+                Self::Path { start: block_pos(x0, y0, z0)?, goal: block_pos(x1, y1, z1)? }
+            }
             ["save"] => Self::Save,
             ["address"] => Self::Address,
             ["sync"] => Self::Sync,
@@ -106,6 +116,8 @@ impl<'a> Command<'a> {
             Self::Drop(center) => probes::drop_box(server, center),
             Self::Address => server.address(),
             Self::Sync => server.sync().map(|()| "ok".to_owned()),
+            Self::Walk { start, direction, seconds } => walking::walk(server, start, direction, seconds),
+            Self::Path { start, goal } => walking::path(server, start, goal),
             Self::Save => server.save().map(|()| "saved".to_owned()),
             Self::Export { folder, footprint } => server.export(&folder, footprint).map(|()| "ok".to_owned()),
             Self::Paste { file, corner, quarter_turns } => prefabs::paste(server, &file, corner, quarter_turns),

@@ -12,6 +12,7 @@ mod prefabs;
 mod probes;
 mod server;
 mod ticking;
+mod walking;
 
 use bevy::prelude::{AppExit, default};
 use clap::Parser;

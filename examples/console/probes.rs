@@ -95,6 +95,6 @@ fn follow(server: &mut Server, body: Entity, start: Transform) -> Outcome<Vec3> 
 }
 
 /// Three places, and never a negative zero.
-fn decimal(value: f64) -> String {
+pub fn decimal(value: f64) -> String {
     format!("{:.3}", (value * 1000.0).round() / 1000.0 + 0.0)
 }

@@ -3,6 +3,7 @@
 mod aim;
 mod building;
 mod hud;
+mod mobs;
 mod multiplayer;
 mod player;
 mod progress;
@@ -62,7 +63,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .insert_resource(TimeOfDay::at(15.0))
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
-        .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin))
+        .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin, mobs::plugin))
         .add_systems(Update, (hurry_the_sun, scale_streaming_to_frame, remove_fallen));
     options.multiplayer.install(&mut app)?;
     Ok(app.run())

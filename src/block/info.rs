@@ -189,6 +189,12 @@ impl BlockInfo {
         self.collides && self.boxes.iter().any(ShapeBox::has_volume)
     }
 
+    /// The boxes that bodies collide with, within the unit cell. None if its neighbours decide, as for a fence.
+    pub fn fixed_collision_boxes(&self) -> Option<Vec<Aabb3d>> {
+        let is_fixed = self.boxes.iter().all(|part| part.toward.is_none()) || !self.is_solid();
+        is_fixed.then(|| self.collision_boxes(|_| self).collect())
+    }
+
     /// Whether nothing defines it, as when a save holds a block that the game has dropped.
     pub fn is_placeholder(&self) -> bool {
         self.placeholder

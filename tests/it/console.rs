@@ -24,7 +24,7 @@ fn lines(output: &Output) -> Vec<String> {
     String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()
 }
 
-fn replies(flags: &[(&str, &Path)], commands: &[&str]) -> Vec<String> {
+pub fn replies(flags: &[(&str, &Path)], commands: &[&str]) -> Vec<String> {
     let mut console = example("console");
     for (flag, path) in flags {
         console.arg(flag).arg(path);

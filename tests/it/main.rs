@@ -29,6 +29,8 @@ mod journal;
 mod lifetimes;
 mod light;
 mod live_settings;
+mod motion;
+mod navigation;
 mod network;
 #[cfg(feature = "rapier")]
 mod physics;

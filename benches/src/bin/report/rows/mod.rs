@@ -1,5 +1,6 @@
 //! Every row of the report, in the order that it is printed.
 
+mod characters;
 mod colored_light;
 mod crowd;
 mod decoding;
@@ -14,6 +15,7 @@ mod light;
 mod meshing;
 mod network;
 mod prefabs;
+mod paths;
 #[cfg(feature = "voxel_world")]
 pub mod rivalry;
 mod stalls;
@@ -38,6 +40,9 @@ pub const SECTIONS: &[Section] = &[
     (&["generate_vs_own_noise"], generation::built_in),
     (&["prefab_column_vs_cells"], prefabs::columns),
     (&["collider_vs_mesh"], stored::colliders),
+    (&["character_step_vs_rapier"], characters::one_step),
+    (&["path_vs_pathfinding_astar", "path_length_vs_shortest"], paths::over_land),
+    (&["mobs_1000_p99_vs_budget"], characters::crowd),
     (&["storage_bytes_per_block"], stored::bytes_per_block),
     (&["save_decode_vs_lz4"], decoding::save),
     (&["anvil_read_vs_inflate"], decoding::anvil),
