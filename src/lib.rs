@@ -52,6 +52,7 @@ pub mod sky;
 pub mod storage;
 pub mod store;
 pub mod streaming;
+pub mod structure;
 pub mod undo;
 pub mod world;
 

@@ -26,6 +26,7 @@ macro_rules! links {
 [simulation]: ../simulation/index.html
 [sky]: ../sky/index.html
 [streaming]: ../streaming/index.html
+[structures]: ../structures/index.html
 [troubleshooting]: ../troubleshooting/index.html
 [tutorial]: ../tutorial/index.html
 [undo]: ../undo/index.html
@@ -132,6 +133,10 @@ pub mod sky {}
 #[doc = links!()]
 #[doc = include_str!("../docs/streaming.md")]
 pub mod streaming {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/structures.md")]
+pub mod structures {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/troubleshooting.md")]

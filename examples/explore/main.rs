@@ -19,6 +19,7 @@ use bevy_strata::{
     anvil::AnvilSource,
     prelude::*,
     render::{VoxelVariation, VoxelWind},
+    settings::Terrain,
     sky::TimeOfDay,
     streaming::WorldStats,
 };
@@ -70,7 +71,8 @@ fn run(flags: &Flags) -> Result<(), String> {
     if flags.camera.is_some() && flags.camera == flags.look_at {
         return Err("--look-at must differ from --camera".to_owned());
     }
-    let far_view = VoxelSettings::default().with_chunk_size(32, 256).with_horizon_distance(4096);
+    let far_view =
+        VoxelSettings::default().with_terrain(Terrain::Highlands).with_chunk_size(32, 256).with_horizon_distance(4096);
     let world = flags.world.open(if flags.screenshot.is_some() { default() } else { far_view })?;
     capture::check_adapter()?;
     match &flags.screenshot {

@@ -9,7 +9,7 @@ use bevy_strata::{
 
 /// The first height above the lawn.
 const Y: i32 = 33;
-const BLOCKS_PER_ROW: i32 = 10;
+const BLOCKS_PER_ROW: i32 = 13;
 const STAINS: [(&str, Color); 3] = [
     ("amber_glass", Color::srgb(1.0, 0.72, 0.15)),
     ("green_glass", Color::srgb(0.25, 0.9, 0.35)),

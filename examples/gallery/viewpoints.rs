@@ -17,7 +17,7 @@ const KEY_LABELS: &str = "1234567890-";
 pub const VIEWPOINTS: [Viewpoint; 11] = [
     Viewpoint::new("sunset", KeyCode::Digit1, 17.55, vec3(1.0, 36.0, -9.0), vec3(-17.0, 36.8, 11.0)),
     Viewpoint::new("cottage", KeyCode::Digit2, 7.7, vec3(-1.0, 38.5, -4.0), vec3(-14.0, 35.5, 10.0)),
-    Viewpoint::new("blocks", KeyCode::Digit3, 13.0, vec3(40.5, 44.5, 4.5), vec3(40.5, 36.0, -12.5)),
+    Viewpoint::new("blocks", KeyCode::Digit3, 13.0, vec3(43.5, 47.0, 8.5), vec3(43.5, 37.5, -14.5)),
     Viewpoint::new("models", KeyCode::Digit4, 11.0, vec3(40.5, 42.5, 32.5), vec3(40.5, 33.5, 18.0)),
     Viewpoint::new("glass", KeyCode::Digit5, 12.0, vec3(-2.5, 36.5, -3.0), vec3(-7.5, 31.5, -11.5)),
     Viewpoint::new("underwater", KeyCode::Digit6, 12.0, vec3(-3.0, 29.5, -4.5), vec3(-7.5, 30.0, -11.5)),

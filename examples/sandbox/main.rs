@@ -13,7 +13,8 @@ mod view;
 
 use bevy::prelude::*;
 use bevy_strata::{
-    bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, simulation::VoxelSimulationPlugins, sky::TimeOfDay,
+    bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, settings::Terrain,
+    simulation::VoxelSimulationPlugins, sky::TimeOfDay,
 };
 use clap::Parser;
 use std::{path::PathBuf, time::Duration};
@@ -47,7 +48,11 @@ fn main() -> AppExit {
 fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
     let settings = match options.settings {
         Some(file) => VoxelSettings::from_file(file)?,
-        None => VoxelSettings::default().with_chunk_size(32, 256).with_view_distance(256).with_horizon_distance(4096),
+        None => VoxelSettings::default()
+            .with_terrain(Terrain::Highlands)
+            .with_chunk_size(32, 256)
+            .with_view_distance(256)
+            .with_horizon_distance(4096),
     };
     // A guest's world is the host's to save.
     let store = if options.multiplayer.is_guest() { WorldStore::default() } else { WorldStore::open(options.save)? };

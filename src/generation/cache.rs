@@ -32,7 +32,7 @@ pub(super) struct Cached {
 }
 
 /// A result that is made once. An error is not kept, since its cause may be mended.
-pub(super) struct Memo<T>(Mutex<Option<Arc<T>>>);
+pub(crate) struct Memo<T>(Mutex<Option<Arc<T>>>);
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     block::{Biome, Block},
-    coords::{BlockPos, ColumnPos},
+    coords::{BlockBox, BlockPos, ColumnPos, Face},
     storage::{Column, Heightmap, Tile},
     store::{ComponentError, component_text},
 };
@@ -27,6 +27,7 @@ pub struct FeatureArea<'a> {
     /// The last block that the first `indexed_writes` writes give each cell. Only attaching needs it.
     written: HashMap<BlockPos, Block>,
     indexed_writes: usize,
+    reserved: Vec<BlockBox>,
 }
 
 /// All that the features of one column add to the nine around it.
@@ -59,7 +60,17 @@ impl<'a> FeatureArea<'a> {
     ) -> Self {
         let random = Random(hash(context.seed, pos.x, pos.z));
         let (features, written) = (Features::default(), HashMap::default());
-        Self { pos, context, random, fetch, land: Default::default(), features, written, indexed_writes: 0 }
+        Self {
+            pos,
+            context,
+            random,
+            fetch,
+            land: Default::default(),
+            features,
+            written,
+            indexed_writes: 0,
+            reserved: Vec::new(),
+        }
     }
 
     /// The middle column.
@@ -108,11 +119,24 @@ impl<'a> FeatureArea<'a> {
         self.tile(pos).map_or_else(Biome::default, |tile| tile.biomes.get(pos.cell()))
     }
 
-    /// The highest undecorated block at `(x, z)` that is not air.
+    /// The highest undecorated block at `(x, z)` that is not air. None if the cell above it is
+    /// [reserved](Self::reserve).
     pub fn surface(&self, x: i32, z: i32) -> Option<BlockPos> {
         let pos = BlockPos::new(x, 0, z);
         let height = self.land(pos.column())?.heights.top(pos)?;
-        Some(BlockPos::new(x, self.context.y_range().start + i32::from(height), z))
+        let top = BlockPos::new(x, self.context.y_range().start + i32::from(height), z);
+        self.is_free(top.neighbor(Face::PosY).into()).then_some(top)
+    }
+
+    /// Keeps this call's later features out of `bounds`: writes there are dropped, and nothing finds a
+    /// [surface](Self::surface) there. The pieces of [structures](crate::structure) are reserved already.
+    pub fn reserve(&mut self, bounds: BlockBox) {
+        self.reserved.push(bounds);
+    }
+
+    /// Whether no part of `bounds` is reserved. A feature that asks first is never cut.
+    pub fn is_free(&self, bounds: BlockBox) -> bool {
+        self.reserved.iter().all(|reserved| reserved.intersection(bounds).is_none())
     }
 
     /// Sets a block. One outside the nine columns is dropped, with a warning.
@@ -170,6 +194,6 @@ impl<'a> FeatureArea<'a> {
                 self.pos
             );
         }
-        is_near && self.context.y_range().contains(&pos.y)
+        is_near && self.context.y_range().contains(&pos.y) && self.is_free(pos.into())
     }
 }

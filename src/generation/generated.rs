@@ -11,6 +11,7 @@ use crate::{
     block::Block,
     coords::{BlockPos, ColumnPos},
     storage::Heightmap,
+    structure::{Plan, Search},
     sync::lock,
 };
 use bevy::{platform::collections::HashSet, prelude::*};
@@ -99,6 +100,10 @@ impl<G: Generator> ChunkSource for Generated<G> {
 
     fn survey(&self, survey: &mut Survey) -> Result {
         self.generator.survey(survey)
+    }
+
+    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
+        self.generator.nearest_structure(context, search)
     }
 
     fn terrain_name(&self) -> Option<&str> {

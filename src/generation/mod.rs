@@ -1,13 +1,16 @@
-//! Where terrain comes from: generators, the built-in terrain, and other sources.
+//! Where terrain comes from: generators, the built-in terrains, and other sources.
 //!
 //! Sources work on 16×16 columns, so their terrain is the same at every chunk width.
 
 mod attached;
 mod builder;
+mod built_in;
 mod cache;
 mod canvas;
 mod features;
 mod generated;
+mod ground;
+mod highlands;
 mod noise_terrain;
 mod random;
 mod remote;
@@ -17,12 +20,16 @@ mod world_source;
 
 pub use builder::{ColumnBuilder, SourceContext};
 pub use features::FeatureArea;
+pub use ground::GroundMap;
+pub use highlands::Highlands;
 pub use noise_terrain::NoiseTerrain;
 pub use remote::RemoteSource;
 pub use source::{ChunkSource, Generator};
 pub use survey::{Surface, Survey};
 pub use world_source::WorldSource;
 
+pub(crate) use cache::Memo;
 #[cfg(feature = "internals")]
 pub(crate) use noise_terrain::noise_alone;
+pub(crate) use random::{Random, hash};
 pub(crate) use source::guarded;

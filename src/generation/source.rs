@@ -1,9 +1,21 @@
 //! The traits through which a game supplies terrain.
 
-use super::{builder::ColumnBuilder, features::FeatureArea, survey::Survey};
-use crate::{block::BlockRegistry, coords::ColumnPos};
+use super::{
+    builder::{ColumnBuilder, SourceContext},
+    features::FeatureArea,
+    ground::GroundMap,
+    survey::Survey,
+};
+use crate::{
+    block::BlockRegistry,
+    coords::ColumnPos,
+    structure::{Plan, Search},
+};
 use bevy::prelude::*;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
 /// Makes terrain. The result must depend on the seed and the position alone.
 ///
@@ -22,6 +34,17 @@ pub trait Generator: Send + Sync + 'static {
     fn survey(&self, survey: &mut Survey) -> Result {
         let _ = survey;
         Ok(())
+    }
+
+    /// Tells [structures](crate::structure) where the ground is. Without it, they fill whole columns to find out.
+    fn ground_map(&self, context: &SourceContext) -> Result<GroundMap<'_>> {
+        Ok(GroundMap::measured(self, context))
+    }
+
+    /// Answers a [`StructureFinder`](crate::structure::StructureFinder). A generator that wraps another passes it on.
+    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
+        let _ = (context, search);
+        Ok(None)
     }
 
     /// Names this terrain in saves. See [`ChunkSource::terrain_name`].
@@ -83,6 +106,12 @@ pub trait ChunkSource: Send + Sync + 'static {
     /// edits once their chunk unloads, and loads no columns for the horizon.
     fn is_authoritative(&self) -> bool {
         false
+    }
+
+    /// Answers a [`StructureFinder`](crate::structure::StructureFinder).
+    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
+        let _ = (context, search);
+        Ok(None)
     }
 
     /// Names this terrain in saves, such as `my_game:islands`. Change the name whenever the land changes.

@@ -1,5 +1,6 @@
 use super::{
     builder::{ColumnBuilder, SourcedColumn},
+    built_in::BuiltIn,
     generated::Generated,
     noise_terrain::NoiseTerrain,
     source::{ChunkSource, Generator, guarded},
@@ -7,27 +8,30 @@ use super::{
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos},
+    settings::VoxelSettings,
+    store::WorldStore,
 };
 use bevy::prelude::*;
 use std::sync::Arc;
 
-/// The source of a world's terrain. The default is [`NoiseTerrain`].
+/// The source of a world's terrain. The default is the built-in terrain that the world's save or
+/// [settings](VoxelSettings::terrain) name, which is [`NoiseTerrain`] unless they say otherwise.
 ///
 /// Replacing it reloads the world, and keeps the columns that were edited.
 #[derive(Component, Clone, Reflect)]
 #[reflect(opaque, Component, Default)]
-pub struct WorldSource(pub(crate) Arc<dyn ChunkSource>);
+pub struct WorldSource(pub(crate) Arc<dyn ChunkSource>, Option<Arc<BuiltIn>>);
 
 impl Default for WorldSource {
     fn default() -> Self {
-        Self::generator(NoiseTerrain::default())
+        Self(Arc::new(Generated::new(NoiseTerrain::default())), Some(Arc::default()))
     }
 }
 
 impl WorldSource {
     /// Loads columns from `source`.
     pub fn new(source: impl ChunkSource) -> Self {
-        Self(Arc::new(source))
+        Self(Arc::new(source), None)
     }
 
     /// Makes columns with `generator`.
@@ -43,6 +47,14 @@ impl WorldSource {
     /// ```
     pub fn from_fn(name_at: impl Fn(BlockPos) -> &'static str + Send + Sync + 'static) -> Self {
         Self::new(FromFn(name_at))
+    }
+
+    /// The source that a world runs with: this one, or for the default one the terrain of the save or the settings.
+    ///
+    /// `settings` are valid.
+    pub(crate) fn resolve(&self, settings: &VoxelSettings, store: &WorldStore) -> Self {
+        let other = self.1.as_ref().and_then(|built_in| built_in.highlands_for(settings, store));
+        Self(other.unwrap_or_else(|| self.0.clone()), None)
     }
 
     /// Loads one column. A panic in the source comes back as an error.

@@ -3,10 +3,12 @@
 mod asset;
 mod error;
 mod parse;
+mod terrain;
 pub(crate) mod text;
 
 pub use asset::{SettingsFile, VoxelSettingsPlugin, VoxelSettingsSystems};
 pub use error::SettingsError;
+pub use terrain::{HighlandsSettings, Terrain};
 
 use crate::coords::{ChunkLayout, TILE};
 use bevy::prelude::*;
@@ -57,6 +59,10 @@ pub struct VoxelSettings {
     pub ambient_occlusion: bool,
     /// Blends light across each face, instead of lighting it evenly. Default: true.
     pub smooth_lighting: bool,
+    /// The terrain of a world that has no source of its own. That of a save wins over it. Default: `Noise`.
+    pub terrain: Terrain,
+    /// The numbers of [`Terrain::Highlands`]. Those of a save win over these.
+    pub highlands: HighlandsSettings,
 }
 
 impl Default for VoxelSettings {
@@ -71,6 +77,8 @@ impl Default for VoxelSettings {
             grouping_distance: 128,
             ambient_occlusion: true,
             smooth_lighting: true,
+            terrain: Terrain::Noise,
+            highlands: HighlandsSettings::default(),
         }
     }
 }
@@ -109,6 +117,11 @@ impl VoxelSettings {
         Self { horizon_distance, ..self }
     }
 
+    /// Sets `terrain`.
+    pub fn with_terrain(self, terrain: Terrain) -> Self {
+        Self { terrain, ..self }
+    }
+
     /// Checks every field, and returns how the world is cut into chunks.
     pub fn layout(&self) -> Result<ChunkLayout, SettingsError> {
         let UVec3 { x, y, z } = self.chunk_size;
@@ -126,12 +139,13 @@ impl VoxelSettings {
         if self.horizon_distance > MAX_HORIZON_DISTANCE {
             return Err(SettingsError::value("horizon_distance", self.horizon_distance));
         }
+        self.highlands.check()?;
         Ok(ChunkLayout::new(x, y, self.min_y))
     }
 }
 
 /// Each field, and what it accepts.
-const FIELDS: [(&str, &str); 9] = [
+const FIELDS: [(&str, &str); 18] = [
     ("chunk_size", "(width, height, width), where width is 16, 32 or 64 and height is a multiple of it up to 4096"),
     ("min_y", "a multiple of 16 from -4096 to 4096"),
     ("seed", "a whole number from 0 to 18446744073709551615"),
@@ -141,6 +155,15 @@ const FIELDS: [(&str, &str); 9] = [
     ("grouping_distance", "a whole number of blocks from 0 to 4294967295"),
     ("ambient_occlusion", "true or false"),
     ("smooth_lighting", "true or false"),
+    ("terrain", "Noise or Highlands"),
+    ("highlands", "fields in parentheses, such as (mountain_height: 120, tree_percent: 50)"),
+    ("highlands.mountain_height", "a whole number of blocks from 40 to 1000"),
+    ("highlands.cliff_height", "a whole number of blocks from 0 to 100"),
+    ("highlands.scale_percent", "a whole number from 25 to 800"),
+    ("highlands.tree_percent", "a whole number from 0 to 400"),
+    ("highlands.cave_percent", "a whole number from 0 to 200"),
+    ("highlands.village_spacing", "0 (none), or a whole number of blocks from 192 to 8192"),
+    ("highlands.dungeon_spacing", "0 (none), or a whole number of blocks from 192 to 8192"),
 ];
 
 #[cfg(test)]
@@ -159,6 +182,16 @@ mod tests {
             grouping_distance: 0,
             ambient_occlusion: false,
             smooth_lighting: false,
+            terrain: Terrain::Highlands,
+            highlands: HighlandsSettings {
+                mountain_height: 300,
+                cliff_height: 0,
+                scale_percent: 200,
+                tree_percent: 10,
+                cave_percent: 150,
+                village_spacing: 0,
+                dungeon_spacing: 1000,
+            },
         }
     }
 

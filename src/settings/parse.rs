@@ -1,7 +1,7 @@
-use super::{SettingsError, VoxelSettings, text};
+use super::{SettingsError, Terrain, VoxelSettings, text};
 use bevy::math::UVec3;
 use core::fmt;
-use ron::Value;
+use ron::{Value, value::RawValue};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use std::path::Path;
 
@@ -45,7 +45,13 @@ impl VoxelSettings {
             "grouping_distance" => self.grouping_distance = text::whole_number(value).ok_or_else(refused)?,
             "ambient_occlusion" => self.ambient_occlusion = boolean(value).ok_or_else(refused)?,
             "smooth_lighting" => self.smooth_lighting = boolean(value).ok_or_else(refused)?,
-            _ => return Err(SettingsError::UnknownField(name.to_owned())),
+            "terrain" => self.terrain = terrain(value).ok_or_else(refused)?,
+            "highlands" => return Err(refused()),
+            _ => {
+                let field =
+                    self.highlands.field_mut(name).ok_or_else(|| SettingsError::UnknownField(name.to_owned()))?;
+                *field = text::whole_number(value).ok_or_else(refused)?;
+            }
         }
         Ok(())
     }
@@ -55,6 +61,11 @@ fn three_sides(value: &Value) -> Option<UVec3> {
     let Value::Seq(sides) = value else { return None };
     let [x, y, z] = sides.as_slice() else { return None };
     Some(UVec3::new(text::whole_number(x)?, text::whole_number(y)?, text::whole_number(z)?))
+}
+
+fn terrain(value: &Value) -> Option<Terrain> {
+    let Value::String(word) = value else { return None };
+    ron::from_str(word).ok()
 }
 
 fn boolean(value: &Value) -> Option<bool> {
@@ -73,6 +84,8 @@ fn describe(value: &Value) -> String {
 }
 
 /// The fields as written. The derived `Deserialize` of the settings loses the field's name on a type error.
+///
+/// Those of `highlands` are listed as `highlands.field`. It is listed itself only if it has the wrong form.
 struct Fields(Vec<(String, Value)>);
 
 impl<'de> Deserialize<'de> for Fields {
@@ -89,8 +102,21 @@ impl<'de> Visitor<'de> for Fields {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(field) = map.next_entry()? {
-            self.0.push(field);
+        while let Some(name) = map.next_key::<String>()? {
+            // A `Value` forgets the name of a variant, and all but the last of two equal fields.
+            if name != "terrain" && name != "highlands" {
+                self.0.push((name, map.next_value()?));
+                continue;
+            }
+            let raw: Box<RawValue> = map.next_value()?;
+            let written = raw.trim().get_ron();
+            let fields = written.trim_start_matches("HighlandsSettings");
+            match (name == "highlands").then(|| text::parse::<Fields>(fields)) {
+                Some(Ok(Fields(inner))) => {
+                    self.0.extend(inner.into_iter().map(|(field, value)| (format!("{name}.{field}"), value)));
+                }
+                _ => self.0.push((name, Value::String(written.trim_matches('"').to_owned()))),
+            }
         }
         Ok(self)
     }
@@ -115,6 +141,19 @@ mod tests {
     }
 
     #[test]
+    fn the_terrain_is_a_bare_word_and_its_numbers_are_optional() {
+        let mut expected = VoxelSettings::default().with_terrain(Terrain::Highlands);
+        assert_eq!(VoxelSettings::from_ron("(terrain: Highlands, highlands: ())").unwrap(), expected);
+        expected.highlands.tree_percent = 50;
+        for ron in [
+            "(terrain: Highlands, highlands: (tree_percent: 50))",
+            "(highlands: HighlandsSettings(tree_percent: 50.0,), terrain: /* new */ Highlands // far\n)",
+        ] {
+            assert_eq!(VoxelSettings::from_ron(ron).unwrap(), expected, "{ron}");
+        }
+    }
+
+    #[test]
     fn errors_name_the_field_and_the_fix() {
         for (ron, field, fix) in [
             ("(chunk_size: (24, 96, 24))", "chunk_size", "16, 32 or 64"),
@@ -130,6 +169,14 @@ mod tests {
             ("(grouping_distance: -1)", "grouping_distance", "from 0"),
             ("(seed: -1)", "seed", "from 0"),
             ("(has_sky: yes)", "has_sky", "true or false"),
+            ("(terrain: Hills)", "terrain", "Noise or Highlands"),
+            ("(terrain: 2)", "terrain", "Noise or Highlands"),
+            ("(highlands: Tall)", "highlands", "parentheses"),
+            ("(highlands: (cliff_height: 101))", "highlands.cliff_height", "0 to 100"),
+            ("(highlands: (village_spacing: 64))", "highlands.village_spacing", "192"),
+            ("(highlands: (tree_percent: 0.5))", "highlands.tree_percent", "whole number"),
+            ("(highlands: (trees: 5))", "highlands.trees", "highlands.tree_percent"),
+            ("(highlands: (cave_percent: 5, cave_percent: 6))", "highlands.cave_percent", "remove one"),
             ("(view_distanse: 64)", "view_distanse", "view_distance"),
             ("(seed: 1, seed: 2)", "seed", "remove one"),
             ("(\nseed 1)", "seed", "line 2"),
@@ -141,7 +188,9 @@ mod tests {
 
     #[test]
     fn the_presets_have_their_stated_sizes() {
-        for (name, width, heights) in [("classic", 16, 0..128), ("tall", 32, 0..512), ("minecraft", 16, -64..320)] {
+        for (name, width, heights) in
+            [("classic", 16, 0..128), ("highlands", 32, 0..256), ("tall", 32, 0..512), ("minecraft", 16, -64..320)]
+        {
             let path = format!("{}/assets/{name}.settings.ron", env!("CARGO_MANIFEST_DIR"));
             let layout = VoxelSettings::from_file(path).unwrap().layout().unwrap();
             assert_eq!((layout.width(), layout.y_range()), (width, heights));

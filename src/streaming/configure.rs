@@ -58,6 +58,8 @@ fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
         warn_once!("voxel world {world} has lost its WorldSource or WorldStore, and ignores settings; insert another");
         return;
     };
+    // Before the seed is settled, while a new save can still be told from one that names no terrain.
+    let source = source.resolve(&settings, store);
     let is_new_save = store.buffer().is_new();
     settings.seed = store.buffer().settle_seed(settings.seed);
     let context = SourceContext {
@@ -66,7 +68,7 @@ fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
         seed: settings.seed,
         has_sky: settings.has_sky,
     };
-    let new = WorldInputs { context, source: source.clone(), store: store.buffer().clone() };
+    let new = WorldInputs { context, source, store: store.buffer().clone() };
     let old = ecs.get::<Stream>(world).expect(STARTED).inputs.clone();
     if old.as_ref().is_some_and(|old| old.give_same_chunks_as(&new)) {
         ecs.get_mut::<ChunkMap>(world).expect(STARTED).active.as_mut().expect("it is running").settings = settings;

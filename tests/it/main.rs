@@ -21,6 +21,7 @@ mod faulty_sources;
 mod features;
 mod generation;
 mod generator_cache;
+mod highlands;
 mod horizon;
 #[cfg(feature = "render")]
 mod images;
@@ -53,6 +54,7 @@ mod sky;
 mod soak;
 mod stalls;
 mod streaming;
+mod structures;
 mod tutorial;
 mod undo;
 mod worlds;

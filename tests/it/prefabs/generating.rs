@@ -3,13 +3,7 @@
 use super::{Loot, assert_shows, cells_of, coins_at, moved, register_loot, scribble};
 use crate::support::{Game, WIDTHS, flat, load_orders, settings};
 use bevy::prelude::*;
-use bevy_strata::{
-    coords::ColumnPos,
-    prefab::{Orientation},
-    prelude::*,
-    store::MemoryStore,
-    world::BlockEntity,
-};
+use bevy_strata::{coords::ColumnPos, prefab::Orientation, prelude::*, store::MemoryStore, world::BlockEntity};
 use fastrand::Rng;
 
 const CHEST: BlockPos = BlockPos::new(-1, 8, 3);

@@ -10,12 +10,13 @@ mod edits;
 mod files;
 mod flight;
 mod generation;
+mod highlands;
 mod horizon;
 mod light;
 mod meshing;
 mod network;
-mod prefabs;
 mod paths;
+mod prefabs;
 #[cfg(feature = "voxel_world")]
 pub mod rivalry;
 mod stalls;
@@ -38,6 +39,7 @@ pub const SECTIONS: &[Section] = &[
     (&["colored_light_cave_vs_white", "colored_light_bytes_per_quad"], colored_light::cave_of_lamps),
     (&["fill_million_vs_afresh", "fill_million_ms"], edits::million_fill),
     (&["generate_vs_own_noise"], generation::built_in),
+    (&["generate_highlands_vs_noise"], highlands::against_noise),
     (&["prefab_column_vs_cells"], prefabs::columns),
     (&["collider_vs_mesh"], stored::colliders),
     (&["character_step_vs_rapier"], characters::one_step),

@@ -115,7 +115,9 @@ pub fn random_without_takers() -> Result<Vec<Row>> {
         best_of(20, || Ok(run_ticks(&mut game, 1000)? * 1e3))
     };
     let note = "a tick of 3,300 columns of stone at 1,000 times the usual speed, against the same with none";
-    Ok(vec![Row::ratio("tick_random_without_takers", [time(512, 3000)?, time(512, 0)?], "µs").at_most(1.25).noting(note)])
+    Ok(vec![
+        Row::ratio("tick_random_without_takers", [time(512, 3000)?, time(512, 0)?], "µs").at_most(1.25).noting(note),
+    ])
 }
 
 const SIZE: [usize; 3] = [258, 60, 258];
