@@ -35,6 +35,7 @@ pub mod manual;
 pub mod meshing;
 pub mod motion;
 pub mod navigation;
+pub mod origin;
 #[cfg(feature = "rapier")]
 pub mod physics;
 #[cfg(feature = "picking")]

@@ -16,6 +16,7 @@ macro_rules! links {
 [multiplayer]: ../multiplayer/index.html
 [motion]: ../motion/index.html
 [navigation]: ../navigation/index.html
+[origin]: ../origin/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [prefabs]: ../prefabs/index.html
@@ -23,6 +24,7 @@ macro_rules! links {
 [save-format]: ../save_format/index.html
 [saves]: ../saves/index.html
 [settings]: ../settings/index.html
+[ships]: ../ships/index.html
 [simulation]: ../simulation/index.html
 [sky]: ../sky/index.html
 [streaming]: ../streaming/index.html
@@ -90,6 +92,10 @@ pub mod motion {}
 pub mod navigation {}
 
 #[doc = links!()]
+#[doc = include_str!("../docs/origin.md")]
+pub mod origin {}
+
+#[doc = links!()]
 #[doc = include_str!("../docs/performance.md")]
 pub mod performance {}
 
@@ -120,6 +126,11 @@ pub mod saves {}
 #[doc = links!()]
 #[doc = include_str!("../docs/settings.md")]
 pub mod settings {}
+
+#[cfg(feature = "rapier")]
+#[doc = links!()]
+#[doc = include_str!("../docs/ships.md")]
+pub mod ships {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/simulation.md")]

@@ -7,6 +7,7 @@ use crate::{
 use bevy::{math::DVec3, prelude::*};
 use bevy_strata::{
     bevy_rapier3d::prelude::{Collider, Damping, RigidBody, Velocity},
+    origin::{AbsolutePosition, FloatingOrigin},
     physics::WaitingForGround,
     prelude::*,
 };
@@ -15,8 +16,6 @@ const LONGEST_RAY: f64 = 4096.0;
 /// A ray loads this much of its path at a time.
 const STRETCH: u16 = 32;
 
-/// Rapier's positions are `f32`, which is too coarse farther out.
-const FARTHEST_DROP: f64 = 100_000.0;
 const HIGHEST_DROP: f64 = 1024.0;
 /// Limits the fall to about 20 blocks a second, which is too slow to pass through a floor in one step.
 const AIR_DRAG: f32 = 0.5;
@@ -56,27 +55,29 @@ pub fn cast_ray(server: &mut Server, origin: DVec3, direction: DVec3, range: f64
 pub fn drop_box(server: &mut Server, center: DVec3) -> Outcome<String> {
     let heights = server.layout.y_range();
     let (lowest, highest) = (f64::from(heights.start), f64::from(heights.end) + HIGHEST_DROP);
-    if center.xz().abs().max_element() > FARTHEST_DROP || !(lowest..=highest).contains(&center.y) {
-        let limit = format!("x and z within {FARTHEST_DROP} of the origin, and y from {lowest} to {highest}");
-        return Err(format!("a box can only be dropped with {limit}").into());
+    if !(lowest..=highest).contains(&center.y) {
+        return Err(format!("a box can only be dropped with y from {lowest} to {highest}").into());
     }
-    let below = BlockPos { y: heights.start, ..BlockPos::containing(center.as_vec3()) };
+    let below = BlockPos { y: heights.start, ..BlockPos::containing_exactly(center) };
     server.load(below.into())?;
     server.voxels(|voxels| voxels.block(below))?;
 
-    let start = Transform::from_translation(center.as_vec3());
+    // Rapier's positions are `f32`, so the origin comes to the box.
+    server.app.world_mut().resource_mut::<FloatingOrigin>().move_to(center);
     let drag = Damping { linear_damping: AIR_DRAG, angular_damping: AIR_DRAG };
-    let parts = (RigidBody::Dynamic, Collider::cuboid(0.5, 0.5, 0.5), Velocity::zero(), drag, start);
+    let parts =
+        (RigidBody::Dynamic, Collider::cuboid(0.5, 0.5, 0.5), Velocity::zero(), drag, AbsolutePosition::new(center));
     let body = server.app.world_mut().spawn(parts).id();
-    let rest = follow(server, body, start);
+    let rest = follow(server, body, center.y as f32);
     server.app.world_mut().despawn(body);
-    Ok(rest?.to_array().map(|value| decimal(value.into())).join(" "))
+    let rest = server.app.world().resource::<FloatingOrigin>().to_absolute(rest?);
+    Ok(rest.to_array().map(decimal).join(" "))
 }
 
-fn follow(server: &mut Server, body: Entity, start: Transform) -> Outcome<Vec3> {
+fn follow(server: &mut Server, body: Entity, height: f32) -> Outcome<Vec3> {
     let floor = server.layout.y_range().start as f32;
-    let seconds = ((start.translation.y - floor) / SLOWEST_FALL + SECONDS_TO_SETTLE) as u32;
-    let (mut anchor, mut still_steps) = (start, 0);
+    let seconds = ((height - floor) / SLOWEST_FALL + SECONDS_TO_SETTLE) as u32;
+    let (mut anchor, mut still_steps) = (Transform::from_xyz(0.0, height, 0.0), 0);
     for _ in 0..seconds * STEPS_PER_SECOND {
         server.update();
         server.until(|server| server.app.world().get::<WaitingForGround>(body).is_none())?;

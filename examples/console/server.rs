@@ -11,6 +11,7 @@ use bevy_strata::{
     anvil::{AnvilExport, AnvilSource, define_minecraft_blocks},
     bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode},
     coords::ChunkLayout,
+    origin::VoxelOriginPlugin,
     prefab::VoxelPrefabPlugin,
     prelude::*,
     schedule::FrameBudget,
@@ -62,6 +63,7 @@ impl Server {
             .add_plugins((TransformPlugin, LogPlugin { level: Level::WARN, ..default() }))
             .add_plugins((TerminalCtrlCHandlerPlugin, VoxelPlugins, RapierPhysicsPlugin::<NoUserData>::default()))
             .add_plugins((VoxelUndoPlugin::default(), VoxelSimulationPlugins, VoxelPrefabPlugin::default()))
+            .add_plugins(VoxelOriginPlugin::default())
             .insert_on_default_world(Simulation::paused())
             .insert_resource(TimestepMode::Fixed { dt: 1.0 / STEPS_PER_SECOND as f32, substeps: 1 })
             .insert_resource(FrameBudget::generous());

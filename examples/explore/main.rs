@@ -14,7 +14,7 @@ mod options;
 mod overlay;
 mod viewpoint;
 
-use bevy::{prelude::*, time::common_conditions::on_real_timer};
+use bevy::{math::DVec3, prelude::*, time::common_conditions::on_real_timer};
 use bevy_strata::{
     anvil::AnvilSource,
     prelude::*,
@@ -44,20 +44,20 @@ struct Flags {
     world: WorldOptions,
     /// Put the camera here, instead of above the ground
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
-    camera: Option<Vec3>,
+    camera: Option<DVec3>,
     /// Turn the camera towards this point
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
-    look_at: Option<Vec3>,
+    look_at: Option<DVec3>,
     /// Save one frame without opening a window, and print statistics as JSON
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
 }
 
-fn parse_point(text: &str) -> Result<Vec3, String> {
-    let farthest = bevy_strata::coords::ChunkLayout::MAX_COORDINATE as f32;
-    let number = |word: &str| word.trim().parse::<f32>().ok().filter(|value| value.abs() <= farthest);
+fn parse_point(text: &str) -> Result<DVec3, String> {
+    let farthest = f64::from(bevy_strata::coords::ChunkLayout::MAX_COORDINATE);
+    let number = |word: &str| word.trim().parse::<f64>().ok().filter(|value| value.abs() <= farthest);
     match text.split(',').map(number).collect::<Vec<_>>()[..] {
-        [Some(x), Some(y), Some(z)] => Ok(Vec3::new(x, y, z)),
+        [Some(x), Some(y), Some(z)] => Ok(DVec3::new(x, y, z)),
         _ => Err(format!("expected three numbers from -{farthest} to {farthest}, such as -20,90.5,0")),
     }
 }

@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
     time::common_conditions::on_real_timer,
 };
-use bevy_strata::{prelude::*, sky::TimeOfDay, streaming::VoxelDiagnosticsPlugin};
+use bevy_strata::{origin::AbsolutePosition, prelude::*, sky::TimeOfDay, streaming::VoxelDiagnosticsPlugin};
 use std::time::Duration;
 
 const CONTROLS: &str = "Click: look around   Esc: free the mouse   WASD: move   Space, Shift: up, down\n\
@@ -75,13 +75,13 @@ fn show_loading(
 
 fn show_statistics(
     diagnostics: Res<DiagnosticsStore>,
-    camera: Single<&Transform, With<Camera3d>>,
+    camera: Single<&AbsolutePosition, With<Camera3d>>,
     clock: Res<TimeOfDay>,
     mut text: Single<&mut Text, With<Statistics>>,
 ) {
     type Voxel = VoxelDiagnosticsPlugin;
     let value = |path: DiagnosticPath| diagnostics.get(&path).and_then(|found| found.smoothed()).unwrap_or(0.0);
-    let at = camera.translation;
+    let at = camera.get();
     text.0 = [
         format!("{:.0} fps, {:.1} ms on voxels", value(FrameTimeDiagnosticsPlugin::FPS), value(Voxel::UPDATE_TIME)),
         format!("at {:.1}, {:.1}, {:.1}, time {}", at.x, at.y, at.z, *clock),

@@ -12,13 +12,13 @@ const ARM_REACH: f32 = 6.0;
 const SIGHT: f32 = 96.0;
 const LINE_WIDTH: f32 = 0.02;
 
-/// The first block along the line of sight.
+/// The first block along the line of sight, and the world that it is in.
 #[derive(Resource, Default)]
-pub struct Target(pub Option<RayHit>);
+pub struct Target(pub Option<(Entity, RayHit)>);
 
 impl Target {
-    pub fn within_reach(&self) -> Option<RayHit> {
-        self.0.filter(|hit| hit.distance <= ARM_REACH)
+    pub fn within_reach(&self) -> Option<(Entity, RayHit)> {
+        self.0.filter(|(_, hit)| hit.distance <= ARM_REACH)
     }
 }
 
@@ -45,25 +45,39 @@ fn spawn_outline(
     }
 }
 
-fn find_target(eye: Single<&Transform, With<Eye>>, voxels: Voxels, mut target: ResMut<Target>) {
-    target.0 = voxels.raycast(Ray3d::new(eye.translation, eye.forward()), SIGHT).hit();
+fn find_target(
+    eye: Single<&GlobalTransform, With<Eye>>,
+    worlds: Query<Entity, With<VoxelWorld>>,
+    voxels: Voxels,
+    mut target: ResMut<Target>,
+) {
+    let sight = Ray3d::new(eye.translation(), eye.forward());
+    let hits = worlds.iter().filter_map(|world| Some((world, voxels.in_world(world).raycast(sight, SIGHT).hit()?)));
+    target.0 = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
 }
 
-fn fit_outline(mut edges: Query<(&Edge, &mut Transform, &mut Visibility)>, target: Res<Target>, voxels: Voxels) {
-    let bounds = target.within_reach().map(|hit| bounds_of(&voxels, hit.pos));
+fn fit_outline(
+    mut edges: Query<(&Edge, &mut Transform, &mut Visibility)>,
+    worlds: Query<&Transform, (With<VoxelWorld>, Without<Edge>)>,
+    target: Res<Target>,
+    voxels: Voxels,
+) {
+    let aimed =
+        target.within_reach().and_then(|(world, hit)| Some((voxels.in_world(world), worlds.get(world).ok()?, hit)));
     for (Edge(middle), mut transform, mut visibility) in &mut edges {
-        visibility.set_if_neq(if bounds.is_some() { Visibility::Inherited } else { Visibility::Hidden });
-        if let Some(bounds) = bounds {
-            let (center, half_size) = (Vec3::from(bounds.center()), Vec3::from(bounds.half_size()));
-            transform.translation = center + half_size * *middle;
-            transform.scale = (Vec3::ONE - middle.abs()) * half_size * 2.0 + LINE_WIDTH;
-        }
+        visibility.set_if_neq(if aimed.is_some() { Visibility::Inherited } else { Visibility::Hidden });
+        let Some((world, pose, hit)) = aimed else { continue };
+        let bounds = bounds_of(world, hit.pos);
+        let (center, half_size) = (Vec3::from(bounds.center()), Vec3::from(bounds.half_size()));
+        let local = hit.pos.as_ivec3().as_dvec3() + (center + half_size * *middle).as_dvec3();
+        let scale = (Vec3::ONE - middle.abs()) * half_size * 2.0 + LINE_WIDTH;
+        *transform = pose.with_translation(world.placement().to_global(local).as_vec3()).with_scale(scale);
     }
 }
 
-/// The box around a block's solid parts. Plants and torches have none, and get their whole cell.
-fn bounds_of(voxels: &Voxels, pos: BlockPos) -> Aabb3d {
+/// The box around a block's solid parts, within its cell. Plants and torches have none, and get their whole cell.
+fn bounds_of(voxels: impl ReadVoxels, pos: BlockPos) -> Aabb3d {
     let parts = voxels.collision_boxes(pos).unwrap_or_default();
     let cell = Aabb3d::new(Vec3::splat(0.5), Vec3::splat(0.5));
-    parts.into_iter().reduce(|all, part| all.merge(&part)).unwrap_or(cell).translated_by(pos.as_ivec3().as_vec3())
+    parts.into_iter().reduce(|all, part| all.merge(&part)).unwrap_or(cell)
 }

@@ -3,7 +3,6 @@
 use crate::{
     Step,
     aim::Target,
-    player::{HALF_SIZE, Player},
     view::{Eye, has_mouse},
 };
 use bevy::{input::mouse::AccumulatedMouseScroll, prelude::*, window::CursorOptions};
@@ -40,8 +39,7 @@ fn select(keys: Res<ButtonInput<KeyCode>>, scroll: Res<AccumulatedMouseScroll>, 
 }
 
 fn build(
-    eye: Single<&Transform, With<Eye>>,
-    player: Single<&Transform, With<Player>>,
+    eye: Single<&GlobalTransform, With<Eye>>,
     cursor: Single<&CursorOptions>,
     mouse: Res<ButtonInput<MouseButton>>,
     keys: Res<ButtonInput<KeyCode>>,
@@ -49,12 +47,13 @@ fn build(
     selected: Res<Selected>,
     mut voxels: VoxelsMut,
 ) {
-    let Some(hit) = target.within_reach() else { return };
+    let Some((world, hit)) = target.within_reach() else { return };
+    let mut voxels = voxels.in_world_mut(world);
     let used = |button, key| (has_mouse(&cursor) && mouse.just_pressed(button)) || keys.just_pressed(key);
     let outcome = if used(MouseButton::Left, KeyCode::KeyQ) {
         break_block(&mut voxels, hit)
     } else if used(MouseButton::Right, KeyCode::KeyE) {
-        place_block(&mut voxels, HOTBAR[selected.0].1, hit, *eye.forward(), player.translation)
+        place_block(&mut voxels, HOTBAR[selected.0].1, hit, *eye.forward())
     } else {
         return;
     };
@@ -63,26 +62,27 @@ fn build(
     }
 }
 
-fn break_block(voxels: &mut VoxelsMut, hit: RayHit) -> Result {
+fn break_block(voxels: &mut impl EditVoxels, hit: RayHit) -> Result {
     // A waterlogged block leaves its water behind.
     let remains = voxels.registry().get(voxels.registry().info(hit.block).fluid().unwrap_or("air"))?;
     voxels.set(hit.pos, remains)?;
     Ok(())
 }
 
-fn place_block(voxels: &mut VoxelsMut, name: &str, hit: RayHit, view: Vec3, player: Vec3) -> Result {
+fn place_block(voxels: &mut impl EditVoxels, name: &str, hit: RayHit, view: Vec3) -> Result {
     let (Some(face), registry) = (hit.face, voxels.registry()) else { return Ok(()) };
+    let placement = voxels.placement();
+    let (height, view) = (placement.to_local(hit.point).y as f32, placement.vector_to_local(view).as_vec3());
     // Plants and torches give way, rather than being built on.
     let (pos, state) = if registry.info(hit.block).is_solid() {
         let pos = hit.pos.neighbor(face);
-        (pos, oriented(name, face, hit.point.y - pos.y as f32, view))
+        (pos, oriented(name, face, height - pos.y as f32, view))
     } else {
         (hit.pos, oriented(name, Face::PosY, 0.0, view))
     };
     let mut block = registry.get(&state)?;
     let (old, new) = (registry.info(voxels.block(pos)?), registry.info(block));
-    let overlaps_player = (pos.center() - player).abs().cmplt(HALF_SIZE + 0.5).all();
-    if old.is_solid() || (new.is_solid() && overlaps_player) {
+    if old.is_solid() {
         return Ok(());
     }
     if old.fluid() == Some("water") && new.property("waterlogged").is_some() {

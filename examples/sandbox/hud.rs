@@ -4,21 +4,22 @@ use crate::{
     Step,
     aim::Target,
     building::{HOTBAR, Selected},
-    player::{HALF_SIZE, Player},
+    player::Player,
 };
-use bevy::prelude::*;
-use bevy_strata::{physics::WaitingForGround, prelude::*, sky::TimeOfDay};
+use bevy::{math::DVec3, prelude::*};
+use bevy_strata::{motion::CharacterState, origin::FloatingOrigin, prelude::*, sky::TimeOfDay};
 
 const CONTROLS: &str = "\
 Click          take the mouse (Esc frees it)
 Mouse, arrows  look
 W A S D        move
-Space, Shift   jump or rise, sink
+Space, Shift   jump or rise, crouch or sink
 F              fly
 Left click, Q  break
 Right click, E place
 1-0, wheel     choose a block
 B              throw a box
+V, R           launch the boat, row it
 X              blow a crater
 Ctrl+Z, Ctrl+Y undo, redo
 T              hurry the sun";
@@ -83,16 +84,16 @@ fn spawn(mut commands: Commands) {
 
 fn show_status(
     mut line: Single<&mut Text, With<StatusLine>>,
-    player: Single<(&Player, &Transform, Has<WaitingForGround>)>,
+    player: Single<(&Transform, &CharacterState), With<Player>>,
+    origin: Res<FloatingOrigin>,
     clock: Res<TimeOfDay>,
     target: Res<Target>,
     registry: Res<BlockRegistry>,
 ) {
-    let (player, transform, is_held) = *player;
-    let Vec3 { x, y, z } = transform.translation - Vec3::Y * HALF_SIZE.y;
-    let mode = if is_held { "Waiting for ground".to_owned() } else { format!("{:?}", player.mode) };
-    let aim = target.within_reach().map(|hit| format!(" | {} at {}", registry.info(hit.block).state(), hit.pos));
-    line.0 = format!("{x:.1} {y:.1} {z:.1} | {mode} | {}{}", *clock, aim.unwrap_or_default());
+    let (transform, state) = *player;
+    let DVec3 { x, y, z } = origin.to_absolute(transform.translation);
+    let aim = target.within_reach().map(|(_, hit)| format!(" | {} at {}", registry.info(hit.block).state(), hit.pos));
+    line.0 = format!("{x:.1} {y:.1} {z:.1} | {:?} | {}{}", state.stance, *clock, aim.unwrap_or_default());
 }
 
 fn show_selection(mut slots: Query<(&Slot, &mut BorderColor)>, selected: Res<Selected>) {

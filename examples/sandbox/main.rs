@@ -1,6 +1,7 @@
-//! A small first-person game: walk, swim, fly, build, throw boxes and blow craters until the sun goes down.
+//! A small first-person game: walk, swim, fly, build, row a boat, throw boxes and blow craters until the sun goes down.
 
 mod aim;
+mod boat;
 mod building;
 mod hud;
 mod mobs;
@@ -19,16 +20,13 @@ use bevy_strata::{
 use clap::Parser;
 use std::{path::PathBuf, time::Duration};
 
-const STEP_SECONDS: f32 = 1.0 / 60.0;
-/// After a longer frame the game slows down, rather than piling up physics steps.
-const LONGEST_FRAME: Duration = Duration::from_millis(250);
 const DAY: Duration = Duration::from_secs(18 * 60);
 const HURRIED_DAY: Duration = Duration::from_secs(12);
 
 /// A small first-person game. The controls are on screen.
 #[derive(Parser)]
 struct Options {
-    /// Keeps the world in this file.
+    /// Keeps the world in this file, and the boat in one beside it.
     #[arg(long, value_name = "FILE", default_value = "sandbox.strata")]
     save: PathBuf,
     /// Reads the world's settings from this RON file.
@@ -54,21 +52,22 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
             .with_view_distance(256)
             .with_horizon_distance(4096),
     };
+    let boat_file = boat::BoatFile(options.save.with_added_extension("boat"));
     // A guest's world is the host's to save.
     let store = if options.multiplayer.is_guest() { WorldStore::default() } else { WorldStore::open(options.save)? };
     let mut app = App::new();
     app.add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, VoxelSkyPlugins))
         .insert_resource(settings)
         .insert_on_default_world(store)
-        // Fixed steps make a jump as high at 3 frames a second as at 300.
-        .insert_resource(TimestepMode::Fixed { dt: STEP_SECONDS, substeps: 1 })
-        .insert_resource(Time::<Fixed>::from_seconds(STEP_SECONDS.into()))
-        .insert_resource(Time::<Virtual>::from_max_delta(LONGEST_FRAME))
+        .insert_resource(boat_file)
+        // Fixed steps make a box fly as far at 3 frames a second as at 300.
+        .insert_resource(TimestepMode::Fixed { dt: Time::<Fixed>::default().timestep().as_secs_f32(), substeps: 1 })
         .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
         .insert_resource(TimeOfDay::at(15.0))
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
         .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin, mobs::plugin))
+        .add_plugins((bevy_strata::origin::VoxelOriginPlugin::default(), boat::plugin))
         .add_systems(Update, (hurry_the_sun, scale_streaming_to_frame, remove_fallen));
     options.multiplayer.install(&mut app)?;
     Ok(app.run())
@@ -102,7 +101,7 @@ fn scale_streaming_to_frame(time: Res<Time>, mut budget: ResMut<FrameBudget>) {
     budget.time = time.delta() / 8;
 }
 
-/// Removes whatever has dropped out of the bottom of the world. The player then starts again.
+/// Removes whatever has dropped out of the bottom of the world.
 fn remove_fallen(bodies: Query<(Entity, &Transform), With<RigidBody>>, voxels: Voxels, mut commands: Commands) {
     let Some(layout) = voxels.layout() else { return };
     for (entity, transform) in &bodies {

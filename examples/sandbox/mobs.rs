@@ -1,7 +1,7 @@
 //! A few small creatures that follow the player wherever they can get to.
 
-use crate::player::{HALF_SIZE, Player};
-use bevy::{math::DVec3, prelude::*, time::common_conditions::on_timer};
+use crate::player::{Player, standing_on};
+use bevy::{prelude::*, time::common_conditions::on_timer};
 use bevy_strata::{
     motion::{Character, CharacterState, CharacterWorlds, Halt, PushesBodies},
     navigation::{NavigationSystems, PathFollower, VoxelNavigationPlugin, Walker},
@@ -31,7 +31,7 @@ pub fn plugin(app: &mut App) {
     let upkeep = (remove_lost, fill_herd).run_if(on_timer(Duration::from_secs(1)));
     app.add_plugins(VoxelNavigationPlugin::default())
         .add_systems(Startup, make_mob_look)
-        .add_systems(Update, (upkeep, follow_player.before(NavigationSystems::Plan), face_forward));
+        .add_systems(Update, (upkeep, follow_player.before(NavigationSystems::Plan)));
 }
 
 fn make_mob_look(
@@ -65,7 +65,7 @@ fn fill_herd(
     commands.spawn((
         Mob(number),
         character,
-        CharacterState::at(IVec3::new(x, top + 1, z).as_dvec3() + DVec3::new(0.5, 0.0, 0.5)),
+        standing_on(BlockPos::new(x, top, z)),
         PathFollower::new(Walker::from(&character)).with_stop_distance(2.0 + number as f64),
         PushesBodies::default(),
         Visibility::default(),
@@ -91,26 +91,15 @@ fn remove_lost(
 
 fn follow_player(
     player: Single<&Transform, With<Player>>,
-    mut mobs: Query<(Entity, &mut PathFollower)>,
-    worlds: CharacterWorlds,
-    voxels: Voxels,
-) {
-    let feet = player.translation - Vec3::Y * HALF_SIZE.y;
-    for (mob, mut follower) in &mut mobs {
-        let Some(world) = worlds.of(mob) else { continue };
-        follower.go_to(voxels.in_world(world).placement().to_local(feet));
-    }
-}
-
-fn face_forward(
-    mut mobs: Query<(Entity, &CharacterState, &mut Transform), With<Mob>>,
+    mut mobs: Query<(Entity, &mut PathFollower, &CharacterState, &mut Transform), Without<Player>>,
     worlds: CharacterWorlds,
     voxels: Voxels,
     time: Res<Time>,
 ) {
-    for (mob, state, mut transform) in &mut mobs {
-        let Some(world) = worlds.of(mob) else { continue };
-        let level = voxels.in_world(world).placement().vector_to_global(state.velocity).as_vec3().with_y(0.0);
+    for (mob, mut follower, state, mut transform) in &mut mobs {
+        let Some(placement) = worlds.of(mob).map(|world| voxels.in_world(world).placement()) else { continue };
+        follower.go_to(placement.to_local(player.translation));
+        let level = placement.vector_to_global(state.velocity).as_vec3().with_y(0.0);
         if level.length() > 0.5 {
             let ahead = Transform::IDENTITY.looking_to(level, Vec3::Y).rotation;
             transform.rotation.smooth_nudge(&ahead, TURN_RATE, time.delta_secs());

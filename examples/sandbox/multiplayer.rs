@@ -4,10 +4,11 @@
 mod udp;
 
 use crate::view::Eye;
-use bevy::{prelude::*, time::common_conditions::on_real_timer};
+use bevy::{math::DVec3, prelude::*, time::common_conditions::on_real_timer};
 use bevy_replicon::{prelude::*, shared::backend::connected_client::NetworkId};
 use bevy_replicon_renet::netcode::NetcodeClientTransport;
 use bevy_strata::{
+    origin::FloatingOrigin,
     prelude::*,
     replication::{ClientAccess, EditRefused, RemoteClient},
 };
@@ -34,10 +35,10 @@ pub struct MultiplayerOptions {
     connect: Option<String>,
 }
 
-/// Where a player's eyes are, and which way they look.
+/// Where a player's eyes are in absolute space, and which way they look.
 #[derive(Message, Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Pose {
-    eye: Vec3,
+    eye: DVec3,
     yaw: f32,
 }
 
@@ -87,8 +88,8 @@ fn admit(joined: On<Add, RemoteClient>, mut commands: Commands) {
 }
 
 /// Replicon hands the host its own reports.
-fn report_pose(eye: Single<&Transform, With<Eye>>, mut poses: MessageWriter<Pose>) {
-    poses.write(Pose { eye: eye.translation, yaw: eye.rotation.to_euler(EulerRot::YXZ).0 });
+fn report_pose(eye: Single<&GlobalTransform, With<Eye>>, origin: Res<FloatingOrigin>, mut poses: MessageWriter<Pose>) {
+    poses.write(Pose { eye: origin.to_absolute(eye.translation()), yaw: eye.rotation().to_euler(EulerRot::YXZ).0 });
 }
 
 /// A guest's avatar is the entity of its connection, so it goes when the guest does.
@@ -114,6 +115,7 @@ fn follow_reports(
 fn give_figures(
     avatars: Query<(Entity, &Avatar), Added<Avatar>>,
     transport: Option<Res<NetcodeClientTransport>>,
+    origin: Res<FloatingOrigin>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut commands: Commands,
@@ -127,7 +129,8 @@ fn give_figures(
             (Vec3::new(0.6, 0.7, 0.3), Vec3::Y * -0.58, clothes),
             (Vec3::new(0.45, 0.67, 0.25), Vec3::Y * -1.265, clothes.darker(0.15)),
         ];
-        commands.entity(entity).insert((Visibility::default(), Transform::from_translation(avatar.pose.eye)));
+        let place = Transform::from_translation(origin.to_global(avatar.pose.eye));
+        commands.entity(entity).insert((Visibility::default(), place));
         for (size, offset, base_color) in parts {
             commands.spawn((
                 Mesh3d(meshes.add(Cuboid::from_size(size))),
@@ -141,9 +144,9 @@ fn give_figures(
 }
 
 /// On the host, this also decides which guests are sent each avatar.
-fn move_figures(mut avatars: Query<(&Avatar, &mut Transform)>, time: Res<Time>) {
+fn move_figures(mut avatars: Query<(&Avatar, &mut Transform)>, origin: Res<FloatingOrigin>, time: Res<Time>) {
     for (avatar, mut transform) in &mut avatars {
-        transform.translation.smooth_nudge(&avatar.pose.eye, SMOOTHING, time.delta_secs());
+        transform.translation.smooth_nudge(&origin.to_global(avatar.pose.eye), SMOOTHING, time.delta_secs());
         transform.rotation.smooth_nudge(&Quat::from_rotation_y(avatar.pose.yaw), SMOOTHING, time.delta_secs());
     }
 }

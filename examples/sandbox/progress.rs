@@ -1,71 +1,67 @@
-//! Keeps the player and the time of day in the world's save, so that the game goes on where it was left.
+//! Keeps the player, the boat's place and the time of day in the save, so that the game goes on where it was left.
 
 use crate::{
     Step,
+    boat::{self, Boat, BoatFile},
     building::{HOTBAR, Selected},
-    player::{self, Mode, Player},
-    view::Eye,
+    player::{Lost, Player},
 };
-use bevy::prelude::*;
-use bevy_strata::{prelude::*, sky::TimeOfDay};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use bevy::{math::DVec3, prelude::*};
+use bevy_strata::{
+    motion::{CharacterInput, CharacterState},
+    origin::{AbsolutePosition, FloatingOrigin},
+    prelude::*,
+    sky::TimeOfDay,
+};
+use serde::{Deserialize, Serialize};
 
-const PLAYER: &str = "sandbox/player";
-const TIME_OF_DAY: &str = "sandbox/time_of_day";
+const KEY: &str = "sandbox/progress";
 
-/// A keyed value, and not an entity in its chunk, because the player decides which chunks load.
+/// A keyed value, and not entities in their chunks, because these decide which chunks load.
 #[derive(Serialize, Deserialize)]
-struct SavedPlayer {
-    position: Vec3,
-    view: Quat,
-    mode: Mode,
+struct Progress {
+    player: (DVec3, Quat),
+    boat: Option<(DVec3, Quat)>,
+    flies: bool,
     selected: usize,
+    time: TimeOfDay,
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(PostStartup, (restore_player, restore_time))
-        .add_systems(Update, (remember_player, remember_time).after(Step::Act));
-}
-
-/// A value that cannot be read starts afresh, and the rest of the save is played as usual.
-fn saved<T: DeserializeOwned>(store: &WorldStore, key: &str) -> Option<T> {
-    store.data(key).inspect_err(|error| warn!("{error}")).ok().flatten()
+    app.add_systems(PostStartup, restore).add_systems(Update, remember.after(Step::Act));
 }
 
 /// It runs before the world starts, so the first chunks to load are those around the player.
-fn restore_player(
+fn restore(
     store: Single<&WorldStore, With<DefaultWorld>>,
-    mut eye: Single<&mut Transform, With<Eye>>,
-    mut selected: ResMut<Selected>,
+    player: Single<Entity, With<Player>>,
+    boat_file: Res<BoatFile>,
     mut commands: Commands,
 ) {
-    let Some(last) = saved::<SavedPlayer>(*store, PLAYER) else { return };
-    eye.rotation = last.view;
-    selected.0 = last.selected % HOTBAR.len();
-    commands.spawn(player::body(last.position, last.mode));
-}
-
-fn restore_time(store: Single<&WorldStore, With<DefaultWorld>>, mut time: ResMut<TimeOfDay>) {
-    if let Some(last) = saved::<TimeOfDay>(*store, TIME_OF_DAY) {
-        *time = last;
+    // A value that cannot be read starts afresh, and the rest of the save is played as usual.
+    let Ok(Some(last)) = store.data::<Progress>(KEY).inspect_err(|error| warn!("{error}")) else { return };
+    let (position, rotation) = last.player;
+    let pose = (CharacterState::at(position), AbsolutePosition::new(position), Transform::from_rotation(rotation));
+    commands.entity(*player).remove::<Lost>().insert((pose, CharacterInput::default().with_fly(last.flies)));
+    commands.insert_resource(Selected(last.selected % HOTBAR.len()));
+    commands.insert_resource(last.time);
+    if let Some((position, rotation)) = last.boat
+        && let Err(error) = boat::spawn(&boat_file, position, rotation, &mut commands)
+    {
+        warn!("cannot bring the boat back: {error}");
     }
 }
 
 /// In every frame, since any frame may be the one that a save holds.
-fn remember_player(
+fn remember(
     mut store: Single<&mut WorldStore, With<DefaultWorld>>,
-    body: Single<(&Player, &Transform)>,
-    eye: Single<&Transform, With<Eye>>,
-    selected: Res<Selected>,
+    player: Single<(&Transform, &CharacterInput), (With<Player>, Without<Lost>)>,
+    boat: Option<Single<(&AbsolutePosition, &Transform), With<Boat>>>,
+    (origin, selected, time): (Res<FloatingOrigin>, Res<Selected>, Res<TimeOfDay>),
 ) -> Result {
-    let (player, transform) = *body;
-    let now =
-        SavedPlayer { position: transform.translation, view: eye.rotation, mode: player.mode, selected: selected.0 };
-    store.set_data(PLAYER, &now)?;
-    Ok(())
-}
-
-fn remember_time(mut store: Single<&mut WorldStore, With<DefaultWorld>>, time: Res<TimeOfDay>) -> Result {
-    store.set_data(TIME_OF_DAY, &*time)?;
+    let (transform, input) = *player;
+    let player = (origin.to_absolute(transform.translation), transform.rotation);
+    let boat = boat.map(|boat| (boat.0.get(), boat.1.rotation));
+    store.set_data(KEY, &Progress { player, boat, flies: input.fly, selected: selected.0, time: *time })?;
     Ok(())
 }

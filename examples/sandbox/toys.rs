@@ -2,7 +2,7 @@
 
 use crate::{Step, aim::Target, view::Eye};
 use bevy::{input::common_conditions::input_just_pressed, prelude::*};
-use bevy_strata::{bevy_rapier3d::prelude::*, prelude::*};
+use bevy_strata::{bevy_rapier3d::prelude::*, physics::Buoyant, prelude::*};
 
 const BOX_SIZE: f32 = 0.6;
 const THROW_SPEED: f32 = 10.0;
@@ -45,17 +45,18 @@ fn complete_box(add: On<Add, Toy>, look: Res<BoxLook>, mut commands: Commands) {
         // Dark in a cave, warm beside a torch.
         VoxelLit,
         Collider::cuboid(BOX_SIZE / 2.0, BOX_SIZE / 2.0, BOX_SIZE / 2.0),
+        (ColliderMassProperties::Density(0.5), Buoyant::default()),
     ));
 }
 
-fn throw_box(eye: Single<&Transform, With<Eye>>, target: Res<Target>, mut commands: Commands) {
+fn throw_box(eye: Single<&GlobalTransform, With<Eye>>, target: Res<Target>, mut commands: Commands) {
     // This close, the box would start inside the block.
-    if target.0.is_some_and(|hit| hit.distance < 1.0 + BOX_SIZE) {
+    if target.0.is_some_and(|(_, hit)| hit.distance < 1.0 + BOX_SIZE) {
         return;
     }
     commands.spawn((
         Toy,
-        eye.with_translation(eye.translation + *eye.forward()),
+        eye.compute_transform().with_translation(eye.translation() + *eye.forward()),
         RigidBody::Dynamic,
         Velocity { linear: eye.forward() * THROW_SPEED, angular: eye.left() * 3.0 },
         Ccd::enabled(),
@@ -63,13 +64,13 @@ fn throw_box(eye: Single<&Transform, With<Eye>>, target: Res<Target>, mut comman
 }
 
 fn blow_crater(target: Res<Target>, mut voxels: VoxelsMut, mut boxes: Query<(&Transform, &mut Velocity)>) {
-    let Some(hit) = target.0 else { return };
-    if let Err(error) = voxels.fill_sphere(hit.pos, CRATER_RADIUS, Block::AIR) {
+    let Some((world, hit)) = target.0 else { return };
+    if let Err(error) = voxels.in_world_mut(world).fill_sphere(hit.pos, CRATER_RADIUS, Block::AIR) {
         warn!("cannot blow a crater there: {error}");
         return;
     }
     for (transform, mut velocity) in &mut boxes {
-        let away = transform.translation - hit.pos.center();
+        let away = transform.translation - (hit.point - Vec3::Y * 0.5);
         let strength = 1.0 - away.length() / (2.0 * CRATER_RADIUS);
         if strength > 0.0 {
             velocity.linear += away.normalize_or(Vec3::Y) * strength * BLAST_SPEED;

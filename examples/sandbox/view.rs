@@ -1,4 +1,4 @@
-//! The camera: turned by the mouse or the arrow keys, and carried by the player.
+//! The camera: the player's child, turned by the mouse or the arrow keys.
 
 use crate::{Step, key_axis, player::Player};
 use bevy::{
@@ -6,10 +6,13 @@ use bevy::{
     prelude::*,
     window::{CursorGrabMode, CursorOptions},
 };
-use bevy_strata::prelude::*;
+use bevy_strata::{
+    motion::{Character, CharacterState},
+    prelude::*,
+};
 
-/// Above the middle of the player's capsule.
-const EYE_HEIGHT: f32 = 0.7;
+/// Below the top of the player's head.
+const FOREHEAD: f32 = 0.2;
 const RADIANS_PER_PIXEL: f32 = 0.0025;
 const RADIANS_PER_SECOND: f32 = 1.5;
 const STEEPEST_PITCH: f32 = 1.55;
@@ -19,16 +22,14 @@ const STEEPEST_PITCH: f32 = 1.55;
 pub struct Eye;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn)
-        .add_systems(Update, (turn, follow_player).in_set(Step::Look))
+    app.add_systems(Update, look.in_set(Step::Look))
         // Late, so that the click that takes the mouse does not also break a block.
         .add_systems(Update, grab_mouse.after(Step::Act));
 }
 
-fn spawn(mut commands: Commands) {
+pub fn eye() -> impl Bundle {
     let lens = PerspectiveProjection { fov: 70_f32.to_radians(), ..default() };
-    let start = Transform::from_xyz(0.0, 100.0, 0.0);
-    commands.spawn((Eye, Camera3d::default(), Projection::Perspective(lens), ChunkLoader::default(), start));
+    (Eye, Camera3d::default(), Projection::Perspective(lens), ChunkLoader::default())
 }
 
 pub fn has_mouse(cursor: &CursorOptions) -> bool {
@@ -49,8 +50,9 @@ fn grab_mouse(
     }
 }
 
-fn turn(
-    mut eye: Single<&mut Transform, With<Eye>>,
+fn look(
+    player: Single<(&mut Transform, &Character, &CharacterState), With<Player>>,
+    mut eye: Single<&mut Transform, (With<Eye>, Without<Player>)>,
     cursor: Single<&CursorOptions>,
     motion: Res<AccumulatedMouseMotion>,
     keys: Res<ButtonInput<KeyCode>>,
@@ -64,17 +66,10 @@ fn turn(
     if has_mouse(&cursor) {
         angles += motion.delta * RADIANS_PER_PIXEL;
     }
-    let (yaw, pitch, _) = eye.rotation.to_euler(EulerRot::YXZ);
-    let pitch = (pitch - angles.y).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
-    eye.rotation = Quat::from_euler(EulerRot::YXZ, yaw - angles.x, pitch, 0.0);
-}
-
-/// Blends the last two physics steps, since frames fall between them.
-fn follow_player(
-    mut eye: Single<&mut Transform, With<Eye>>,
-    player: Single<(&Player, &Transform), Without<Eye>>,
-    time: Res<Time<Fixed>>,
-) {
-    let (player, body) = *player;
-    eye.translation = player.last_position.lerp(body.translation, time.overstep_fraction()) + Vec3::Y * EYE_HEIGHT;
+    // The body takes the turn to the side, so that a boat turns the view with it.
+    let (mut body, character, state) = player.into_inner();
+    body.rotation = (Quat::from_rotation_y(-angles.x) * body.rotation).normalize();
+    let pitch = eye.rotation.to_euler(EulerRot::YXZ).1 - angles.y;
+    eye.rotation = Quat::from_rotation_x(pitch.clamp(-STEEPEST_PITCH, STEEPEST_PITCH));
+    eye.translation.y = character.height_in(state) as f32 - FOREHEAD;
 }

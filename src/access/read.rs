@@ -185,7 +185,7 @@ fn read_cell<T>(
     pos: BlockPos,
     read: impl Fn((&BlockStorage, &LightStorage, &BiomeStorage), usize, usize) -> T,
 ) -> Result<T, AccessError> {
-    let (storage, slot) = view.checked(pos.into())?.storage(pos.tile()).ok_or(AccessError::Unloaded(pos))?;
+    let (storage, slot) = view.storage_at(pos)?;
     Ok(read(storage, slot, pos.cell()))
 }
 

@@ -27,12 +27,16 @@ impl Snapshot {
         self.area
     }
 
+    #[inline]
     fn read<T>(&self, pos: BlockPos, read: impl Fn(&Tile, usize) -> T) -> Result<T, AccessError> {
-        let inside = self.area.contains(pos).then(|| read(self.grid.tile(pos.tile()), pos.cell()));
-        inside.ok_or(AccessError::OutOfBounds { pos, bounds: self.area })
+        if !self.area.contains(pos) {
+            return Err(AccessError::OutOfBounds { pos, bounds: self.area });
+        }
+        Ok(read(self.grid.tile(pos.tile()), pos.cell()))
     }
 
     /// The block at `pos`.
+    #[inline]
     pub fn block(&self, pos: impl Into<BlockPos>) -> Result<Block, AccessError> {
         self.read(pos.into(), |tile, cell| tile.blocks.get(cell))
     }

@@ -8,7 +8,7 @@ use crate::{
     storage::BlockTile,
     store::Unsaved,
     streaming::Stream,
-    world::{Provenance, Terrain, TerrainMut, VoxelWorld, WorldView},
+    world::{Provenance, Storages, Terrain, TerrainMut, VoxelWorld, WorldView},
 };
 use bevy::prelude::*;
 
@@ -79,7 +79,15 @@ impl<'a> VoxelView<'a> {
     }
 
     pub(super) fn tile(&self, pos: TilePos) -> Result<&'a BlockTile, AccessError> {
-        self.checked(pos.origin().into())?.blocks(pos).ok_or(AccessError::Unloaded(pos.origin()))
+        self.storage_at(pos.origin()).map(|((blocks, ..), slot)| &blocks.0[slot])
+    }
+
+    /// The storage that holds a block, and the index of its tile. It fails as [`Self::checked`] does.
+    pub(super) fn storage_at(&self, pos: BlockPos) -> Result<(Storages<'a>, usize), AccessError> {
+        match self.running(pos)?.readable_storage(pos.tile()) {
+            Some(found) => Ok(found),
+            None => Err(self.checked(pos.into()).err().unwrap_or(AccessError::Unloaded(pos))),
+        }
     }
 
     /// A position in a column that is within the world's heights.

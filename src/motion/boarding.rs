@@ -10,7 +10,7 @@ use super::{
     sweep::Gait,
 };
 use crate::{
-    coords::{BlockBox, Placement},
+    coords::{BlockBox, ChunkLayout, Placement},
     world::{DefaultWorld, InWorld},
 };
 use bevy::{ecs::system::SystemParam, math::DVec3, prelude::*};
@@ -20,13 +20,24 @@ const LONGEST_SWEEP: f64 = 32.0;
 /// A floor that is higher by less than this is level with the one that a character stands on.
 const LEVEL: f64 = 0.001;
 
-/// Makes a world a ship, a lift or a platform: characters collide with it, board it and are carried by it.
+/// Makes a world a ship, a lift or a platform: it carries the characters and the bodies on it.
 ///
 /// It moves through the default world, unless it has [`InWorld`], and must have the same scale.
-/// The box holds all of its blocks, in its own coordinates. Outside the box, characters find only air.
+/// The box holds all of its blocks, in its own coordinates, and is kept loaded. Outside it there is only air.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
 #[reflect(Component, Debug)]
 pub struct Carrier(pub BlockBox);
+
+impl Carrier {
+    /// The most blocks that its box may span along an axis. A larger one carries only characters.
+    pub const MAX_SIZE: u32 = 256;
+
+    /// The part of its box that lies in its world, unless that is nothing or too large.
+    pub fn area(&self, layout: ChunkLayout) -> Option<BlockBox> {
+        let size = |area: &BlockBox| area.max().as_ivec3() - area.min().as_ivec3() + 1;
+        self.0.intersection(layout.bounds()).filter(|area| size(area).max_element() <= Self::MAX_SIZE as i32)
+    }
+}
 
 /// The [`Carrier`] that a character rides, in whose coordinates its [`CharacterState`] is.
 ///

@@ -6,6 +6,7 @@
 mod boarding;
 mod bounds;
 mod character;
+mod hull;
 mod mover;
 mod propulsion;
 #[cfg(feature = "rapier")]
@@ -17,10 +18,13 @@ mod systems;
 
 pub use boarding::{Aboard, Carrier, CharacterWorlds};
 pub use character::{Character, CharacterInput, CharacterState, Halt, Stance};
+pub use hull::{Holds, Hull};
 pub use mover::Mover;
 #[cfg(feature = "rapier")]
 pub use pushing::PushesBodies;
 pub use shapes::BlockShapes;
+
+pub(crate) use hull::{Float, HullPlugin, middle_and_half_size};
 
 use bevy::prelude::*;
 
@@ -48,12 +52,12 @@ impl Plugin for VoxelMotionPlugin {
         app.register_type::<Character>()
             .register_type::<CharacterInput>()
             .register_type::<CharacterState>()
-            .register_type::<Carrier>()
             .register_type::<Aboard>()
             .register_required_components::<Character, systems::Trail>()
             .configure_sets(PostUpdate, MotionSystems::Place.before(TransformSystems::Propagate))
             .add_systems(FixedUpdate, stepping.in_set(MotionSystems::Step))
             .add_systems(PostUpdate, systems::place_characters.in_set(MotionSystems::Place));
+        HullPlugin::add_to(app);
         #[cfg(feature = "rapier")]
         pushing::plugin(app);
     }

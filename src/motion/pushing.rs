@@ -57,6 +57,7 @@ pub(super) fn plugin(app: &mut App) {
     // A carrier that rapier moves must be in its new place before its riders are.
     app.register_type::<PushesBodies>()
         .configure_sets(PostUpdate, MotionSystems::Place.after(PhysicsSet::Writeback))
+        .configure_sets(FixedUpdate, MotionSystems::Step.before(PhysicsSet::SyncBackend))
         .add_systems(FixedUpdate, pushing.in_set(MotionSystems::Step));
 }
 

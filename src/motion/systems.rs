@@ -7,6 +7,7 @@ use super::{
 use crate::{
     access::{ReadVoxels, Voxels},
     coords::Placement,
+    origin::{AbsolutePosition, FloatingOrigin},
     schedule::{BudgetStage, FrameClock},
     world::{InWorld, VoxelWorld},
 };
@@ -30,14 +31,16 @@ pub(super) fn placement_of(world: Entity, transforms: &TransformHelper) -> Place
 }
 
 pub(super) fn start_at_transforms(
-    new: Query<(Entity, &Transform), (With<Character>, Without<CharacterState>)>,
+    new: Query<(Entity, &Transform, Option<&AbsolutePosition>), (With<Character>, Without<CharacterState>)>,
     worlds: CharacterWorlds,
     transforms: TransformHelper,
+    origin: Option<Res<FloatingOrigin>>,
     mut commands: Commands,
 ) {
-    for (entity, transform) in &new {
+    for (entity, transform, absolute) in &new {
         let Some(world) = worlds.of(entity) else { continue };
-        let position = placement_of(world, &transforms).to_local(transform.translation);
+        let exact = absolute.zip(origin.as_ref()).map(|(absolute, origin)| absolute.get() - origin.position());
+        let position = placement_of(world, &transforms).to_local(exact.unwrap_or(transform.translation.as_dvec3()));
         commands.entity(entity).try_insert(CharacterState::at(position));
     }
 }
@@ -118,6 +121,8 @@ pub(super) fn place_characters(
     mut transforms: ParamSet<(TransformHelper, Query<(Entity, &CharacterState, &mut Trail, &mut Transform)>)>,
     all_worlds: Query<Entity, With<VoxelWorld>>,
     worlds: CharacterWorlds,
+    mut absolutes: Query<&mut AbsolutePosition>,
+    origin: Option<Res<FloatingOrigin>>,
     time: Res<Time<Fixed>>,
 ) {
     let placements: EntityHashMap<(Placement, f32)> = {
@@ -130,9 +135,13 @@ pub(super) fn place_characters(
         let Some(world) = worlds.of(entity) else { continue };
         let Some(&(placement, heading)) = placements.get(&world) else { continue };
         let from = if state.position == trail.to { trail.from } else { state.position };
-        let translation = placement.to_global(from + (state.position - from) * progress).as_vec3();
+        let exact = placement.to_global(from + (state.position - from) * progress);
+        let translation = exact.as_vec3();
         if !translation.is_finite() {
             continue;
+        }
+        if let (Some(origin), Ok(mut absolute)) = (&origin, absolutes.get_mut(entity)) {
+            absolute.set(origin.position() + exact);
         }
         let mut placed = transform.with_translation(translation);
         if let Some((last_world, last_heading)) = trail.heading.replace((world, heading))

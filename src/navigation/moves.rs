@@ -15,6 +15,9 @@ use core::f32::consts::SQRT_2;
 /// Each diagonal lies between these two of [`Face::SIDES`].
 const DIAGONALS: [[usize; 2]; 4] = [[0, 2], [0, 3], [1, 2], [1, 3]];
 
+/// A box of 8×4×8 places.
+const RECENT_SPOTS: usize = 256;
+
 /// A snapshot, as one walker sees it. A position is the lowest corner of the walker's box.
 pub(super) struct Land<'a> {
     snapshot: &'a Snapshot,
@@ -22,6 +25,8 @@ pub(super) struct Land<'a> {
     /// The world's bounds.
     world: BlockBox,
     kinds: HashMap<Block, Cell>,
+    /// The last places that were looked at, by the low bits of their positions. Each is asked about from all sides.
+    recent: [Option<(IVec3, Option<Spot>)>; RECENT_SPOTS],
     wide_layers: HashMap<IVec3, Cell>,
     /// Whether anything was asked about blocks that exist, but are not in the snapshot.
     pub has_met_edge: bool,
@@ -61,7 +66,7 @@ impl Spot {
 impl<'a> Land<'a> {
     pub fn new(snapshot: &'a Snapshot, world: BlockBox, walker: &'a Walker) -> Self {
         let (kinds, wide_layers) = (HashMap::default(), HashMap::default());
-        Self { snapshot, walker, world, kinds, wide_layers, has_met_edge: false }
+        Self { snapshot, walker, world, kinds, recent: [None; RECENT_SPOTS], wide_layers, has_met_edge: false }
     }
 
     #[inline]
@@ -103,7 +108,21 @@ impl<'a> Land<'a> {
     }
 
     /// None if the walker does not fit there.
+    #[inline]
     pub fn spot(&mut self, pos: IVec3) -> Option<Spot> {
+        let slot = (pos.x & 7 | (pos.z & 7) << 3 | (pos.y & 3) << 6) as usize;
+        if let Some((known, spot)) = self.recent[slot]
+            && known == pos
+        {
+            return spot;
+        }
+        let spot = self.examine(pos);
+        // A place at the edge must be noticed every time.
+        self.recent[slot] = (!self.has_met_edge).then_some((pos, spot));
+        spot
+    }
+
+    fn examine(&mut self, pos: IVec3) -> Option<Spot> {
         let feet = self.layer(pos);
         if !feet.admits_feet() {
             return None;

@@ -3,6 +3,8 @@
 use super::{BodyHeld, BodyReleased, NeedsGround, WaitingForGround, contexts::Contexts};
 use crate::{
     coords::{BlockBox, Placement},
+    motion::{Carrier, Hull, middle_and_half_size},
+    origin::FloatingOrigin,
     store::{EntityIndex, SavedWithChunk},
     world::InWorld,
 };
@@ -36,6 +38,9 @@ pub(super) struct Body {
     stride: Vec3,
     /// False for one that unloads with its chunk. It only uses the ground that is loaded for others.
     pub loads_chunks: bool,
+    /// False for one that the floating origin has left so far behind that its position is too coarse to simulate.
+    pub is_in_range: bool,
+    pub is_carrier: bool,
     pub lacks_ground: bool,
 }
 
@@ -46,7 +51,11 @@ pub(super) struct DisabledByHold;
 impl Body {
     /// Whether it needs the ground of `world`, whose colliders are in `context`.
     pub fn needs(&self, world: Entity, context: Entity) -> bool {
-        self.world.is_none_or(|own| own == world) && self.context.is_none_or(|own| own == context)
+        self.world.is_none_or(|own| own == world) && self.is_in(context)
+    }
+
+    pub fn is_in(&self, context: Entity) -> bool {
+        self.context.is_none_or(|own| own == context)
     }
 
     /// The blocks it can touch in the next few steps.
@@ -83,17 +92,19 @@ pub(super) fn survey(
             Option<&Velocity>,
             Option<&InWorld>,
             Has<SavedWithChunk>,
+            (Has<Carrier>, Option<&Hull>),
         ),
         (With<Transform>, Or<(Without<RigidBodyDisabled>, With<DisabledByHold>)>),
     >,
     (colliders, children): (Query<(&Collider, Has<RapierColliderHandle>)>, Query<&Children>),
     simulations: Query<&RapierRigidBodySet>,
     saved: Res<EntityIndex>,
+    origin: Option<Res<FloatingOrigin>>,
     contexts: Contexts,
     transforms: TransformHelper,
 ) {
     bodies.0.clear();
-    for (entity, (body, character, needs, held), velocity, in_world, is_saved) in &candidates {
+    for (entity, (body, character, needs, held), velocity, in_world, is_saved, (is_carrier, hull)) in &candidates {
         let is_simulated = body == Some(&RigidBody::Dynamic) || character.is_some();
         // One that is held must be released, whatever the game has made of it since.
         if !is_simulated && needs.is_none() && held.is_none() {
@@ -123,13 +134,21 @@ pub(super) fn survey(
             .chain(needs.map(|needs| needs.0));
         let simulated =
             || simulations.iter().find_map(|set| Some(set.bodies.get(*set.entity2body().get(&entity)?)?.linvel()));
+        // The colliders of a carrier count from the corners of whole tiles, and would overstate its size.
+        let radius = match hull.and_then(Hull::bounds).map(middle_and_half_size) {
+            Some((middle, half)) => {
+                (middle.abs() + half).length() as f32 * placement(entity).scale().abs().max_element()
+            }
+            None => reaches.fold(0.0, f32::max),
+        };
+        let is_far = origin.as_ref().is_some_and(|origin| center.xz().abs().max_element() > origin.body_range);
         bodies.0.push(Body {
             entity,
             // One that loads nothing would wait for ever for another world.
             world: in_world.map(|in_world| in_world.0).or_else(|| saved.world_of(entity)),
             context: if is_simulated { contexts.of(entity) } else { None },
             center,
-            radius: reaches.fold(0.0, f32::max),
+            radius,
             // A kinematic body that was just teleported has a meaningless velocity.
             velocity: velocity
                 .map(|velocity| velocity.linear)
@@ -138,7 +157,9 @@ pub(super) fn survey(
                 .unwrap_or_default(),
             stride: character.and_then(|character| character.translation).unwrap_or_default(),
             loads_chunks: !is_saved,
-            lacks_ground: false,
+            is_in_range: !is_far,
+            is_carrier,
+            lacks_ground: is_far || (is_carrier && hull.is_none()),
         });
     }
 }

@@ -1,6 +1,8 @@
 //! Ground for rapier's bodies. See [the manual](crate::manual::physics).
 
 mod bodies;
+mod buoyancy;
+mod carriers;
 mod casts;
 mod collider;
 mod contexts;
@@ -9,8 +11,10 @@ mod ground;
 mod guard;
 mod saving;
 mod shapes;
+mod shifting;
 mod tiles;
 
+pub use buoyancy::{Buoyant, Immersion};
 pub use collider::{TerrainCollider, TerrainGroups};
 
 #[cfg(feature = "internals")]
@@ -18,6 +22,7 @@ pub(crate) use shapes::build_shapes;
 
 use crate::{
     block::BlockRegistry,
+    motion::HullPlugin,
     schedule::FrameClock,
     store::{EntityIndex, TransientComponents},
     world::{RequireLate, VoxelWorld},
@@ -45,7 +50,7 @@ pub struct VoxelPhysicsSystems;
 #[require(Transform)]
 pub struct NeedsGround(pub f32);
 
-/// Present on a body or character while it is held because its ground is not ready.
+/// Present on a body or character while it is held: its ground is not ready, or the floating origin is far away.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
 #[reflect(Component, Debug)]
 #[non_exhaustive]
@@ -74,13 +79,19 @@ impl Plugin for VoxelPhysicsPlugin {
             .register_type::<WaitingForGround>()
             .register_type::<TerrainCollider>()
             .register_type::<TerrainGroups>()
+            .register_type::<Buoyant>()
+            .register_type::<Immersion>()
             .init_resource::<BlockRegistry>()
             .init_resource::<FrameClock>()
             .init_resource::<bodies::Bodies>()
             .init_resource::<guard::Guard>()
+            .init_resource::<buoyancy::OwnLoads>()
+            .init_resource::<shifting::Interrupted>()
             .init_resource::<EntityIndex>()
             .init_resource::<TransientComponents>()
-            .add_observer(saving::link_restored);
+            .add_observer(saving::link_restored)
+            .add_observer(shifting::shift);
+        HullPlugin::add_to(app);
         app.world_mut().resource_mut::<TransientComponents>().0.push(saving::is_transient);
     }
 
@@ -91,12 +102,21 @@ impl Plugin for VoxelPhysicsPlugin {
             .map(|(_, schedule)| schedule)
             .filter(|schedule| schedule.graph().system_sets.contains(PhysicsSet::StepSimulation));
         for label in stepping.map(Schedule::label).collect::<Vec<_>>() {
-            let prepare =
-                (dispatcher::install, bodies::survey, ground::update, contexts::report_mistakes, bodies::hold);
+            let prepare = (
+                dispatcher::install,
+                carriers::weigh,
+                bodies::survey,
+                ground::update,
+                contexts::report_mistakes,
+                bodies::hold,
+            );
+            let floating = buoyancy::push.run_if(any_with_component::<Buoyant>);
+            let before_step = (shifting::resume, carriers::disable_with_body, floating, guard::record).chain();
+            let after_step = (buoyancy::let_go, guard::correct).chain();
             app.configure_sets(label, VoxelPhysicsSystems.before(PhysicsSet::SyncBackend))
                 .add_systems(label, prepare.chain().in_set(VoxelPhysicsSystems))
-                .add_systems(label, guard::record.after(PhysicsSet::SyncBackend).before(PhysicsSet::StepSimulation))
-                .add_systems(label, guard::correct.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback));
+                .add_systems(label, before_step.after(PhysicsSet::SyncBackend).before(PhysicsSet::StepSimulation))
+                .add_systems(label, after_step.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback));
         }
     }
 }

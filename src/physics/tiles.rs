@@ -32,11 +32,11 @@ const HALF_DIAGONAL: f32 = 14.0;
 /// any body above it and move a step late.
 #[derive(Component)]
 #[relationship(relationship_target = GroundColliders)]
-struct GroundOf(Entity);
+pub(super) struct GroundOf(pub Entity);
 
 #[derive(Component)]
 #[relationship_target(relationship = GroundOf, linked_spawn)]
-struct GroundColliders(Vec<Entity>);
+pub(super) struct GroundColliders(Vec<Entity>);
 
 /// The colliders of one world.
 #[derive(Default)]
@@ -85,6 +85,8 @@ struct Inputs {
 pub(super) struct Site<'a, 'w, 's> {
     pub world: Entity,
     pub context: Entity,
+    /// The rigid body that a carrier's colliders are children of.
+    pub mount: Option<Entity>,
     pub view: WorldView<'a, 'a>,
     pub tables: Arc<Tables>,
     pub commands: &'a mut Commands<'w, 's>,
@@ -94,6 +96,11 @@ impl Tiles {
     /// Whether the tile's colliders are up to date, and rapier has them.
     pub fn is_ready(&self, tile: TilePos) -> bool {
         self.built.get(&tile).is_some_and(|built| built.is_live && built.inputs.is_some())
+    }
+
+    /// Whether the tile's colliders are up to date.
+    pub fn is_built(&self, tile: TilePos) -> bool {
+        self.built.get(&tile).is_some_and(|built| built.inputs.is_some())
     }
 
     pub fn clear(&mut self, commands: &mut Commands) {
@@ -116,7 +123,7 @@ impl Tiles {
         if self.transform != transform {
             self.transform = transform;
             for part in self.built.values().flat_map(|built| &built.parts) {
-                site.commands.entity(part.entity).try_insert(part.placed(transform));
+                part.place(transform, site);
             }
         }
         if self.groups != groups {
@@ -228,13 +235,14 @@ impl Tiles {
         for Shape { collider, role, cells } in shapes {
             let entity = match spare.next() {
                 Some(part) => part.entity,
-                None => site.commands.spawn((GroundOf(site.world), RapierContextEntityLink(site.context))).id(),
+                None => site.spawn_collider(tile),
             };
             let marker =
                 TerrainCollider { world: site.world, tile, cells, placement: Placement::new(&self.transform.into()) };
             let part = Part { entity, marker, role };
+            part.place(self.transform, site);
             let mut commands = site.commands.entity(entity);
-            commands.try_insert((collider, part.placed(self.transform), part.grouped(self.groups)));
+            commands.try_insert((collider, part.grouped(self.groups)));
             if let Role::Surface { friction } = role {
                 commands.try_insert(Friction::coefficient(friction));
             }
@@ -252,14 +260,27 @@ fn despawn(parts: impl IntoIterator<Item = Part>, commands: &mut Commands) {
     }
 }
 
+impl Site<'_, '_, '_> {
+    fn spawn_collider(&mut self, tile: TilePos) -> Entity {
+        let link = RapierContextEntityLink(self.context);
+        let Some(body) = self.mount else { return self.commands.spawn((link, GroundOf(self.world))).id() };
+        let corner = Transform::from_translation(tile.origin().as_ivec3().as_vec3());
+        let as_built = (ColliderScale::Absolute(Vec3::ONE), ColliderMassProperties::Density(0.0));
+        self.commands.spawn((link, ChildOf(body), corner, as_built)).id()
+    }
+}
+
 impl Part {
-    fn placed(&self, world: Transform) -> (TerrainCollider, Transform, GlobalTransform) {
+    fn place(&self, world: Transform, site: &mut Site) {
         let placement = Placement::new(&world.into());
-        let corner = placement.to_global(self.marker.tile.origin().as_ivec3());
-        let marker = TerrainCollider { placement, ..self.marker.clone() };
-        // The shapes have the scale built in.
-        let unscaled = Transform::from_translation(corner.as_vec3()).with_rotation(world.rotation);
-        (marker, unscaled, GlobalTransform::from(unscaled))
+        let mut commands = site.commands.entity(self.entity);
+        commands.try_insert(TerrainCollider { placement, ..self.marker.clone() });
+        if site.mount.is_none() {
+            let corner = placement.to_global(self.marker.tile.origin().as_ivec3());
+            // The shapes have the scale built in.
+            let unscaled = Transform::from_translation(corner.as_vec3()).with_rotation(world.rotation);
+            commands.try_insert((unscaled, GlobalTransform::from(unscaled)));
+        }
     }
 
     /// The boxes for casts share the collision groups, so that a filtered query sees all of the terrain or none.

@@ -2,6 +2,7 @@
 
 use super::{
     VoxelLighting, VoxelSkyColors, VoxelVariation, VoxelWater, VoxelWind,
+    holds::HoldRows,
     material::{Features, SharedBindings},
     textures::TextureArray,
 };
@@ -38,8 +39,8 @@ impl Look {
         ])
     }
 
-    pub fn to_buffer(self) -> ShaderBuffer {
-        let rows = self.0.map(|row| row.to_array());
+    pub fn to_buffer(self, holds: &HoldRows) -> ShaderBuffer {
+        let rows = [self.0.map(|row| row.to_array()).as_slice(), holds.0.as_slice()].concat();
         let mut buffer = ShaderBuffer::new(bytemuck::cast_slice(rows.as_slice()), default());
         buffer.buffer_description.usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         buffer
@@ -49,7 +50,7 @@ impl Look {
 pub(super) fn upload(
     (lighting, sky): (Res<VoxelLighting>, Res<VoxelSkyColors>),
     (wind, water, variation): (Option<Res<VoxelWind>>, Option<Res<VoxelWater>>, Option<Res<VoxelVariation>>),
-    array: Res<TextureArray>,
+    (array, holds): (Res<TextureArray>, Res<HoldRows>),
     mut shared: ResMut<SharedBindings>,
     mut buffers: ResMut<Assets<ShaderBuffer>>,
     mut uploaded: Local<Look>,
@@ -67,10 +68,10 @@ pub(super) fn upload(
     }
 
     let look = Look::new(&lighting, &sky, &or_default(wind), &or_default(water), &or_default(variation));
-    if *uploaded != look
+    if (*uploaded != look || holds.is_changed())
         && let Some(mut buffer) = buffers.get_mut(&shared.lighting)
     {
-        *buffer = look.to_buffer();
+        *buffer = look.to_buffer(&holds);
         *uploaded = look;
     }
 }

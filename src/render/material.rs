@@ -201,7 +201,7 @@ impl FromWorld for SharedBindings {
     fn from_world(ecs: &mut World) -> Self {
         let mut buffers = ecs.resource_mut::<Assets<ShaderBuffer>>();
         let (tables, lists) = (buffers.reserve_handle(), buffers.reserve_handle());
-        let lighting = buffers.add(Look::default().to_buffer());
+        let lighting = buffers.add(Look::default().to_buffer(&default()));
         Self {
             tables,
             lists,

@@ -10,6 +10,7 @@ mod chunk_visibility;
 mod effects;
 mod extension;
 mod eyes;
+mod holds;
 mod lighting;
 mod list_space;
 mod lists;
@@ -106,6 +107,7 @@ impl Plugin for VoxelRenderPlugin {
         let can_draw = resource_exists::<QuadPool>;
         let prepare = (
             textures::load,
+            holds::gather,
             look::upload,
             tables::upload,
             residents::update,
@@ -118,6 +120,7 @@ impl Plugin for VoxelRenderPlugin {
             .init_resource::<material::SharedBindings>()
             .init_resource::<residents::Residents>()
             .init_resource::<anchors::Anchors>()
+            .init_resource::<holds::HoldRows>()
             .init_resource::<caves::Sights>()
             .require_late::<VoxelWorld, Visibility>()
             .require_late::<Chunk, Visibility>()

@@ -6,7 +6,7 @@ use super::{
 use crate::{
     coords::{BlockBox, BlockPos, ChunkLayout, Placement},
     settings::VoxelSettings,
-    world::{InWorld, Terrain, WorldView},
+    world::{InWorld, Remainder, Terrain, WorldView},
 };
 use bevy::{
     ecs::{entity::EntityHashMap, entity_disabling::Disabled, system::SystemParam},
@@ -69,6 +69,7 @@ const PATIENCE: u32 = 120;
 pub(super) struct Askers<'w, 's> {
     loaders: Query<'w, 's, (Entity, &'static ChunkLoader, Option<&'static InWorld>)>,
     holds: Query<'w, 's, (Entity, Ref<'static, KeepLoaded>, Option<&'static InWorld>)>,
+    remainders: Query<'w, 's, &'static Remainder>,
     terrain: Terrain<'w, 's>,
     transforms: TransformHelper<'w, 's>,
 }
@@ -124,7 +125,8 @@ impl Askers<'_, '_> {
         let view_distance = view.active.settings.view_distance;
         let own = self.loaders.iter().filter(move |&(.., in_world)| self.terrain.world_of(in_world) == Some(world));
         own.filter_map(move |(entity, loader, _)| {
-            let point = placement.to_local(transform_of(entity).translation());
+            let translation = transform_of(entity).translation();
+            let point = placement.to_local(Remainder::restore(self.remainders.get(entity).ok(), translation));
             let column = BlockPos::containing_exactly(point.clamp(-FARTHEST, FARTHEST)).column();
             let reach = loader.distance.unwrap_or(view_distance).min(VoxelSettings::MAX_VIEW_DISTANCE);
             let area = LoadArea { min: column, max: column, reach, meshes: loader.meshes };

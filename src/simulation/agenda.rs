@@ -37,9 +37,10 @@ pub(super) struct Agenda {
 }
 
 /// What reading the journal found.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) struct News {
-    pub has_edits: bool,
+    /// A tile may be listed more than once.
+    pub edited: Vec<TilePos>,
     pub has_restarted: bool,
 }
 
@@ -47,7 +48,7 @@ impl Agenda {
     /// Takes in what has happened in the world since the last call. `read_clock` is for when it has started over.
     pub fn follow(&mut self, voxels: &mut impl EditVoxels, now: &mut u64, read_clock: impl Fn() -> u64) -> News {
         let Some(journal) = voxels.journal() else { return News::default() };
-        let mut news = News { has_edits: false, has_restarted: self.cursor.is_none() };
+        let mut news = News { edited: Vec::new(), has_restarted: self.cursor.is_none() };
         let entries = journal.read(self.cursor.get_or_insert_with(|| journal.start())).unwrap_or_else(|lagged| {
             warn!("some edits wake no blocks: {lagged}");
             news.has_restarted = true;
@@ -61,28 +62,35 @@ impl Agenda {
             self.candidates.extend(self.range.columns());
         }
         for entry in &entries[last_reset.unwrap_or(0)..] {
-            news.has_edits |= matches!(entry.change, Change::Cell(_) | Change::Tile(_));
-            self.take_in(entry, voxels, *now);
+            if let Some(tile) = self.take_in(entry, voxels, *now)
+                && news.edited.last() != Some(&tile)
+            {
+                news.edited.push(tile);
+                if self.ticking.contains(&tile.column()) {
+                    self.lottery.mark_stale(tile);
+                }
+            }
         }
         news
     }
 
-    fn take_in(&mut self, entry: &Entry, voxels: &mut impl EditVoxels, now: u64) {
+    /// Returns the tile that the entry edits, if it does.
+    fn take_in(&mut self, entry: &Entry, voxels: &mut impl EditVoxels, now: u64) -> Option<TilePos> {
         // What a source revises is at rest, like all that it gives.
         let wakes = entry.cause != Cause::Source;
         match &entry.change {
             Change::Cell(cell) => {
-                self.note_edit_of(cell.pos.tile());
                 if wakes && let Some(pending) = self.pending_mut(voxels, cell.pos.column(), now) {
                     pending.changed.insert(cell.pos);
                 }
+                return Some(cell.pos.tile());
             }
             Change::Tile(change) => {
                 let cells = change.positions();
-                self.note_edit_of(cells.tile());
                 if wakes && let Some(pending) = self.pending_mut(voxels, cells.tile().column(), now) {
                     pending.changed.add(&cells);
                 }
+                return Some(cells.tile());
             }
             Change::Column { pos, event: ColumnEvent::Loaded, .. } => {
                 self.candidates.extend(pos.around().filter(|&near| self.range.contains(near)));
@@ -90,12 +98,7 @@ impl Agenda {
             Change::Column { pos, .. } => pos.around().for_each(|near| self.stop_ticking(near)),
             _ => {}
         }
-    }
-
-    fn note_edit_of(&mut self, tile: TilePos) {
-        if self.ticking.contains(&tile.column()) {
-            self.lottery.mark_stale(tile);
-        }
+        None
     }
 
     pub fn take_requests(&mut self, requests: &mut Requests, voxels: &mut impl EditVoxels, now: u64) {

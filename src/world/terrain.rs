@@ -1,7 +1,7 @@
 //! Finds tiles among the entities, for the crate's own systems.
 
 use super::{
-    chunk::{Chunk, ColumnState},
+    chunk::{Chunk, ColumnState, Provenance},
     map::{ActiveSettings, ChunkMap},
     root::{DefaultWorld, InWorld},
     surroundings::Surroundings,
@@ -160,6 +160,15 @@ impl<'w> WorldView<'w, '_> {
     pub fn storage(&self, tile: TilePos) -> Option<(Storages<'w>, usize)> {
         let (subchunk, slot) = self.locate(tile)?;
         Some((self.terrain.subchunks.get_inner(subchunk).ok()?, slot))
+    }
+
+    /// [`Self::storage`], only within the world's bounds, and in a column that is ready and whole.
+    pub fn readable_storage(&self, tile: TilePos) -> Option<(Storages<'w>, usize)> {
+        let (subchunk, slot) = self.layout.locate(tile).filter(|_| self.layout.bounds().contains(tile.origin()))?;
+        let chunk = self.chunk(subchunk.chunk).filter(|chunk| chunk.ready)?;
+        let is_whole = chunk.columns[self.layout.column_slot(tile.column())].provenance != Provenance::Damaged;
+        let storages = self.terrain.subchunks.get_inner(chunk.subchunks[subchunk.level as usize]).ok()?;
+        is_whole.then_some((storages, slot))
     }
 
     /// What [`Self::storage`] gives for each tile of a column, from the floor up.

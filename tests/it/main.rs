@@ -33,6 +33,7 @@ mod live_settings;
 mod motion;
 mod navigation;
 mod network;
+mod origin;
 #[cfg(feature = "rapier")]
 mod physics;
 #[cfg(feature = "picking")]

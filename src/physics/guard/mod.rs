@@ -99,7 +99,8 @@ pub(super) fn correct(
         }
         let obstacles: Vec<_> = worlds
             .iter()
-            .filter(|(_, ground)| ground.context == Some(context))
+            // A path is followed through blocks that stand still, so carriers are left to rapier.
+            .filter(|(_, ground)| ground.context == Some(context) && ground.mount.body().is_none())
             .filter_map(|(world, ground)| Obstacle::new(world, terrain.view(world)?, &tables, &ground.tiles))
             .collect();
         let down = configuration.gravity.as_dvec3().normalize_or_zero();

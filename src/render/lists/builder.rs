@@ -4,7 +4,8 @@ use super::{
     facing::Facing,
     outlook::{Outlook, Role, Viewer},
     runs::{RunList, RunWriter},
-    slices::{Slice, SliceTable, WorldId},
+    slices::{Region, Slice, SliceTable, WorldId},
+    vantage::Vantage,
 };
 use crate::{block::Layer, render::caves::Sight};
 use bevy::{
@@ -55,9 +56,11 @@ pub(in crate::render) fn build(viewer: &Viewer, worlds: &[SeenWorld], table: &Sl
     let mut writer = RunWriter::with_capacity(by_world.iter().flatten().map(Vec::len).sum());
     let mut blended = Vec::new();
     for (world, by_anchor) in worlds.iter().zip(by_world) {
+        let vantage = Vantage::new(viewer, world.global_from_local);
         for (anchor, picks) in world.anchors.iter().zip(by_anchor) {
             if anchor.is_blended && viewer.role == Role::Camera {
-                blended.extend(picks.into_iter().map(|pick| (blending_rank(viewer, world, pick.slice), pick)));
+                let rank = |slice: &Slice| blending_rank(viewer, world, &vantage, slice);
+                blended.extend(picks.into_iter().map(|pick| (rank(pick.slice), pick)));
             } else {
                 picks.iter().for_each(|pick| pick.write(&mut writer));
             }
@@ -70,24 +73,26 @@ pub(in crate::render) fn build(viewer: &Viewer, worlds: &[SeenWorld], table: &Sl
 
 /// The slices in view, for each of the world's anchors.
 fn pick_slices<'a>(viewer: &Viewer, world: &SeenWorld, table: &'a SliceTable) -> Vec<Vec<Pick<'a>>> {
-    let outlook = Outlook::new(viewer, world.global_from_local);
-    let mut regions: Vec<_> = table.regions(world.id).filter(|region| outlook.touches(region.bounds)).collect();
+    let vantage = Vantage::new(viewer, world.global_from_local);
+    let outlook = Outlook::new(viewer, vantage.global_from_near);
+    let bounds_of = |region: &Region| vantage.bounds(region.corner, region.bounds);
+    let mut regions: Vec<_> = table.regions(world.id).filter(|region| outlook.touches(bounds_of(region))).collect();
     // What is drawn first spares shading what it covers.
-    regions.sort_by_cached_key(|region| {
-        FloatOrd(viewer.depth_of(world.global_from_local.transform_point3a(region.bounds.center())))
-    });
+    regions.sort_by_cached_key(|region| FloatOrd(vantage.depth_of(viewer, bounds_of(region).center())));
 
     let mut by_anchor: Vec<Vec<Pick>> = world.anchors.iter().map(|_| Vec::new()).collect();
     for region in regions {
-        let is_all_in_view = outlook.contains(region.bounds);
+        let is_all_in_view = outlook.contains(bounds_of(region));
+        let corner = vantage.point(region.corner);
         for slice in &region.slices {
-            if is_in_hidden_cave(slice, world) || !(is_all_in_view || outlook.touches(slice.bounds)) {
+            let bounds = slice.bounds.moved(corner);
+            if is_in_hidden_cave(slice, world) || !(is_all_in_view || outlook.touches(bounds)) {
                 continue;
             }
             let draws_it = |anchor: &SeenAnchor| anchor.page == slice.page && anchor.layer == slice.id.layer;
             let Some(index) = world.anchors.iter().position(draws_it) else { continue };
             let anchor = &world.anchors[index];
-            let facing = if anchor.moves_vertices { Facing::ALL } else { outlook.facing(slice.bounds) };
+            let facing = if anchor.moves_vertices { Facing::ALL } else { outlook.facing(bounds) };
             by_anchor[index].push(Pick { slice, anchor: anchor.entity, facing });
         }
     }
@@ -99,11 +104,11 @@ fn is_in_hidden_cave(slice: &Slice, world: &SeenWorld) -> bool {
 }
 
 /// Lower ranks are drawn first. The horizon lies behind all near terrain, wherever the centre of a patch is.
-fn blending_rank(viewer: &Viewer, world: &SeenWorld, slice: &Slice) -> (bool, FloatOrd) {
+fn blending_rank(viewer: &Viewer, world: &SeenWorld, vantage: &Vantage, slice: &Slice) -> (bool, FloatOrd) {
     let center = if slice.id.is_horizon {
-        slice.bounds.center()
+        vantage.bounds(slice.id.corner(), slice.bounds).center()
     } else {
-        slice.id.origin.as_ivec3().as_vec3a() + world.subchunk_width as f32 / 2.0
+        vantage.point(slice.id.origin.as_ivec3()) + world.subchunk_width as f32 / 2.0
     };
-    (!slice.id.is_horizon, FloatOrd(-viewer.depth_of(world.global_from_local.transform_point3a(center))))
+    (!slice.id.is_horizon, FloatOrd(-vantage.depth_of(viewer, center)))
 }

@@ -9,6 +9,7 @@ mod layout;
 mod outlook;
 mod runs;
 mod slices;
+mod vantage;
 
 #[cfg(test)]
 mod reference;

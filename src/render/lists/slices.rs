@@ -36,13 +36,18 @@ impl SliceId {
         (self.is_horizon, self.origin.x >> REGION_SHIFT, self.origin.z >> REGION_SHIFT)
     }
 
+    /// The corner of its region.
+    pub(super) fn corner(&self) -> IVec3 {
+        (self.origin.as_ivec3().with_y(0) >> REGION_SHIFT) << REGION_SHIFT
+    }
+
     /// The order within a region. Where quads overlap it decides the picture, so it must not depend on loading.
     fn rank(&self) -> (BlockPos, usize, Entity) {
         (self.origin, self.layer as usize, self.source)
     }
 }
 
-/// A box in a world's own coordinates.
+/// A box along a world's own axes. Those of slices and regions count from the region's corner.
 #[derive(Clone, Copy)]
 pub(super) struct Bounds {
     pub min: Vec3A,
@@ -54,6 +59,10 @@ impl Bounds {
 
     pub fn center(self) -> Vec3A {
         self.min.midpoint(self.max)
+    }
+
+    pub fn moved(self, offset: Vec3A) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
     }
 
     fn union(self, other: Self) -> Self {
@@ -76,7 +85,7 @@ pub(in crate::render) struct Slice {
 impl Slice {
     /// `bounds` are those of its layer mesh, which count from its origin.
     pub fn new(id: SliceId, page: usize, address: u32, bounds: [Vec3; 2], sections: Sections) -> Self {
-        let [min, max] = bounds.map(|corner| id.origin.as_ivec3().as_vec3a() + Vec3A::from(corner));
+        let [min, max] = bounds.map(|corner| (id.origin.as_ivec3() - id.corner()).as_vec3a() + Vec3A::from(corner));
         // The bounds of near terrain are whole tiles and a small margin.
         let [first, end] = bounds.map(|corner| id.origin.tile().0 + (corner / TILE as f32).round().as_ivec3());
         Self { id, page, address, bounds: Bounds { min, max }, tiles: [first, end - 1], sections }
@@ -84,6 +93,7 @@ impl Slice {
 }
 
 pub(super) struct Region {
+    pub corner: IVec3,
     pub bounds: Bounds,
     /// By rank.
     pub slices: Vec<Slice>,
@@ -120,7 +130,8 @@ impl SliceTable {
     pub fn insert(&mut self, slice: Slice) {
         self.revision += 1;
         let regions = self.worlds.entry(slice.id.world).or_default();
-        let region = regions.entry(slice.id.region()).or_insert(Region { bounds: Bounds::EMPTY, slices: Vec::new() });
+        let empty = Region { corner: slice.id.corner(), bounds: Bounds::EMPTY, slices: Vec::new() };
+        let region = regions.entry(slice.id.region()).or_insert(empty);
         match region.find(&slice.id) {
             Ok(index) => {
                 region.slices[index] = slice;

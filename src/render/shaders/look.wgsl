@@ -21,6 +21,7 @@ struct Look {
     deep: vec3<f32>,
     hue_variation: f32,
     wind: vec3<f32>,
+    holds: array<vec4<f32>, 97>,
 }
 
 // What a mirror shows of the sky. The sun's disc is left to Bevy's highlight, which knows of shadows.

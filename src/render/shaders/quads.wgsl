@@ -70,6 +70,8 @@ struct QuadAddress {
     index: u32,
     // The slice's origin in its world.
     offset: vec3<f32>,
+    // What an `f32` has no digits for of that, far out.
+    remainder: vec3<f32>,
 }
 
 // Takes the number of a quad among those of all lists.
@@ -87,7 +89,9 @@ fn find_quad(number: u32) -> QuadAddress {
     }
     let start = lists[run];
     let origin = bitcast<vec3<i32>>(vec3(pool[start], pool[start + 1u], pool[start + 2u]));
-    return QuadAddress(start + ORIGIN_WORDS, (extent >> COUNT_BITS) + index, vec3<f32>(origin));
+    let offset = vec3<f32>(origin);
+    let remainder = vec3<f32>(origin - vec3<i32>(offset));
+    return QuadAddress(start + ORIGIN_WORDS, (extent >> COUNT_BITS) + index, offset, remainder);
 }
 
 fn read_floats(row: u32) -> vec4<f32> {

@@ -135,8 +135,12 @@ fn shifted(world_from_local: mat4x4<f32>, offset: vec3<f32>) -> mat4x4<f32> {
     return mat4x4(world_from_local[0], world_from_local[1], world_from_local[2], world_from_local * vec4(offset, 1.0));
 }
 
+fn pattern_origin(address: quads::QuadAddress) -> vec3<f32> {
+    return patterns::wrapped(address.offset) + address.remainder;
+}
+
 // Where a point in a slice is at `seconds`, after the wind has moved it.
-fn blown(quad: quads::Quad, slice_origin: vec3<f32>, local: vec3<f32>, seconds: f32) -> vec3<f32> {
+fn blown(quad: quads::Quad, address: quads::QuadAddress, local: vec3<f32>, seconds: f32) -> vec3<f32> {
 #ifdef VOXEL_WIND
     var share = select(0.0, voxel_lighting.leaf_share, (quad.face.flags & quads::WAVES_WHOLE) != 0u);
     if (quad.face.flags & quads::WAVES_ROOTED) != 0u {
@@ -144,7 +148,7 @@ fn blown(quad: quads::Quad, slice_origin: vec3<f32>, local: vec3<f32>, seconds: 
         share = saturate(local.y - quad.cell.y) * f32(quad.sky.x) / 30.0;
     }
     if share > 0.0 && (quad.face.flags & quads::FAR) == 0u {
-        return local + share * patterns::sway(voxel_lighting.wind, patterns::wrapped(slice_origin) + local, seconds);
+        return local + share * patterns::sway(voxel_lighting.wind, pattern_origin(address) + local, seconds);
     }
 #endif
     return local;
@@ -165,13 +169,18 @@ fn bearing(world_from_local: mat4x4<f32>, along: vec3<f32>, size: f32) -> u32 {
     return pack4x8snorm(turned * (size / max(length(turned), 1e-12)));
 }
 
+// Under a floating origin the first shift all but cancels the translation, which leaves digits for the second.
+fn of_slice(world_from_local: mat4x4<f32>, address: quads::QuadAddress) -> mat4x4<f32> {
+    return shifted(shifted(world_from_local, address.offset), address.remainder);
+}
+
 fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     var out: Vertex;
     let address = quads::find_quad(vertex_index / 4u);
     let quad = quads::read_quad(address.slice, address.index);
     let face = quad.face;
     let is_reversed = (face.flags & quads::REVERSED) != 0u;
-    let world_from_local = shifted(mesh_functions::get_world_from_local(instance_index), address.offset);
+    let world_from_local = of_slice(mesh_functions::get_world_from_local(instance_index), address);
     let normal = normalize(cross(face.edge_u, face.edge_v)) * select(1.0, -1.0, is_reversed);
     var world_normal = mesh_functions::mesh_normal_local_to_world(normal, instance_index);
 
@@ -218,11 +227,11 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
 #endif
 
     let local = origin + sides * within - vec3(0.0, drop, 0.0);
-    out.world_position = (world_from_local * vec4(blown(quad, address.offset, local, time()), 1.0)).xyz;
+    out.world_position = (world_from_local * vec4(blown(quad, address, local, time()), 1.0)).xyz;
     out.previous_world_position = out.world_position;
 #ifdef MOTION_VECTOR_PREPASS
-    let previous_world_from_local = shifted(mesh_functions::get_previous_world_from_local(instance_index), address.offset);
-    let previous_local = blown(quad, address.offset, local, previous_time());
+    let previous_world_from_local = of_slice(mesh_functions::get_previous_world_from_local(instance_index), address);
+    let previous_local = blown(quad, address, local, previous_time());
     out.previous_world_position = (previous_world_from_local * vec4(previous_local, 1.0)).xyz;
 #endif
     out.height_in_block = local.y - quad.cell.y;
@@ -255,7 +264,7 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     );
 #endif
 #ifdef VOXEL_PATTERNS
-    out.varyings.pattern_position = patterns::wrapped(address.offset) + local;
+    out.varyings.pattern_position = pattern_origin(address) + local;
 #endif
     out.varyings.ids = vec4(quads::frame_cell(face, time()), flags, instance_index, pack4x8unorm(openness));
     out.varyings.paint = vec4(face.color.rgb, face.emission);
@@ -336,7 +345,20 @@ fn varied(in: Varyings) -> Varyings {
     return out;
 }
 
-// Discards the holes of a cutout.
+// Whether a point is where a hull keeps the sea out. `render/holds.rs` has the layout.
+fn is_in_hold(point: vec4<f32>) -> bool {
+    for (var row = 1u; row < 3u * u32(voxel_lighting.holds[0].x); row += 3u) {
+        let x = dot(voxel_lighting.holds[row], point);
+        let y = dot(voxel_lighting.holds[row + 1u], point);
+        let z = dot(voxel_lighting.holds[row + 2u], point);
+        if all(abs(vec3(x, y, z)) <= vec3(1.0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Discards the holes of a cutout, and the sea in a hull.
 fn sample_surface(point: Varyings) -> Surface {
     let in = varied(point);
     let lookup = texels::locate(in.uv, in.uv_bounds, in.ids.x);
@@ -358,6 +380,11 @@ fn sample_surface(point: Varyings) -> Surface {
         discard;
     }
 #else
+#ifndef PREPASS_PIPELINE
+    if is_fluid(in) && is_in_hold(in.world_position) {
+        discard;
+    }
+#endif
     out.color.a = texel.a;
     out.perceptual_roughness = 0.2;
     out.reflectance = 0.35;

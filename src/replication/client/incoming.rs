@@ -12,6 +12,7 @@ use crate::{
     coords::{BlockPos, ColumnPos},
     generation::WorldSource,
     journal::{Journal, JournalCursor},
+    origin::{AbsolutePosition, FloatingOrigin},
     replication::{
         codec::EncodedColumn,
         error::{ProtocolError, Refusal, tidied},
@@ -23,7 +24,7 @@ use crate::{
     simulation::Simulation,
     world::{DefaultWorld, VoxelWorld},
 };
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, math::DVec3, prelude::*};
 
 const READING: BudgetStage = BudgetStage::new("read_server").with_weight(2.0);
 
@@ -35,6 +36,7 @@ pub struct Reader<'w, 's> {
     commands: Commands<'w, 's>,
     cache: ResMut<'w, ColumnCache>,
     settings: Res<'w, VoxelSettings>,
+    origin: Option<Res<'w, FloatingOrigin>>,
     default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
     refusals: MessageWriter<'w, EditRefused>,
 }
@@ -81,9 +83,13 @@ impl Reader<'_, '_> {
             ToClient::Synced(token) => server.syncs.answered = token,
             ToClient::World(facts) => self.begin_world(server, facts)?,
             ToClient::Placement { world, pose } => {
+                let origin = self.origin.as_ref().map_or(DVec3::ZERO, |origin| origin.position());
                 // A world that is scaled to nothing stays as it was.
-                if let Some((replica, transform)) = server.replicas.get(&world).zip(pose.to_transform()) {
+                if let Some((replica, transform)) = server.replicas.get(&world).zip(pose.to_transform(origin)) {
                     self.commands.entity(replica.entity).try_insert(transform);
+                    if self.origin.is_some() {
+                        self.commands.entity(replica.entity).try_insert(AbsolutePosition::new(pose.position.into()));
+                    }
                 }
             }
             ToClient::WorldGone(world) => {

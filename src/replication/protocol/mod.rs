@@ -8,7 +8,7 @@ pub(super) use wire::{Wire, frame};
 
 use super::error::{ProtocolError, Refusal};
 use crate::coords::{BlockPos, ChunkLayout, ColumnPos};
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 use serde::{Deserialize, Serialize};
 
 /// Peers of different versions refuse each other.
@@ -132,7 +132,8 @@ pub(super) struct WorldFacts {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pose {
-    translation: [f32; 3],
+    /// In absolute space, because each app has a floating origin of its own.
+    pub position: [f64; 3],
     rotation: [f32; 4],
     scale: [f32; 3],
 }
@@ -145,15 +146,17 @@ pub(super) struct PatchArea {
 }
 
 impl Pose {
-    pub fn of(transform: &GlobalTransform) -> Self {
+    pub fn of(transform: &GlobalTransform, origin: DVec3) -> Self {
         let (scale, rotation, translation) = transform.to_scale_rotation_translation();
-        Self { translation: translation.to_array(), rotation: rotation.to_array(), scale: scale.to_array() }
+        let position = (origin + translation.as_dvec3()).to_array();
+        Self { position, rotation: rotation.to_array(), scale: scale.to_array() }
     }
 
     /// None unless it can be inverted.
-    pub fn to_transform(self) -> Option<Transform> {
+    pub fn to_transform(self, origin: DVec3) -> Option<Transform> {
         let rotation = Quat::from_vec4(Vec4::from_array(self.rotation).try_normalize()?);
-        let transform = Transform { translation: self.translation.into(), rotation, scale: self.scale.into() };
+        let translation = (DVec3::from(self.position) - origin).as_vec3();
+        let transform = Transform { translation, rotation, scale: self.scale.into() };
         (transform.is_finite() && transform.scale.element_product().is_normal()).then_some(transform)
     }
 }

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     coords::{BlockPos, Placement},
     journal::{Change, Entry, Journal, JournalCursor},
+    origin::FloatingOrigin,
     replication::{
         error::tidied,
         limits,
@@ -18,7 +19,7 @@ use crate::{
     streaming::WorldStatus,
     world::{DefaultWorld, InWorld},
 };
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::{ecs::entity::EntityHashSet, math::DVec3, prelude::*};
 use core::time::Duration;
 use std::collections::BTreeMap;
 
@@ -53,8 +54,10 @@ pub fn follow(
     >,
     clients: Query<(), With<RemoteClient>>,
     status: WorldStatus,
+    origin: Option<Res<FloatingOrigin>>,
     served: ResMut<ServedWorlds>,
 ) {
+    let origin = origin.map_or(DVec3::ZERO, |origin| origin.position());
     let served = served.into_inner();
     if clients.is_empty() {
         served.by_id.clear();
@@ -65,7 +68,7 @@ pub fn follow(
         let Ok(news) = journal.read(&mut world.cursor) else { return false };
         world.news = news;
         world.placement = Placement::new(transform);
-        world.pose = Pose::of(transform);
+        world.pose = Pose::of(transform, origin);
         !world.news.iter().any(|entry| matches!(entry.change, Change::Reset))
     });
     let known: EntityHashSet = served.by_id.values().map(|world| world.entity).collect();
@@ -86,7 +89,7 @@ pub fn follow(
             view_distance: 0,
             horizon_distance: settings.horizon_distance,
         };
-        let (placement, pose, cursor) = (Placement::new(transform), Pose::of(transform), journal.end());
+        let (placement, pose, cursor) = (Placement::new(transform), Pose::of(transform, origin), journal.end());
         let world = ServedWorld { entity, facts, placement, pose, cursor, news: Vec::new(), encodings: default() };
         served.by_id.insert(served.next_id, world);
         served.next_id += 1;

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     access::{ReadVoxels, Voxels},
     block::BlockInfo,
+    motion::Holds,
     schedule::{ChunkLoader, VoxelSystems, VoxelUpdate},
     settings::VoxelSettings,
     sky::{SkySystems, TimeOfDay},
@@ -127,6 +128,7 @@ struct Surroundings<'w, 's> {
     worlds: Query<'w, 's, (&'static VoxelWorld, Option<&'static RenderLayers>)>,
     status: WorldStatus<'w, 's>,
     voxels: Voxels<'w, 's>,
+    holds: Holds<'w, 's>,
     transforms: TransformHelper<'w, 's>,
 }
 
@@ -163,7 +165,7 @@ impl Surroundings<'_, '_> {
         if !settings.has_sky {
             view.enter(&self.sky.skyless);
         }
-        view.fluid = fluid_at(&voxels, eye);
+        view.fluid = fluid_at(&voxels, eye).filter(|_| !self.holds.is_dry(&voxels, eye));
         if let Some(haze) = view.fluid().and_then(|fluid| self.sky.fluids.get(fluid)) {
             view.enter(haze);
         }

@@ -29,7 +29,11 @@ pub(crate) fn restore_next(ecs: &mut World, world: Entity, pos: ColumnPos) -> bo
 
     let base = (SavedWithChunk, saved.pose.transforms(ecs, world));
     let is_default = ecs.get::<DefaultWorld>(world).is_some();
+    let remainder = saved.pose.remainder(ecs, world);
     let mut spawned = ecs.entity_mut(entity);
+    if let Some(remainder) = remainder {
+        spawned.insert(remainder);
+    }
     match (saved.pose.is_child, is_default) {
         (false, true) => spawned.insert(base),
         (false, false) => spawned.insert((base, InWorld(world))),

@@ -21,6 +21,7 @@ mod landscape;
 mod light;
 mod look;
 mod materials;
+mod moving;
 mod shapes;
 mod sky;
 mod submission;

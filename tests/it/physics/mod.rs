@@ -8,6 +8,8 @@ mod groups;
 mod hits;
 mod holding;
 mod saving;
+mod shifting;
+mod ships;
 mod sliding;
 mod walking;
 

@@ -120,10 +120,10 @@ pub fn random_without_takers() -> Result<Vec<Row>> {
     ])
 }
 
-const SIZE: [usize; 3] = [258, 60, 258];
-const CORNER: IVec3 = IVec3::new(-129, 4, -129);
+const SIZE: [usize; 3] = [386, 60, 258];
+const CORNER: IVec3 = IVec3::new(-193, 4, -129);
 
-/// Four stepped pyramids, and the springs on their slopes.
+/// Six stepped pyramids, and the springs on their slopes.
 fn pyramids() -> (FlatWater, Vec<[usize; 3]>) {
     let mut land = FlatWater::new(SIZE);
     let height = |x: usize, z: usize| 1 + (64 - (x % 128).abs_diff(64).max((z % 128).abs_diff(64))) * 3 / 4;
@@ -132,7 +132,7 @@ fn pyramids() -> (FlatWater, Vec<[usize; 3]>) {
     }
     land.update(|_, cell| cell);
     // Water that finds a drop spreads no further sideways, so it takes many springs to cover a slope.
-    let is_spring = |x: usize, z: usize| (x + 2 * z).is_multiple_of(3) && height(x, z) % 6 == 0;
+    let is_spring = |x: usize, z: usize| (x + 2 * z).is_multiple_of(3) && height(x, z) % 8 == 0;
     let places = (1..SIZE[0] - 1).flat_map(|x| (1..SIZE[2] - 1).map(move |z| (x, z)));
     (land, places.filter(|&(x, z)| is_spring(x, z)).map(|(x, z)| [x, height(x, z), z]).collect())
 }
