@@ -1,7 +1,7 @@
-//! The flags that choose a world: `--settings`, `--anvil`, `--relight`, `--blocks` and `--save`.
+//! The flags that choose a world: `--settings`, `--anvil`, `--relight`, `--blocks`, `--save` and `--horizon-cache`.
 
 use bevy::prelude::*;
-use bevy_strata::{anvil::AnvilSource, block::BlockSet, prelude::*};
+use bevy_strata::{anvil::AnvilSource, block::BlockSet, horizon::HorizonCache, prelude::*};
 use std::{path::PathBuf, process::ExitCode};
 
 /// Include these in a command line with `#[command(flatten)]`.
@@ -22,6 +22,9 @@ pub struct WorldOptions {
     /// Keep edits in this file, which is created if it does not exist
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
+    /// Keep the horizon of the save or the Minecraft world in this folder, so that it shows sooner next time
+    #[arg(long, value_name = "DIR")]
+    pub horizon_cache: Option<PathBuf>,
 }
 
 /// What the flags name, opened and checked.
@@ -30,6 +33,7 @@ pub struct ChosenWorld {
     pub anvil: Option<AnvilSource>,
     blocks: Vec<BlockSet>,
     save: Option<PathBuf>,
+    horizon_cache: Option<HorizonCache>,
 }
 
 impl WorldOptions {
@@ -45,6 +49,7 @@ impl WorldOptions {
             anvil: anvil.map(|source| source.with_relight(self.relight)),
             blocks,
             save: self.save.clone(),
+            horizon_cache: self.horizon_cache.as_ref().map(HorizonCache::new),
         })
     }
 }
@@ -57,6 +62,9 @@ impl ChosenWorld {
         app.insert_resource(self.settings);
         if let Some(source) = self.anvil {
             app.insert_on_default_world(WorldSource::new(source));
+        }
+        if let Some(cache) = self.horizon_cache {
+            app.insert_on_default_world(cache);
         }
         // Last, so that a mistake in another flag leaves no new file behind.
         if let Some(path) = self.save {

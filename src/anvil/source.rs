@@ -11,14 +11,18 @@ use super::{
 };
 use crate::{
     block::BlockRegistry,
-    coords::ColumnPos,
-    generation::{ChunkSource, ColumnBuilder},
+    coords::{BlockPos, ColumnPos},
+    generation::{ChunkSource, ColumnBuilder, Survey},
     settings::VoxelSettings,
 };
 use bevy::prelude::*;
-use core::ops::Range;
+use core::{
+    hash::{Hash, Hasher},
+    ops::Range,
+};
 use std::{
     collections::BTreeSet,
+    hash::DefaultHasher,
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -231,6 +235,21 @@ impl ChunkSource for AnvilSource {
         {
             warn!("{}: {caveat}", self.folder.display());
         }
+    }
+
+    /// From the sizes and times of the region files there. Where there are none, there is nothing to keep.
+    fn survey_version(&self, corner: IVec2, cell_size: u32) -> Option<u64> {
+        let region_at = |at: IVec2| RegionPos::of(BlockPos::new(at.x, 0, at.y).column());
+        let (first, last) = (region_at(corner), region_at(corner + (Survey::SIDE * cell_size as i32 - 1)));
+        let within = self.regions.range(first..=last).filter(|region| (first.1..=last.1).contains(&region.1));
+        let describe = |region: &RegionPos| {
+            let metadata = region.path_in(&self.folder).metadata().ok()?;
+            Some((region.0, region.1, metadata.len(), metadata.modified().ok()?))
+        };
+        let files: Vec<_> = within.map(describe).collect::<Option<_>>()?;
+        let mut hasher = DefaultHasher::new();
+        (&self.folder, self.reads_unfinished(), &files).hash(&mut hasher);
+        (!files.is_empty()).then(|| hasher.finish())
     }
 
     fn load(&self, column: &mut ColumnBuilder) -> Result {

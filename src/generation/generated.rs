@@ -110,6 +110,11 @@ impl<G: Generator> ChunkSource for Generated<G> {
         self.generator.terrain_name()
     }
 
+    /// The land of a generator never changes under one name.
+    fn survey_version(&self, _: IVec2, _: u32) -> Option<u64> {
+        self.generator.terrain_name().map(|_| 0)
+    }
+
     fn poll(&self, column: ColumnPos) -> bool {
         lock(&self.cache).hold(column);
         true

@@ -72,6 +72,13 @@ pub trait ChunkSource: Send + Sync + 'static {
         true
     }
 
+    /// A number that changes whenever the columns under the survey with this corner and cell size do. With one, a
+    /// [`HorizonCache`](crate::horizon::HorizonCache) keeps what the horizon has measured from them.
+    fn survey_version(&self, corner: IVec2, cell_size: u32) -> Option<u64> {
+        let _ = (corner, cell_size);
+        None
+    }
+
     /// The columns whose surveys would now have another answer. A horizon asks in every frame, and repeats those.
     fn take_revised_surveys(&self) -> Vec<ColumnPos> {
         Vec::new()

@@ -1,8 +1,11 @@
-use super::builder::{FOREIGN, SourceContext};
+use super::{
+    builder::{FOREIGN, SourceContext},
+    profile::{Profile, Span},
+};
 use crate::block::{Biome, Block};
 use bevy::math::IVec2;
 
-/// What is seen from above at one place.
+/// What is seen from above at one place. A [`Profile`] also says what lies under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surface {
@@ -40,7 +43,7 @@ pub struct Survey {
     pub(crate) corner: IVec2,
     pub(crate) cell_size: u32,
     /// x runs fastest. Empty until it is answered.
-    pub(crate) cells: Vec<Option<Surface>>,
+    pub(crate) cells: Vec<Profile>,
 }
 
 impl Survey {
@@ -62,21 +65,28 @@ impl Survey {
         self.cell_size
     }
 
-    /// Answers the request. `surface_at(x, z)` is called for the middle of each cell, and
+    /// Answers the request for land without overhangs. `surface_at(x, z)` is called for the middle of each cell, and
     /// returns `None` where there is nothing.
     pub fn answer(&mut self, mut surface_at: impl FnMut(i32, i32) -> Option<Surface>) {
+        self.answer_profiles(|x, z| surface_at(x, z).map(Profile::from).unwrap_or_default());
+    }
+
+    /// Answers the request for land of any shape. `profile_at(x, z)` is called for the middle of each cell, x running
+    /// fastest. What lies outside the world's height is cut off.
+    pub fn answer_profiles(&mut self, mut profile_at: impl FnMut(i32, i32) -> Profile) {
+        let heights = self.context.y_range();
         let middles = (0..Self::SIDE.pow(2)).map(|index| self.middle(index));
-        self.cells = middles.map(|at| surface_at(at.x, at.y)).collect();
+        self.cells = middles.map(|at| profile_at(at.x, at.y).within(&heights)).collect();
     }
 
     /// Refuses an answer that names what the world's registry does not have.
     pub(crate) fn check(&mut self) -> Result<(), &'static str> {
         let tables = self.context.registry.tables();
-        let is_own = |surface: &Surface| {
-            let fluid = surface.fluid.map_or(Block::AIR, |(_, fluid)| fluid);
-            tables.contains(surface.block) && tables.contains(fluid) && surface.biome.index() < tables.biomes.len()
+        let has_own_blocks = |span: &Span| tables.contains(span.block) && tables.contains(span.body);
+        let is_own = |profile: &Profile| {
+            profile.spans().iter().all(has_own_blocks) && profile.biome().index() < tables.biomes.len()
         };
-        if self.cells.iter().flatten().all(is_own) {
+        if self.cells.iter().all(is_own) {
             return Ok(());
         }
         self.cells.clear();
@@ -84,7 +94,7 @@ impl Survey {
     }
 
     /// The x and z of the middle of a cell, in blocks.
-    pub(crate) fn middle(&self, index: i32) -> IVec2 {
+    fn middle(&self, index: i32) -> IVec2 {
         let size = self.cell_size as i32;
         let cell = IVec2::new(index % Self::SIDE, index / Self::SIDE);
         self.corner + cell * size + size / 2

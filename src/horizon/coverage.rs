@@ -1,9 +1,9 @@
 //! Which cells of a patch have full-detail chunks in their place.
 
-use crate::{coords::Face, generation::Survey, storage::set_bits};
+use super::cells::{SIDE, SIDES};
+use crate::{coords::Face, storage::set_bits};
 use bevy::math::IVec2;
 
-const SIDE: i32 = Survey::SIDE;
 /// The cells of the patch itself, in one of its rows.
 const INSIDE: u64 = ((1 << SIDE) - 1) << 1;
 
@@ -30,6 +30,11 @@ impl Coverage {
 
     pub fn has_none_inside(&self) -> bool {
         (0..SIDE).all(|z| self.row(z) & INSIDE == 0)
+    }
+
+    /// Whether near terrain ends within the patch, or at its edge on the inside.
+    pub fn has_seam(&self) -> bool {
+        !self.has_none_inside() && SIDES.into_iter().any(|side| self.borders(side).next().is_some())
     }
 
     pub fn contains(&self, cell: IVec2) -> bool {

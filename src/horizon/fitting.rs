@@ -2,15 +2,18 @@
 
 use super::{
     coverage::Coverage,
-    mesher::PatchMesher,
-    patch::{Cells, Shape},
-    sampling::surface_in,
+    cutting::cut,
+    looks::Kind,
+    measuring::Shafts,
+    merging::{Width, merge},
+    patch::Shape,
+    scene::{Scene, Style},
     tree::PatchPos,
 };
 use crate::{
     block::Tables,
     coords::{BlockBox, BlockPos, ChunkPos, Face, TILE, TILE_EDGE},
-    generation::Surface,
+    generation::{Profile, Span},
     meshing::{MeshQueue, TerrainMesh},
     world::WorldView,
 };
@@ -23,34 +26,36 @@ pub(super) struct Fitting<'a> {
     pub view: WorldView<'a, 'a>,
     pub meshes: &'a MeshQueue,
     pub tables: Arc<Tables>,
+    pub style: Style,
 }
 
 impl Fitting<'_> {
-    pub fn shape(&self, patch: PatchPos, cells: Cells) -> Shape {
-        Shape::new(cells, patch.cell_size() as u32, self.view.layout.y_range(), &self.tables)
-    }
-
     /// None if that is what it gave the last time.
     pub fn mesh(&self, patch: PatchPos, shape: &mut Shape) -> Option<TerrainMesh> {
-        let Shape { cells, layers, real_edges, coverage: last_coverage, .. } = shape;
-        let coverage = self.coverage(patch);
+        let Shape { cells, layers, scene, real_edges, coverage: last_coverage, .. } = shape;
+        let (coverage, cell_size) = (self.coverage(patch), patch.cell_size());
         // A wider cell reads columns away from the rim, whose edits outdate no patch.
-        let may_remember = patch.cell_size() <= TILE;
+        let may_remember = cell_size <= TILE;
         if may_remember && last_coverage.as_ref() == Some(&coverage) {
             return None;
         }
-        let known_edges = core::mem::replace(real_edges, HashMap::with_capacity(real_edges.len()));
-        let real_edge = |cell, side| {
-            let known = known_edges.get(&(cell, side)).copied();
-            let surface = known.unwrap_or_else(|| self.highest_on_edge(patch, cell, side));
+        let mut known_edges = core::mem::replace(real_edges, HashMap::with_capacity(real_edges.len()));
+        let real_edge = |cell: IVec2, side: Face| {
+            let known = known_edges.remove(&(cell, side));
+            let profile = known.or_else(|| self.real_edge(patch, cell, side)).unwrap_or_default();
             if may_remember {
-                real_edges.insert((cell, side), surface);
+                real_edges.insert((cell, side), profile.clone());
             }
-            surface
+            profile
         };
-        let cell_size = patch.cell_size() as u32;
-        let mesher = PatchMesher { cells, cell_size, heights: self.view.layout.y_range(), tables: &self.tables };
-        let layers = mesher.cut(layers, last_coverage.insert(coverage), real_edge);
+        let walls = if coverage.has_seam() {
+            let scene = scene.get_or_insert_with(|| Scene::new(cells, cell_size, self.style, &self.tables));
+            scene.walls_around(&coverage, &self.tables, real_edge)
+        } else {
+            *scene = None;
+            Vec::new()
+        };
+        let layers = cut(layers, cell_size, last_coverage.insert(coverage), &walls);
         let origin = self.corner_of(patch, IVec2::ZERO);
         Some(TerrainMesh { world: self.world, restarts: self.view.active.restarts, origin, layers })
     }
@@ -70,25 +75,27 @@ impl Fitting<'_> {
         Coverage::new(chunk_of, |chunk| self.meshes.is_shown(ChunkPos::new(chunk.x, chunk.y)))
     }
 
-    /// The highest real surface along one side of a cell, within the first column there.
-    fn highest_on_edge(&self, patch: PatchPos, cell: IVec2, side: Face) -> Option<Surface> {
+    /// The real blocks along one side of a cell, within the first column there.
+    fn real_edge(&self, patch: PatchPos, cell: IVec2, side: Face) -> Option<Profile> {
         let corner = self.corner_of(patch, cell);
         let across = IVec3::new(1, 0, 1) * (patch.cell_size() - 1);
         let first = corner + side.normal().max(IVec3::ZERO) * across;
         let last = corner + across + side.normal().min(IVec3::ZERO) * across;
+        let edge = || BlockBox::new(first, last).iter().take(TILE_EDGE);
+
         let storage = self.view.column_storage(first.column())?;
         let tiles = storage.iter().map(|&((blocks, _, biomes), slot)| (&blocks.0[slot], &biomes.0[slot]));
+        let shafts = Shafts::new(tiles, corner.y, &self.tables);
+        let profile_at = |pos: BlockPos| shafts.profile(IVec2::new(pos.x, pos.z));
         let heights = &self.view.column_state(first.column())?.heights;
-        let mut highest: Option<Surface> = None;
-        for pos in BlockBox::new(first, last).iter().take(TILE_EDGE) {
-            let Some(top) = heights.top(pos) else { continue };
-            let is_above_highest = |y: i32| highest.is_none_or(|highest| y > highest.y);
-            if is_above_highest(corner.y + i32::from(top)) {
-                let below_top = tiles.clone().take(usize::from(top) / TILE_EDGE + 1);
-                let surface = surface_in(below_top, corner.y, pos.x, pos.z, &self.tables);
-                highest = surface.filter(|surface| is_above_highest(surface.y)).or(highest);
-            }
+        let highest = profile_at(edge().max_by_key(|&pos| heights.top(pos))?);
+        // Plain ground has all that is lower within it.
+        if let [Span { bottom, block, .. }] = *highest.spans()
+            && bottom == corner.y
+            && Kind::of(block, &self.tables) == Some(Kind::Solid)
+        {
+            return Some(highest);
         }
-        highest
+        Some(merge(&edge().map(profile_at).collect::<Vec<_>>(), Width::Block, &self.tables))
     }
 }

@@ -1,19 +1,31 @@
-//! Coarse far terrain: a quadtree of height fields around each loader that wants meshes.
+//! Coarse far terrain: a quadtree of patches around each loader that wants meshes.
 //!
-//! A *patch* has 32×32 cells, twice as wide at each level. Patches are cut around the chunks that
-//! are meshed, in the frame that those come or go, and a level is replaced only once all that
-//! replaces it is ready. So there is never a hole or a doubled surface.
+//! A *patch* has 32×32 cells, twice as wide at each level, and each cell is a short stack of spans.
+//! Patches are cut around the chunks that are meshed, in the frame that those come or go, and a level
+//! is replaced only once all that replaces it is ready. So there is never a hole or a doubled surface.
 
+mod cache;
+mod caves;
+mod cells;
 mod coverage;
 mod cutting;
+mod faces;
 mod fitting;
+mod looks;
+mod measuring;
+mod merging;
 mod mesher;
+mod outline;
 mod patch;
+#[cfg(test)]
+mod reference;
 mod sampling;
+mod scene;
 mod surveyor;
 mod systems;
 mod tree;
 
+pub use cache::HorizonCache;
 pub use surveyor::Surveyor;
 
 use crate::{

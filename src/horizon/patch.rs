@@ -1,35 +1,69 @@
 //! A sampled patch, with what makes it quick to fit around the near terrain again.
 
-use super::{coverage::Coverage, mesher::PatchMesher};
-use crate::{block::Tables, coords::Face, generation::Surface, meshing::Layers};
+use super::{
+    caves::close_caves,
+    cells::Profiles,
+    coverage::Coverage,
+    outline::Outline,
+    scene::{Scene, Style},
+    tree::PatchPos,
+};
+use crate::{
+    block::Tables,
+    coords::{ColumnPos, Face},
+    generation::Profile,
+    meshing::Layers,
+};
 use bevy::{math::IVec2, platform::collections::HashMap};
-use core::ops::Range;
 use std::sync::Arc;
-
-pub(super) type Cells = Arc<[Option<Surface>]>;
 
 pub(super) struct Patch {
     /// As the source has them.
-    pub cells: Cells,
+    pub cells: Arc<Profiles>,
     /// None once an edit or a new look has outdated it.
     pub shape: Option<Shape>,
 }
 
+impl Patch {
+    /// Its shape, made anew with the columns that were edited in it if it is outdated.
+    pub fn shape_with<'a>(
+        &mut self,
+        edits: impl Iterator<Item = (&'a ColumnPos, &'a Outline)>,
+        pos: PatchPos,
+        style: Style,
+        tables: &Tables,
+    ) -> &mut Shape {
+        self.shape.get_or_insert_with(|| {
+            let mut edits = edits.peekable();
+            if edits.peek().is_none() {
+                return Shape::new(self.cells.clone(), pos.cell_size(), style, tables);
+            }
+            let mut cells = self.cells.unpack();
+            edits.for_each(|(&column, outline)| outline.overlay(column, pos, &mut cells, tables));
+            close_caves(&mut cells, pos.cell_size(), style.floor, tables);
+            Shape::new(Arc::new(Profiles::pack(&cells)), pos.cell_size(), style, tables)
+        })
+    }
+}
+
 /// A patch with its edits, meshed as if there were no near terrain.
 pub(super) struct Shape {
-    pub cells: Cells,
+    pub cells: Arc<Profiles>,
     pub layers: Layers,
     pub look_revision: u64,
+    pub style: Style,
     /// What it was last cut around.
     pub coverage: Option<Coverage>,
-    /// The highest real block at each side where the near terrain ended, when the patch was last fitted.
-    pub real_edges: HashMap<(IVec2, Face), Option<Surface>>,
+    /// Kept only while the near terrain ends in the patch.
+    pub scene: Option<Scene>,
+    /// The real blocks at each side where the near terrain ended, when the patch was last fitted.
+    pub real_edges: HashMap<(IVec2, Face), Profile>,
 }
 
 impl Shape {
-    pub fn new(cells: Cells, cell_size: u32, heights: Range<i32>, tables: &Tables) -> Self {
-        let layers = PatchMesher { cells: &cells, cell_size, heights, tables }.mesh();
-        Self { cells, layers, look_revision: tables.look_revision, coverage: None, real_edges: HashMap::new() }
+    pub fn new(cells: Arc<Profiles>, cell_size: i32, style: Style, tables: &Tables) -> Self {
+        let (layers, look_revision) = (Scene::new(&cells, cell_size, style, tables).mesh(), tables.look_revision);
+        Self { cells, layers, look_revision, style, coverage: None, scene: None, real_edges: HashMap::new() }
     }
 
     /// For a patch that is shown anew.

@@ -1,9 +1,12 @@
 //! Fetches patches, and keeps their meshes fitted around the near terrain.
 
 use super::{
+    cache::HorizonCache,
     fitting::Fitting,
+    outline::Outline,
     patch::Patch,
-    sampling::{ColumnSurface, Sampled, sample},
+    sampling::{Sampled, Sampler},
+    scene::Style,
     tree::{PatchPos, Plan},
 };
 use crate::{
@@ -12,7 +15,7 @@ use crate::{
     journal::{Journal, JournalCursor},
     meshing::MeshQueue,
     schedule::{BudgetStage, Demand, FrameClock, Jobs, Step},
-    streaming::{HorizonBacklog, Stream, WorldInputs},
+    streaming::{HorizonBacklog, Stream},
     world::{Provenance, Terrain, WorldView, settle_in_hierarchy},
 };
 use bevy::{
@@ -20,6 +23,7 @@ use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
+use core::ops::Range;
 
 /// What must change in the same frame as the near terrain, or there would be a hole or a doubled surface.
 const FITTING: BudgetStage = BudgetStage::new("fit_horizon");
@@ -28,6 +32,8 @@ const REFINING: BudgetStage = BudgetStage::new("refine_horizon").at_most(0.25);
 /// Each step chooses anew which patches to show, which costs more than taking one in.
 const PATCHES_PER_STEP: usize = 8;
 const TASKS_BEHIND_CHUNKS: usize = 4;
+/// With no chunk to hold up, this many times the usual tasks keep the workers busy from one frame to the next.
+const IDLE_TASK_FACTOR: usize = 4;
 /// A source that must fetch its answers is told of this many patches ahead.
 const PATCHES_POLLED: usize = 32;
 
@@ -44,18 +50,20 @@ pub(super) struct Horizon {
     shown: HashMap<PatchPos, Entity>,
     /// Shown patches whose meshes are out of date, in a way that can wait.
     outdated: HashSet<PatchPos>,
-    /// What edited columns look like from above.
-    surfaces: HashMap<ColumnPos, ColumnSurface>,
-    /// Edited columns whose surface is out of date. It is taken again once they are no longer meshed.
+    /// What edited columns look like from far away.
+    outlines: HashMap<ColumnPos, Outline>,
+    /// Edited columns whose outline is out of date. It is taken again once they are no longer meshed.
     edited: HashSet<ColumnPos>,
     /// None until the horizon has begun to follow edits.
     cursor: Option<JournalCursor>,
     restarts: u32,
     look_revision: u64,
+    style: Style,
 }
 
 pub(super) fn update(
     mut worlds: Query<(Entity, &mut Horizon, &mut HorizonBacklog, &Stream, &MeshQueue, &Demand, &Journal)>,
+    caches: Query<&HorizonCache>,
     terrain: Terrain,
     registry: Res<BlockRegistry>,
     clock: Res<FrameClock>,
@@ -76,7 +84,10 @@ pub(super) fn update(
             continue;
         }
 
-        let fitting = Fitting { world, view, meshes, tables: registry.tables() };
+        let Range { start: floor, end: ceiling } = view.layout.y_range();
+        let style =
+            Style { floor, ceiling, has_sky: inputs.context.has_sky, has_occlusion: settings.ambient_occlusion };
+        let fitting = Fitting { world, view, meshes, tables: registry.tables(), style };
         clock.charge(FITTING, || {
             let viewers = demand.areas().filter(|area| area.meshes).map(|area| area.min).collect();
             let has_new_plan = horizon.replan(Plan::new(viewers, settings.view_distance, settings.horizon_distance));
@@ -90,10 +101,12 @@ pub(super) fn update(
         horizon.follow_source(inputs.source.0.take_revised_surveys());
         clock.run(REFINING, || horizon.refine(&fitting, &mut commands));
         // Chunks go first. Some always wait in fast flight, so the horizon gets a few tasks even then.
+        let sampler = Sampler { inputs: inputs.clone(), cache: caches.get(world).ok().cloned() };
         if !stream.is_congested() && !meshes.is_congested() {
-            horizon.request(inputs, clock.max_untimed_steps());
+            let factor = if stream.is_idle() { IDLE_TASK_FACTOR } else { 1 };
+            horizon.request(&sampler, clock.max_untimed_steps().saturating_mul(factor));
         } else if horizon.jobs.is_empty() {
-            horizon.request(inputs, clock.max_untimed_steps().min(TASKS_BEHIND_CHUNKS));
+            horizon.request(&sampler, clock.max_untimed_steps().min(TASKS_BEHIND_CHUNKS));
         }
         backlog.0 = horizon.to_sample.len() + horizon.jobs.len() + horizon.outdated.len();
     }
@@ -140,11 +153,11 @@ impl Horizon {
         let uncovered: Vec<_> = self.edited.extract_if(|&column| !is_meshed(column)).collect();
         for pos in uncovered {
             let Some(column) = view.column(pos) else { continue };
-            self.surfaces.insert(pos, ColumnSurface::of(&column.tiles, view.layout.y_range().start, &fitting.tables));
+            self.outlines.insert(pos, Outline::of(&column, fitting.style.floor, &fitting.tables));
             self.outdate(pos);
         }
-        if self.look_revision != fitting.tables.look_revision {
-            self.look_revision = fitting.tables.look_revision;
+        if (self.look_revision, self.style) != (fitting.tables.look_revision, fitting.style) {
+            (self.look_revision, self.style) = (fitting.tables.look_revision, fitting.style);
             self.sampled.values_mut().for_each(|patch| patch.shape = None);
             self.outdated.extend(self.shown.keys().copied());
         }
@@ -167,10 +180,10 @@ impl Horizon {
         edited
     }
 
-    /// Samples the patches of these columns again. What the source then says is newer than any surface taken here.
+    /// Samples the patches of these columns again. What the source then says is newer than any outline taken here.
     fn follow_source(&mut self, revised: Vec<ColumnPos>) {
         for column in revised {
-            self.surfaces.remove(&column);
+            self.outlines.remove(&column);
             for patch in self.plan.patches_holding(column) {
                 let is_known = self.sampled.contains_key(&patch) || self.jobs.contains(&patch);
                 if is_known && self.revised.insert(patch) && self.wanted.contains(&patch) {
@@ -191,7 +204,7 @@ impl Horizon {
             return Step::Idle;
         }
         for (patch, sampled) in finished {
-            self.take_in(patch, sampled, fitting);
+            self.take_in(patch, sampled);
         }
         for patch in self.reselect(fitting.world, commands) {
             self.remesh(patch, fitting, commands);
@@ -199,14 +212,14 @@ impl Horizon {
         Step::Worked
     }
 
-    fn take_in(&mut self, patch: PatchPos, Sampled { shape, surfaces }: Sampled, fitting: &Fitting) {
-        for (column, surface) in surfaces {
+    fn take_in(&mut self, patch: PatchPos, Sampled { shape, outlines }: Sampled) {
+        for (column, outline) in outlines {
             // One taken from the live column in the meantime is newer.
-            self.surfaces.entry(column).or_insert(surface);
+            self.outlines.entry(column).or_insert(outline);
             self.outdate(column);
         }
-        let has_edits = self.surfaces.keys().any(|&column| PatchPos::containing(column, patch.level) == patch);
-        let is_current = !has_edits && shape.look_revision == fitting.tables.look_revision;
+        let has_edits = self.outlines.keys().any(|&column| PatchPos::containing(column, patch.level) == patch);
+        let is_current = !has_edits && (shape.look_revision, shape.style) == (self.look_revision, self.style);
         self.sampled.insert(patch, Patch { cells: shape.cells.clone(), shape: is_current.then_some(shape) });
         if self.shown.contains_key(&patch) {
             self.outdated.insert(patch);
@@ -229,7 +242,8 @@ impl Horizon {
         }
     }
 
-    fn request(&mut self, inputs: &WorldInputs, max_tasks: usize) {
+    fn request(&mut self, sampler: &Sampler, max_tasks: usize) {
+        let inputs = &sampler.inputs;
         let count = self.to_sample.len();
         for index in (count.saturating_sub(max_tasks.max(PATCHES_POLLED))..count).rev() {
             let patch = self.to_sample[index];
@@ -241,10 +255,10 @@ impl Horizon {
             }
             self.to_sample.remove(index);
             self.revised.remove(&patch);
-            let lacks_surface =
-                |pos| PatchPos::containing(pos, patch.level) == patch && !self.surfaces.contains_key(&pos);
-            let edited = if inputs.keeps_edits() { inputs.store.columns(lacks_surface) } else { Vec::new() };
-            self.jobs.start_async(patch, sample(inputs.clone(), patch, edited));
+            let lacks_outline =
+                |pos| PatchPos::containing(pos, patch.level) == patch && !self.outlines.contains_key(&pos);
+            let edited = if inputs.keeps_edits() { inputs.store.columns(lacks_outline) } else { Vec::new() };
+            self.jobs.start_async(patch, sampler.clone().sample(patch, edited, self.style));
         }
     }
 
@@ -273,16 +287,9 @@ impl Horizon {
     fn remesh(&mut self, patch: PatchPos, fitting: &Fitting, commands: &mut Commands) {
         self.outdated.remove(&patch);
         let Some(&entity) = self.shown.get(&patch) else { return };
-        let Patch { cells, shape } = self.sampled.get_mut(&patch).expect("a shown patch has been sampled");
-        let shape = shape.get_or_insert_with(|| {
-            let mut cells = cells.to_vec();
-            for (&column, surface) in &self.surfaces {
-                if PatchPos::containing(column, patch.level) == patch {
-                    surface.overlay(column, patch, &mut cells);
-                }
-            }
-            fitting.shape(patch, cells.into())
-        });
+        let edits = self.outlines.iter().filter(|&(&column, _)| PatchPos::containing(column, patch.level) == patch);
+        let sampled = self.sampled.get_mut(&patch).expect("a shown patch has been sampled");
+        let shape = sampled.shape_with(edits, patch, fitting.style, &fitting.tables);
         let Some(mesh) = fitting.mesh(patch, shape) else { return };
         commands.entity(entity).queue_silenced(|entity: EntityWorldMut| mesh.put_on(entity));
     }

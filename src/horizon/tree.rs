@@ -11,7 +11,7 @@ use bevy::{
 
 /// Patches are fetched this many blocks before they come within the horizon.
 const MARGIN: f32 = 64.0;
-const FINEST_LEVEL: u32 = 1;
+pub(super) const FINEST_LEVEL: u32 = 1;
 /// That of the longest horizon with the shortest view.
 const COARSEST_LEVEL: u32 = 10;
 /// No horizon reaches further from the origin.

@@ -3,14 +3,15 @@
 //! | Bits | Near quad | Far quad |
 //! |---|---|---|
 //! | 0-17 | x, y, z: 6 each | x, z: 5 each; width - 1, depth - 1: 4 each |
-//! | 18-25 | width - 1, height - 1: 4 each | sky light: 4 |
+//! | 18-25 | width - 1, height - 1: 4 each | sky and red light: 4 each |
 //! | 26-43 | face id | face id |
 //! | 44-55 | 3 per corner: occlusion, or a fluid's drop | |
 //! | 56-63 | sky and block light: 4 each | |
 //! | third word | only if light varies: with the byte before, 5 bits per corner and channel | y, height - 1: 12 each |
 //! | fourth word | only if light is coloured: green and blue, as in [`WideShade`] | |
 //!
-//! A far quad keeps its biome in bits 44-59. A quad of two words is *short*, of three *long*, and of four *wide*.
+//! A far quad keeps its biome in bits 44-59, green light in 60-63, blue in 88-91, occlusion in 92-94, and in bit 95
+//! whether it is a post. A quad of two words is *short*, of three *long*, and of four *wide*.
 
 use super::{
     shade::{LEVEL_BITS, LEVEL_MASK, Shade},
@@ -75,9 +76,14 @@ const FAR_Z: BitField = BitField::new(5, 5);
 const FAR_EXTRA_X: BitField = BitField::new(10, 4);
 const FAR_EXTRA_Z: BitField = BitField::new(14, 4);
 const FAR_SKY: BitField = BitField::new(18, 4);
+const FAR_RED: BitField = BitField::new(22, 4);
 const FAR_BIOME: BitField = BitField::new(44, 16);
+const FAR_GREEN: BitField = BitField::new(60, 4);
 const FAR_Y: BitField = BitField::new(64, 12);
 const FAR_EXTRA_Y: BitField = BitField::new(76, 12);
+const FAR_BLUE: BitField = BitField::new(88, 4);
+const FAR_OCCLUSION: BitField = BitField::new(92, 3);
+const FAR_POST: BitField = BitField::new(95, 1);
 
 /// Bits 0-25 of a near quad: its first cell and its size.
 #[derive(Clone, Copy)]
@@ -202,17 +208,28 @@ pub(crate) struct FarQuad {
     pub face: u32,
     pub biome: u32,
     pub sky: u8,
+    /// Red, green and blue.
+    pub block_light: [u8; 3],
+    /// The mean over the blocks that it stands for, in quarters of a near quad's levels.
+    pub occlusion: u8,
+    /// It is a face of the one block in the middle of its cell.
+    pub is_post: bool,
 }
 
 impl FarQuad {
+    pub const MAX_OCCLUSION: u8 = 7;
+
     pub fn pack(&self) -> LongQuad {
         let cell = self.cell.as_uvec3();
         let extra = (self.extent - 1).as_uvec3();
         let ground_plan = FAR_X.put(cell.x) | FAR_Z.put(cell.z) | FAR_EXTRA_X.put(extra.x) | FAR_EXTRA_Z.put(extra.z);
+        let [red, green, blue] = self.block_light.map(u32::from);
+        let last_byte =
+            FAR_BLUE.put(blue) | FAR_OCCLUSION.put(self.occlusion.into()) | FAR_POST.put(self.is_post.into());
         [
-            ground_plan | FAR_SKY.put(self.sky.into()) | FACE_ID_LOW.put(self.face),
-            FACE_ID_HIGH.put(self.face >> FACE_ID_LOW.bits) | FAR_BIOME.put(self.biome),
-            FAR_Y.put(cell.y) | FAR_EXTRA_Y.put(extra.y),
+            ground_plan | FAR_SKY.put(self.sky.into()) | FAR_RED.put(red) | FACE_ID_LOW.put(self.face),
+            FACE_ID_HIGH.put(self.face >> FACE_ID_LOW.bits) | FAR_BIOME.put(self.biome) | FAR_GREEN.put(green),
+            FAR_Y.put(cell.y) | FAR_EXTRA_Y.put(extra.y) | last_byte,
         ]
     }
 
@@ -225,6 +242,9 @@ impl FarQuad {
             face: face_id_of(words),
             biome: FAR_BIOME.get(words),
             sky: FAR_SKY.get(words) as u8,
+            block_light: [FAR_RED, FAR_GREEN, FAR_BLUE].map(|field| field.get(words) as u8),
+            occlusion: FAR_OCCLUSION.get(words) as u8,
+            is_post: FAR_POST.get(words) == 1,
         }
     }
 }

@@ -52,27 +52,32 @@ struct AnyQuad<'a> {
     /// The blocks that one cell spans.
     scale: Vec3,
     shade: WideShade,
+    /// A far quad has one colour of block light for all corners.
+    even_rgb: Option<[u8; 3]>,
 }
 
 impl<'a> AnyQuad<'a> {
     fn near(quad: NearQuad, tables: &'a Tables) -> Self {
         let face = &tables.faces[quad.face_id as usize];
-        Self { face, cell: quad.cell, size: quad.size.as_vec2(), scale: Vec3::ONE, shade: quad.shade }
+        Self { face, cell: quad.cell, size: quad.size.as_vec2(), scale: Vec3::ONE, shade: quad.shade, even_rgb: None }
     }
 
     fn far(quad: FarQuad, cell_size: u32, tables: &'a Tables) -> Self {
         let face = &tables.faces[quad.face as usize];
         let size = [face.edge_u, face.edge_v].map(|edge| Vec3::from(edge).dot(quad.extent.as_vec3()));
-        let scale = Vec3::new(cell_size as f32, 1.0, cell_size as f32);
+        let scale = IVec3::new(cell_size as i32, 1, cell_size as i32);
+        let (cell, scale) = if quad.is_post { (quad.cell * scale + scale / 2, IVec3::ONE) } else { (quad.cell, scale) };
         // A far fluid lies one drop below the top of its block, as a still near one does.
-        let drop = u8::from(face.has(FaceDef::FLUID));
-        let corner = CornerShade { sky: quad.sky * HALF_LEVELS_PER_LEVEL, block: 0, occlusion: drop };
+        let occlusion = if face.has(FaceDef::FLUID) { 1 } else { (f32::from(quad.occlusion) / 4.0).round() as u8 };
+        let brightest = quad.block_light.into_iter().fold(0, u8::max);
+        let [sky, block] = [quad.sky, brightest].map(|level| level * HALF_LEVELS_PER_LEVEL);
         Self {
             face,
-            cell: quad.cell,
+            cell,
             size: size.into(),
-            scale,
-            shade: WideShade::of_white(Shade::from_corners([corner; 4])),
+            scale: scale.as_vec3(),
+            shade: WideShade::of_white(Shade::from_corners([CornerShade { sky, block, occlusion }; 4])),
+            even_rgb: Some(quad.block_light),
         }
     }
 
@@ -110,6 +115,10 @@ impl Quad {
         let winding = if face.has(FaceDef::REVERSED) { REVERSED_WINDING } else { WINDING };
         let shades = winding.map(|corner| quad.shade.corner(corner));
         let levels = |half_levels: u8| f32::from(half_levels) / f32::from(HALF_LEVELS_PER_LEVEL);
+        let rgb_at = |corner: usize| match quad.even_rgb {
+            Some(rgb) => rgb.map(f32::from),
+            None => quad.shade.rgb(corner).map(levels),
+        };
         Self {
             corners: winding.map(|corner| quad.position(corner)),
             normal: face.normal(),
@@ -119,7 +128,7 @@ impl Quad {
             layer,
             sky_light: shades.map(|shade| levels(shade.sky)),
             block_light: shades.map(|shade| levels(shade.block)),
-            block_light_rgb: winding.map(|corner| Vec3::from(quad.shade.rgb(corner).map(levels))),
+            block_light_rgb: winding.map(|corner| Vec3::from(rgb_at(corner))),
             occlusion: shades.map(|shade| if face.has(FaceDef::FLUID) { 0 } else { shade.occlusion }),
         }
     }

@@ -154,6 +154,15 @@ impl BufferedStore {
         }
     }
 
+    /// The checksum that ends a column's stored record. None while a newer one is pending.
+    pub fn checksum(&self, pos: ColumnPos) -> Option<u32> {
+        if lock(&self.state).pending.contains_key(&pos) {
+            return None;
+        }
+        let bytes = self.backend().ok()?.read(StoreKey::Column(pos)).ok()??;
+        Some(u32::from_le_bytes(*bytes.last_chunk()?))
+    }
+
     /// Puts a record in line for the next save.
     pub fn stash(&self, mut record: ColumnRecord) {
         let mut state = lock(&self.state);

@@ -17,7 +17,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-const GROUND: i32 = 8;
+pub const GROUND: i32 = 8;
 
 /// Flat stone that answers surveys, and counts what it is asked.
 #[derive(Clone, Default)]
@@ -41,7 +41,7 @@ impl Generator for Plain {
     }
 }
 
-fn with_horizon(settings: VoxelSettings, source: WorldSource) -> Game {
+pub fn with_horizon(settings: VoxelSettings, source: WorldSource) -> Game {
     Game::with_plugins(VoxelPlugins.set(VoxelHorizonPlugin::without_renderer()), settings, source, |_| {})
 }
 
@@ -50,7 +50,7 @@ fn plain(width: u32) -> Game {
 }
 
 /// The height and texture of each far surface over `(x, z)`, lowest first.
-fn skyline(game: &mut Game, x: i32, z: i32) -> Vec<(i32, String)> {
+pub fn skyline(game: &mut Game, x: i32, z: i32) -> Vec<(i32, String)> {
     let mut tops = Vec::new();
     for (origin, quad) in quads(game, TerrainMesh::is_horizon) {
         let [low, high] = extent(origin, &quad);
@@ -62,7 +62,7 @@ fn skyline(game: &mut Game, x: i32, z: i32) -> Vec<(i32, String)> {
     tops
 }
 
-fn top(y: i32, texture: &str) -> (i32, String) {
+pub fn top(y: i32, texture: &str) -> (i32, String) {
     (y, texture.to_owned())
 }
 

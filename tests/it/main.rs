@@ -23,6 +23,7 @@ mod generation;
 mod generator_cache;
 mod highlands;
 mod horizon;
+mod horizon_volume;
 #[cfg(feature = "render")]
 mod images;
 mod journal;

@@ -112,7 +112,7 @@ impl Generator for Highlands {
 
     fn survey(&self, survey: &mut Survey) -> Result {
         let (outline, cell_size) = (Outline::new(self.inner.generator(), survey.context())?, survey.cell_size());
-        survey.answer(|x, z| outline.solids_at(x, z, cell_size, &self.inner).surface());
+        survey.answer_profiles(|x, z| outline.solids_at(x, z, cell_size, &self.inner).profile());
         Ok(())
     }
 

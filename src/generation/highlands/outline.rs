@@ -6,12 +6,13 @@ use super::{
     materials::Materials,
     plants::bears_trees,
     shaft::Shaft,
+    strata::Bed,
     trees::{PLOT, Plot, WIDEST_CROWN, thickness},
 };
 use crate::{
     block::{Biome, Block},
     coords::BlockBox,
-    generation::{SourceContext, Surface},
+    generation::{Profile, SourceContext, Span, Surface},
     structure::{Fit, WithStructures},
 };
 use bevy::prelude::*;
@@ -23,8 +24,8 @@ const WIDEST_DETAILED_CELL: u32 = 8;
 
 /// What is solid at one x and z.
 pub(super) struct Solids {
-    /// From the bottom up, each with its highest block. They lie within the world, and leave out the caves.
-    pub spans: SmallVec<[(Range<i32>, Block); 3]>,
+    /// From the bottom up. They lie within the world, and leave out the caves.
+    pub spans: SmallVec<[Span; 3]>,
     /// The height and block of the top of the sea, if that lies over the first span.
     pub sea: Option<(i32, Block)>,
     pub biome: Biome,
@@ -33,18 +34,36 @@ pub(super) struct Solids {
 impl Solids {
     /// As seen from above.
     pub fn surface(&self) -> Option<Surface> {
-        let (heights, block) = self.spans.last()?;
-        let surface = Surface::new(heights.end - 1, *block).in_biome(self.biome);
-        let sea = self.sea.filter(|&(y, _)| y >= heights.end);
+        let highest = self.spans.last()?;
+        let surface = Surface::new(highest.top - 1, highest.block).in_biome(self.biome);
+        let sea = self.sea.filter(|&(y, _)| y >= highest.top);
         Some(sea.map_or(surface, |(y, water)| surface.under_fluid(y, water)))
     }
 
+    /// With the sea in every gap under its surface.
+    pub fn profile(&self) -> Profile {
+        let mut profile = Profile::default().in_biome(self.biome);
+        let flood = |profile: &mut Profile, up_to: i32| {
+            if let Some((y, water)) = self.sea {
+                profile.push(Span::ground(up_to.min(y + 1), water));
+            }
+        };
+        for &span in &self.spans {
+            if !profile.spans().is_empty() {
+                flood(&mut profile, span.bottom);
+            }
+            profile.push(span);
+        }
+        flood(&mut profile, i32::MAX);
+        profile
+    }
+
     /// Adds a span on top, without the part that is not above the others.
-    fn push(&mut self, heights: Range<i32>, block: Block, world: &Range<i32>) {
-        let lowest = self.spans.last().map_or(world.start, |(below, _)| below.end);
-        let heights = heights.start.max(lowest)..heights.end.min(world.end);
-        if !heights.is_empty() {
-            self.spans.push((heights, block));
+    fn push(&mut self, span: Span, world: &Range<i32>) {
+        let lowest = self.spans.last().map_or(world.start, |below| below.top);
+        let span = Span { bottom: span.bottom.max(lowest), top: span.top.min(world.end), ..span };
+        if span.bottom < span.top {
+            self.spans.push(span);
         }
     }
 }
@@ -72,7 +91,7 @@ impl Outline {
         let mut solids = self.solids_of(&shaft);
         let is_detailed = cell_size <= WIDEST_DETAILED_CELL;
         let is_built_on = is_detailed && self.add_buildings(&mut solids, x, z, structures);
-        let is_fertile = solids.spans.last().is_some_and(|&(_, top)| bears_trees(top, &self.materials));
+        let is_fertile = solids.spans.last().is_some_and(|span| bears_trees(span.block, &self.materials));
         if is_built_on || !is_fertile {
             return solids;
         }
@@ -90,7 +109,9 @@ impl Outline {
         let sea = (shaft.spans[0].top <= sea_surface).then_some((sea_surface, self.materials.water));
         let mut solids = Solids { spans: SmallVec::new(), sea, biome: self.materials.biome(shaft.region) };
         for &span in &shaft.spans {
-            solids.push(span.bottom..span.top, self.materials.top_of(span, shaft), world);
+            // The bed at each span's own height would stripe a cliff from top to bottom.
+            let rock = self.materials.rock(Bed::Common, shaft.is_arid);
+            solids.push(Span::new(span.bottom..span.top, self.materials.top_of(span, shaft)).over(rock), world);
         }
         solids
     }
@@ -109,13 +130,15 @@ impl Outline {
             let tree = plot.tree(&self.land, sample, height, &self.materials)?;
             // A shrub would swell to fill the cell.
             let crown = tree.crown(offset).filter(|_| 2 * tree.reach + 1 >= cell_size as i32)?;
-            Some((crown, tree.leaves, (offset == IVec2::ZERO).then_some(tree.wood)))
+            let half = cell_size as i32 / 2;
+            let holds_trunk = offset.min_element() > -half && offset.max_element() <= half;
+            Some((crown, tree.leaves, holds_trunk.then_some(tree.wood)))
         });
         if let Some((crown, leaves, wood)) = crowns.max_by_key(|(crown, ..)| crown.end) {
             if let Some(wood) = wood {
-                solids.push(height..height + crown.start, wood, &self.land.heights);
+                solids.push(Span::post(height..height + crown.start, wood), &self.land.heights);
             }
-            solids.push(height + crown.start..height + crown.end, leaves, &self.land.heights);
+            solids.push(Span::new(height + crown.start..height + crown.end, leaves), &self.land.heights);
         }
     }
 
@@ -131,7 +154,9 @@ impl Outline {
         // A crown spreads over about two plots.
         let tree_in = |plot: IVec2| Plot::new(&self.land, plot).tree(&self.land, sample, height, &self.materials);
         if let Some(tree) = [own, own + IVec2::X].into_iter().filter_map(tree_in).find(|tree| tree.trunk_height > 4) {
-            solids.push(height..height + CANOPY_HEIGHT, tree.leaves, &self.land.heights);
+            // As one span with the ground it takes half the walls.
+            let Some(ground) = solids.spans.pop() else { return };
+            solids.push(Span { top: height + CANOPY_HEIGHT, block: tree.leaves, ..ground }, &self.land.heights);
         }
     }
 
@@ -148,12 +173,12 @@ impl Outline {
         };
         let mut cubes = piece.runs(shaft).filter_map(|run| Some((run.heights.end, self.as_cube(run.block)?)));
         if matches!(piece.fit(), Fit::Draped { .. }) {
-            if let (Some((_, paving)), Some((_, top))) = (cubes.next(), solids.spans.last_mut()) {
-                *top = paving;
+            if let (Some((_, paving)), Some(ground)) = (cubes.next(), solids.spans.last_mut()) {
+                ground.block = paving;
             }
         } else if let Some((roof, block)) = cubes.last() {
             solids.spans.clear();
-            solids.push(world.start..roof, block, world);
+            solids.push(Span::ground(roof, block), world);
         }
         true
     }

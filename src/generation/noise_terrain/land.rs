@@ -251,12 +251,19 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
         core::array::from_fn(|shaft| {
             let x = cell_x(shaft);
             let z = cell_z(shaft);
-            let [north_west, north_east, south_west, south_east] = lattice.corners(x / STEP, z / STEP);
-            let north = north_west.blend(north_east, x % STEP);
-            let south = south_west.blend(south_east, x % STEP);
-            let rise = Vec2::new(north_east.height() - north_west.height(), south.height() - north.height());
-            let slope = rise.length() / STEP as f32;
-            self.classify(corner.x + x as i32, corner.z + z as i32, north.blend(south, z % STEP), slope)
+            self.site_between(lattice.corners(x / STEP, z / STEP), corner.x + x as i32, corner.z + z as i32)
         })
+    }
+
+    /// One place as its column has it, from the [corners](Lattice::corners) of its square.
+    #[inline(always)]
+    pub fn site_between(&self, corners: [Sample; 4], x: i32, z: i32) -> Site {
+        let [north_west, north_east, south_west, south_east] = corners;
+        let [along_x, along_z] = [x, z].map(|along| along.rem_euclid(STEP as i32) as usize);
+        let north = north_west.blend(north_east, along_x);
+        let south = south_west.blend(south_east, along_x);
+        let rise = Vec2::new(north_east.height() - north_west.height(), south.height() - north.height());
+        let slope = rise.length() / STEP as f32;
+        self.classify(x, z, north.blend(south, along_z), slope)
     }
 }

@@ -5,6 +5,7 @@
 
 mod cave_fields;
 mod caves;
+mod far_trees;
 mod land;
 mod lattice;
 mod materials;
@@ -17,13 +18,14 @@ mod plants;
 #[cfg(test)]
 mod reference;
 mod strata;
+mod survey;
 
 use super::{
     builder::ColumnBuilder,
     canvas::{Canvas, cells_below},
     features::FeatureArea,
     source::Generator,
-    survey::{Surface, Survey},
+    survey::Survey,
 };
 use crate::storage::BiomeTile;
 use bevy::prelude::*;
@@ -67,23 +69,7 @@ impl Generator for NoiseTerrain {
 
     fn survey(&self, survey: &mut Survey) -> Result {
         let materials = Materials::new(survey.context().registry())?;
-        let land = Land::new(survey.context());
-        let seed = survey.context().seed();
-        let heights = survey.context().y_range();
-        let cell_size = survey.cell_size();
-        survey.answer(|x, z| {
-            let site = land.site(x, z);
-            if site.height <= heights.start {
-                return None;
-            }
-            let (top, _) = materials.ground(&site);
-            let ground = Surface::new(site.height - 1, top).in_biome(materials.biome(&site));
-            Some(if site.height < SEA_LEVEL {
-                ground.under_fluid(SEA_LEVEL.min(heights.end) - 1, materials.water)
-            } else {
-                plants::canopy(ground, &materials, seed, IVec2::new(x, z), cell_size)
-            })
-        });
+        survey::answer(survey, &materials);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Trees, cacti, grass and flowers.
+//! Trees, cacti, grass and flowers. [`far_trees`](super::far_trees) repeats the draws for trees and cacti.
 
 use super::{
     land::{HIGHEST_PEAK, Region},
@@ -7,20 +7,28 @@ use super::{
 use crate::{
     block::{Biome, Block},
     coords::{BlockBox, BlockPos, TILE},
-    generation::{FeatureArea, Surface, random::hash},
+    generation::{FeatureArea, SourceContext},
 };
-use bevy::math::{IVec2, IVec3, Vec3};
+use bevy::math::{IVec3, Vec3};
+use core::ops::Range;
 
 /// A column is cut into *plots* of this width, each with at most one tree or cactus.
-const PLOT_EDGE: i32 = 8;
-const PLOTS_PER_EDGE: i32 = TILE / PLOT_EDGE;
+pub(super) const PLOT_EDGE: i32 = 8;
+pub(super) const PLOTS_PER_EDGE: i32 = TILE / PLOT_EDGE;
 /// Trees stand at least this far under the world's ceiling and the highest peaks.
 const TREE_HEADROOM: i32 = 24;
 /// The places in each column at which a small plant may grow.
 const SMALL_PLANT_TRIES: u32 = 36;
 
-const BIRCH_CHANCE: f32 = 0.22;
-const CACTUS_CHANCE: f32 = 0.12;
+pub(super) const BROADLEAF_HEIGHTS: Range<i32> = 4..8;
+/// The radii of crowns, in tenths of a block.
+pub(super) const CROWN_TENTHS: Range<i32> = 24..35;
+pub(super) const PINE_HEIGHTS: Range<i32> = 8..12;
+pub(super) const LOWEST_TIER: i32 = 2;
+pub(super) const CACTUS_HEIGHTS: Range<i32> = 2..5;
+
+pub(super) const BIRCH_CHANCE: f32 = 0.22;
+pub(super) const CACTUS_CHANCE: f32 = 0.12;
 const DEAD_BUSH_CHANCE: f32 = 0.03;
 const MUSHROOM_CHANCE: f32 = 0.02;
 const FERN_CHANCE: f32 = 0.3;
@@ -30,7 +38,7 @@ const MEADOW_FLOWER_CHANCE: f32 = 0.3;
 const STRAY_FLOWER_CHANCE: f32 = 0.02;
 
 /// The chance of a tree in each plot of grass.
-fn tree_chance(biome: Biome, materials: &Materials) -> f32 {
+pub(super) fn tree_chance(biome: Biome, materials: &Materials) -> f32 {
     if materials.is_region(biome, Region::Forest) {
         0.85
     } else if materials.is_region(biome, Region::Mountains) {
@@ -42,8 +50,13 @@ fn tree_chance(biome: Biome, materials: &Materials) -> f32 {
     }
 }
 
-fn is_desert_sand(block: Block, biome: Biome, materials: &Materials) -> bool {
+pub(super) fn is_desert_sand(block: Block, biome: Biome, materials: &Materials) -> bool {
     block == materials.sand && materials.is_region(biome, Region::Desert)
+}
+
+/// Nothing grows on ground at this height or above.
+pub(super) fn tree_line(context: &SourceContext) -> i32 {
+    context.y_range().end.min(HIGHEST_PEAK + 1) - TREE_HEADROOM
 }
 
 pub(super) fn decorate(area: &mut FeatureArea, materials: &Materials) {
@@ -53,7 +66,7 @@ pub(super) fn decorate(area: &mut FeatureArea, materials: &Materials) {
 
 fn add_trees_and_cacti(area: &mut FeatureArea, materials: &Materials) {
     let corner = area.pos().corner(0);
-    let tree_line = area.context().y_range().end.min(HIGHEST_PEAK + 1) - TREE_HEADROOM;
+    let tree_line = tree_line(area.context());
     for plot in 0..PLOTS_PER_EDGE * PLOTS_PER_EDGE {
         // The last row of each plot stays free, so that no two trunks touch.
         let x = corner.x + plot % PLOTS_PER_EDGE * PLOT_EDGE + area.random(0..PLOT_EDGE - 1);
@@ -74,7 +87,7 @@ fn add_trees_and_cacti(area: &mut FeatureArea, materials: &Materials) {
                 broadleaf(area, root, log, materials.leaves);
             }
         } else if is_desert_sand(block, biome, materials) && area.chance(CACTUS_CHANCE) {
-            let height = area.random(2..5);
+            let height = area.random(CACTUS_HEIGHTS);
             pillar(area, root, height, materials.cactus);
         }
     }
@@ -121,27 +134,40 @@ fn broadleaf(area: &mut FeatureArea, root: BlockPos, log: Block, leaves: Block) 
     /// The chance of leaves in the shell around the crown's radius, which makes its outline ragged.
     const FRINGE_CHANCE: f32 = 0.55;
 
-    let trunk_height = area.random(4..8);
-    let radius = area.random(24..35) as f32 / 10.0;
-    let solid_radius = radius - 0.4;
-    let fringe_radius = radius + 0.15;
+    let trunk_height = area.random(BROADLEAF_HEIGHTS);
+    let fringe = fringe_of(area.random(CROWN_TENTHS));
     let crown = root + IVec3::Y * trunk_height;
-    for offset in BlockBox::new((-3, -2, -3), (3, 2, 3)).iter().map(BlockPos::as_ivec3) {
-        let squash = Vec3::new(1.0, if offset.y < 0 { 1.5 } else { 1.2 }, 1.0);
-        let distance = (offset.as_vec3() * squash).length();
-        if distance < solid_radius || (distance < fringe_radius && area.chance(FRINGE_CHANCE)) {
+    for (offset, distance) in crown_blocks() {
+        if distance < fringe.start || (distance < fringe.end && area.chance(FRINGE_CHANCE)) {
             area.set_if_air(crown + offset, leaves);
         }
     }
     pillar(area, root, trunk_height, log);
 }
 
+/// The distances from a crown's middle at which leaves are left to chance.
+fn fringe_of(radius_tenths: i32) -> Range<f32> {
+    let radius = radius_tenths as f32 / 10.0;
+    radius - 0.4..radius + 0.15
+}
+
+pub(super) fn fringe_blocks(radius_tenths: i32) -> usize {
+    crown_blocks().filter(|(_, distance)| fringe_of(radius_tenths).contains(distance)).count()
+}
+
+/// The offsets at which a crown may have leaves, each with its distance from the middle.
+fn crown_blocks() -> impl Iterator<Item = (IVec3, f32)> {
+    BlockBox::new((-3, -2, -3), (3, 2, 3)).iter().map(BlockPos::as_ivec3).map(|offset| {
+        let squash = Vec3::new(1.0, if offset.y < 0 { 1.5 } else { 1.2 }, 1.0);
+        (offset, (offset.as_vec3() * squash).length())
+    })
+}
+
 /// A trunk in a cone of round tiers.
 fn pine(area: &mut FeatureArea, root: BlockPos, materials: &Materials) {
-    const LOWEST_TIER: i32 = 2;
     const WIDEST_TIER: i32 = 3;
 
-    let height = area.random(8..12);
+    let height = area.random(PINE_HEIGHTS);
     for up in LOWEST_TIER..=height {
         let from_top = height - up;
         // The cone widens by one every three tiers, and every other tier is drawn in by one.
@@ -156,35 +182,4 @@ fn pine(area: &mut FeatureArea, root: BlockPos, materials: &Materials) {
         }
     }
     pillar(area, root, height - 2, materials.log);
-}
-
-/// `ground`, or a treetop above it, about as often as real trees cover such ground.
-pub(super) fn canopy(ground: Surface, materials: &Materials, seed: u64, at: IVec2, cell_size: u32) -> Surface {
-    /// A treetop is 4 blocks wide.
-    const CROWN_SHIFT: u32 = 2;
-    const CROWN_WIDTH: u32 = 1 << CROWN_SHIFT;
-    const LOWEST_TREETOP: i32 = 5;
-    const TREETOP_HEIGHTS: u8 = 4;
-    /// The one height of treetops in cells too wide to show a difference.
-    const FAR_TREETOP: i32 = 6;
-    const BYTE_VALUES: f32 = 256.0;
-
-    let is_pine = materials.is_region(ground.biome, Region::Mountains);
-    let [cover_roll, height_roll, ..] = hash(seed, at.x >> CROWN_SHIFT, at.y >> CROWN_SHIFT).to_le_bytes();
-    let share_of_plot: f32 = if is_pine { 0.5 } else { 0.75 };
-    let mut cover = tree_chance(ground.biome, materials) * share_of_plot;
-    // Lone trees would swell into boulders, and from far away a forest's gaps do not show.
-    if cell_size > CROWN_WIDTH {
-        cover = (cover - 0.04) * 1.4;
-    }
-    if ground.block != materials.grass || f32::from(cover_roll) >= cover * BYTE_VALUES {
-        return ground;
-    }
-    let height = if cell_size > 2 * CROWN_WIDTH {
-        FAR_TREETOP
-    } else {
-        LOWEST_TREETOP + i32::from(height_roll % TREETOP_HEIGHTS)
-    };
-    let leaves = if is_pine { materials.pine_leaves } else { materials.leaves };
-    Surface { y: ground.y + height, block: leaves, ..ground }
 }

@@ -63,6 +63,8 @@ struct Quad {
     blue: vec4<u32>,
     occlusion_or_drop: vec4<u32>,
     far_biome: u32,
+    // The mean over the blocks that a far quad stands for.
+    far_occlusion: f32,
 }
 
 struct QuadAddress {
@@ -157,12 +159,21 @@ fn read_quad(slice: u32, index: u32) -> Quad {
     quad.face = read_face((place >> 26u) | ((look & 0xfffu) << 6u));
     if is_far {
         let heights = pool[at + 2u];
-        let extent = vec3<f32>(vec3((place >> 10u) & 15u, heights >> 12u, (place >> 14u) & 15u) + 1u);
+        let extent = vec3<f32>(vec3((place >> 10u) & 15u, (heights >> 12u) & 0xfffu, (place >> 14u) & 15u) + 1u);
         let cell_size = f32(kind & 0xffffu);
         quad.cell = vec3<f32>(vec3(place & 31u, heights & 0xfffu, (place >> 5u) & 31u));
         quad.size = vec2(dot(quad.face.edge_u, extent), dot(quad.face.edge_v, extent));
         quad.scale = vec3(cell_size, 1.0, cell_size);
+        if (heights >> 31u) == 1u {
+            // A post is the one block in the middle of its cell.
+            quad.cell = quad.cell * quad.scale + floor(quad.scale / 2.0);
+            quad.scale = vec3(1.0);
+        }
         quad.sky = vec4(((place >> 18u) & 15u) * 2u);
+        quad.red = vec4(((place >> 22u) & 15u) * 2u);
+        quad.green = vec4((look >> 28u) * 2u);
+        quad.blue = vec4(((heights >> 24u) & 15u) * 2u);
+        quad.far_occlusion = f32((heights >> 28u) & 7u) / 4.0;
         quad.occlusion_or_drop = vec4(u32((quad.face.flags & FLUID) != 0u));
         quad.far_biome = (look >> 12u) & 0xffffu;
         quad.face.flags |= FAR;

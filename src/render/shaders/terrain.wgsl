@@ -192,7 +192,7 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     let sides = mat2x3(face.edge_u * quad.size.x * quad.scale, face.edge_v * quad.size.y * quad.scale);
     let lengths = vec2(length(sides[0]), length(sides[1]));
     var origin = (quad.cell + face.origin) * quad.scale;
-    var openness = 1.0 - vec4<f32>(quad.occlusion_or_drop) * 0.22;
+    var openness = 1.0 - (vec4<f32>(quad.occlusion_or_drop) + quad.far_occlusion) * 0.22;
     var drop = 0.0;
     var flags = face.flags;
     if (face.flags & quads::FLUID) != 0u {

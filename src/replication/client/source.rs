@@ -144,10 +144,10 @@ impl ChunkSource for ReplicaSource {
         let (corner, cell_size) = (survey.corner(), survey.cell_size());
         let bytes = self.mailbox().take_patch(PatchArea { corner: corner.into(), cell_size });
         let cells = decode_patch(&bytes.ok_or("the patch has not arrived")?, self.heights, survey.context().registry());
-        let cells = cells.inspect_err(|error| self.blame_server(error))?;
-        survey.answer(|x, z| {
+        let mut cells = cells.inspect_err(|error| self.blame_server(error))?;
+        survey.answer_profiles(|x, z| {
             let cell = (IVec2::new(x, z) - corner) / cell_size as i32;
-            cells[(cell.y * Survey::SIDE + cell.x) as usize]
+            core::mem::take(&mut cells[(cell.y * Survey::SIDE + cell.x) as usize])
         });
         Ok(())
     }

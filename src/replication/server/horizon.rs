@@ -75,7 +75,7 @@ impl FarView {
             && let Some(area) = self.wanted.pop_front()
         {
             let is_allowed = may_see(area, scope, world.facts.horizon_distance);
-            let survey = is_allowed.then(|| surveyor.survey(world.entity, area.corner.into(), area.cell_size));
+            let survey = is_allowed.then(|| surveyor.profiles(world.entity, area.corner.into(), area.cell_size));
             let Some(survey) = survey.flatten() else {
                 link.wire.send(&ToClient::Patch { world: id, area, bytes: None });
                 continue;

@@ -16,6 +16,7 @@ mod custom_material;
 mod device;
 mod edits;
 mod effects;
+mod horizon;
 mod interpolation;
 mod landscape;
 mod light;

@@ -2,6 +2,7 @@
 
 use super::network::{GROUND, HOME, Network, around, low, peer};
 use crate::{
+    horizon::{skyline, top},
     meshes::{extent, quads},
     support::{WIDTHS, flat, settings},
 };
@@ -151,4 +152,11 @@ fn a_client_sees_the_servers_horizon_and_what_is_built_on_it() {
     network.connect(0);
     network.settle();
     assert_eq!(height_at(&mut network, 150, 3), Some(50), "it comes from the server's store");
+
+    let hold = network.server.world_mut().spawn(KeepLoaded(tower)).id();
+    network.until("the place has loaded again", |network| network.server.status(|status| status.is_loaded(tower)));
+    network.server.fill(BlockBox::new((148, GROUND, 0), (153, 39, 5)), "air");
+    network.until("the top of the tower floats", |network| skyline(network.game(0), 150, 3).len() == 2);
+    assert_eq!(skyline(network.game(0), 150, 3), [top(GROUND, "stone"), top(50, "bricks")]);
+    network.server.world_mut().despawn(hold);
 }

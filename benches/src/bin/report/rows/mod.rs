@@ -62,9 +62,19 @@ pub const SECTIONS: &[Section] = &[
     (&["save_columns_per_second"], files::save),
     (&["anvil_write_chunks_per_second"], files::export),
     (&["load_two_threads_vs_one"], streaming::two_threads),
-    (&["horizon_1024_seconds", "horizon_1024_quads", "horizon_1024_megabytes"], horizon::reaching::<1024>),
-    (&["horizon_4096_seconds", "horizon_4096_quads", "horizon_4096_megabytes"], horizon::reaching::<4096>),
-    (&["horizon_16384_seconds", "horizon_16384_quads", "horizon_16384_megabytes"], horizon::reaching::<16384>),
+    (
+        &["horizon_1024_seconds", "horizon_1024_time_vs_view", "horizon_1024_quads", "horizon_1024_megabytes"],
+        horizon::reaching::<1024>,
+    ),
+    (
+        &["horizon_4096_seconds", "horizon_4096_time_vs_view", "horizon_4096_quads", "horizon_4096_megabytes"],
+        horizon::reaching::<4096>,
+    ),
+    (
+        &["horizon_16384_seconds", "horizon_16384_time_vs_view", "horizon_16384_quads", "horizon_16384_megabytes"],
+        horizon::reaching::<16384>,
+    ),
+    (&["horizon_cached_vs_measured"], horizon::cached),
     (&["tick_settled_view_128", "tick_settled_view_1024"], ticks::settled),
     (&["tick_random_without_takers"], ticks::random_without_takers),
     (&["flood_vs_flat_array", "flood_p99_vs_budget"], ticks::flood),

@@ -1,0 +1,126 @@
+//! The land and its trees, as the horizon shows them.
+
+use super::{
+    far_trees::{Tree, canopy, trees_of},
+    land::{Land, SEA_LEVEL, Sample, Site},
+    lattice::STEP,
+    materials::Materials,
+};
+use crate::{
+    coords::{BlockPos, TILE},
+    generation::{Profile, Span, Surface, Survey},
+};
+use bevy::prelude::*;
+use core::ops::Range;
+
+/// Up to this width, cells have the very land and trees that their columns will.
+const WIDEST_EXACT_CELL: i32 = STEP as i32;
+
+pub(super) fn answer(survey: &mut Survey, materials: &Materials) {
+    let context = survey.context().clone();
+    let (land, heights) = (Land::new(&context), context.y_range());
+    let (corner, cell_size) = (survey.corner(), survey.cell_size() as i32);
+    if cell_size > WIDEST_EXACT_CELL {
+        survey.answer(|x, z| {
+            let ground = surface_of(&land.site(x, z), &heights, materials)?;
+            Some(canopy(ground, materials, context.seed(), IVec2::new(x, z), cell_size))
+        });
+        return;
+    }
+
+    let width = Survey::SIDE * cell_size;
+    let mut lattice = WideLattice::new(&land, corner - TILE, width + 2 * TILE);
+    let mut woods = Woods { corner, cell_size, cells: vec![Wooded::default(); Survey::SIDE.pow(2) as usize] };
+    // A crown reaches in from the columns around by less than a cell, unless cells are of the finest.
+    let margin = i32::from(cell_size < WIDEST_EXACT_CELL);
+    let first = BlockPos::new(corner.x, 0, corner.y).column().offset(-margin, -margin);
+    for column in first.square(width / TILE + 2 * margin) {
+        trees_of(column, &context, materials, |x, z| lattice.site(x, z), |tree| woods.plant(&tree));
+    }
+    survey.answer_profiles(|x, z| {
+        let Some(ground) = surface_of(&lattice.site(x, z), &heights, materials) else { return Profile::default() };
+        let Wooded { trunk, crown } = woods.cells[woods.index((IVec2::new(x, z) - corner) / cell_size)];
+        let mut profile = Profile::from(ground);
+        if let (Some(trunk), Some(crown)) = (trunk, crown) {
+            profile.push(Span { top: crown.bottom, ..trunk });
+        }
+        crown.into_iter().fold(profile, Profile::with)
+    });
+}
+
+fn surface_of(site: &Site, heights: &Range<i32>, materials: &Materials) -> Option<Surface> {
+    if site.height <= heights.start {
+        return None;
+    }
+    let (top, _) = materials.ground(site);
+    let ground = Surface::new(site.height - 1, top).in_biome(materials.biome(site));
+    let sea_surface = SEA_LEVEL.min(heights.end) - 1;
+    Some(if site.height < SEA_LEVEL { ground.under_fluid(sea_surface, materials.water) } else { ground })
+}
+
+/// The lattices of many columns as one, sampled where it is asked.
+struct WideLattice<'a> {
+    land: &'a Land,
+    corner: IVec2,
+    samples_per_edge: usize,
+    samples: Vec<Option<Sample>>,
+}
+
+impl<'a> WideLattice<'a> {
+    fn new(land: &'a Land, corner: IVec2, width: i32) -> Self {
+        let samples_per_edge = width as usize / STEP + 1;
+        Self { land, corner, samples_per_edge, samples: vec![None; samples_per_edge.pow(2)] }
+    }
+
+    fn site(&mut self, x: i32, z: i32) -> Site {
+        let north_west = (IVec2::new(x, z) - self.corner) / STEP as i32;
+        let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.sample(north_west + step));
+        self.land.site_between(corners, x, z)
+    }
+
+    fn sample(&mut self, point: IVec2) -> Sample {
+        let at = self.corner + point * STEP as i32;
+        let known = &mut self.samples[point.y as usize * self.samples_per_edge + point.x as usize];
+        *known.get_or_insert_with(|| self.land.sample(at.x, at.y))
+    }
+}
+
+/// The trees in each cell of a survey.
+struct Woods {
+    corner: IVec2,
+    cell_size: i32,
+    cells: Vec<Wooded>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Wooded {
+    /// It starts on whatever ground the cell has.
+    trunk: Option<Span>,
+    crown: Option<Span>,
+}
+
+impl Woods {
+    fn index(&self, cell: IVec2) -> usize {
+        (cell.y * Survey::SIDE + cell.x) as usize
+    }
+
+    fn plant(&mut self, tree: &Tree) {
+        let trunk = IVec2::new(tree.root.x, tree.root.z) - self.corner;
+        let cell_of = |block: IVec2| block.div_euclid(IVec2::splat(self.cell_size));
+        let own = cell_of(trunk);
+        let first = cell_of(trunk - Tree::REACH).max(IVec2::ZERO);
+        let last = cell_of(trunk + Tree::REACH).min(IVec2::splat(Survey::SIDE - 1));
+        for cell in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z))) {
+            let to_middle = (cell * self.cell_size - trunk).as_vec2() + (self.cell_size - 1) as f32 / 2.0;
+            let Some(crown) = tree.crown(if cell == own { 0.0 } else { to_middle.length() }) else { continue };
+            let index = self.index(cell);
+            let wooded = &mut self.cells[index];
+            let joined =
+                |other: Span| Span { bottom: other.bottom.min(crown.bottom), top: other.top.max(crown.top), ..other };
+            wooded.crown = Some(wooded.crown.map_or(crown, joined));
+            if cell == own {
+                wooded.trunk = Some(Span::post(i32::MIN..crown.bottom, tree.log));
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! How the horizon draws each block.
+
+use crate::{
+    block::{Block, Form, Layer, ModelFace, Tables},
+    coords::Face,
+};
+use bevy::platform::collections::HashMap;
+use serde::{Deserialize, Serialize};
+
+/// Blocks of one kind that touch make one span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Kind {
+    /// An opaque cube, or a model that closes a side, as slabs and stairs do.
+    Solid,
+    /// A cutout that dims light. It is drawn without holes, since nothing is drawn inside it.
+    Foliage,
+    /// Any other cube.
+    Glass,
+    Fluid,
+    /// It is not drawn, but its light is.
+    Lamp,
+}
+
+impl Kind {
+    /// None for what the horizon leaves out.
+    #[inline]
+    pub fn of(block: Block, tables: &Tables) -> Option<Self> {
+        if !tables.contains(block) {
+            return None;
+        }
+        let traits = tables.traits(block);
+        if traits.opaque_cube || traits.covers {
+            Some(Self::Solid)
+        } else if traits.clear_cube {
+            let is_foliage = traits.opacity > 0 && tables.info(block).layer() == Layer::Cutout;
+            Some(if is_foliage { Self::Foliage } else { Self::Glass })
+        } else if traits.fluid > 0 {
+            Some(Self::Fluid)
+        } else {
+            (traits.emission > 0).then_some(Self::Lamp)
+        }
+    }
+}
+
+pub(super) struct Look {
+    pub kind: Kind,
+    /// An index into the table of faces for each [`Face`].
+    pub faces: [u32; 6],
+    /// That of the block itself, or of its fluid.
+    pub layer: Layer,
+    pub opacity: u8,
+    pub emission: [u8; 3],
+}
+
+impl Look {
+    fn of(block: Block, tables: &Tables) -> Option<Self> {
+        let kind = Kind::of(block, tables)?;
+        let (info, traits) = (tables.info(block), tables.traits(block));
+        let (faces, layer) = match (kind, &info.form) {
+            (Kind::Fluid, _) => {
+                // The traits count fluids from 1.
+                let fluid = &tables.fluids[usize::from(traits.fluid) - 1];
+                (Face::ALL.map(|face| fluid.face(face, false)), fluid.layer)
+            }
+            (Kind::Lamp, _) => ([0; 6], info.layer()),
+            (_, Form::Cube(faces)) => (*faces, info.layer()),
+            (_, Form::Model(faces)) => (cube_like(faces, tables)?, info.layer()),
+            (_, Form::Empty) => return None,
+        };
+        Some(Self { kind, faces, layer, opacity: traits.opacity, emission: info.emission_rgb() })
+    }
+}
+
+/// The faces of a cube that looks like the model from above. Only whole faces can be stretched over a cell.
+fn cube_like(model: &[ModelFace], tables: &Tables) -> Option<[u32; 6]> {
+    let paint_of = |id: u32| (tables.faces[id as usize].texture, tables.faces[id as usize].color);
+    let paint = paint_of(model.iter().find(|face| face.facing == Some(Face::PosY))?.id);
+    tables.blocks().filter(|&block| tables.traits(block).opaque_cube).find_map(|block| match tables.info(block).form {
+        Form::Cube(faces) if paint_of(faces[Face::PosY as usize]) == paint => Some(faces),
+        _ => None,
+    })
+}
+
+/// The looks of one patch, numbered as they are needed.
+#[derive(Default)]
+pub(super) struct Looks {
+    list: Vec<Look>,
+    numbers: HashMap<Block, Option<u16>>,
+}
+
+impl Looks {
+    #[inline]
+    pub fn number(&mut self, block: Block, tables: &Tables) -> Option<u16> {
+        *self.numbers.entry(block).or_insert_with(|| {
+            self.list.push(Look::of(block, tables)?);
+            Some((self.list.len() - 1) as u16)
+        })
+    }
+
+    #[inline]
+    pub fn get(&self, number: u16) -> &Look {
+        &self.list[usize::from(number)]
+    }
+}

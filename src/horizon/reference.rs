@@ -1,0 +1,120 @@
+//! Checks meshes and cuts against the same cells, taken a block at a time.
+
+use super::{
+    cells::{CELLS, Profiles, SIDES, beside, place_of},
+    coverage::Coverage,
+    cutting::cut,
+    scene::{Scene, Style},
+};
+use crate::{
+    block::{Block, BlockRegistry, Form, Tables},
+    coords::{BlockBox, Face},
+    generation::{Profile, Span},
+    meshing::{FarQuad, LayerMesh},
+};
+use bevy::math::{IVec2, Vec3Swizzles};
+
+const STYLE: Style = Style { floor: -8, ceiling: 24, has_sky: true, has_occlusion: true };
+const CELL_SIZE: i32 = 4;
+
+/// One face of one cell, a block high: its x, its height over the floor, its z, and its face id.
+type Unit = ([i32; 3], u32);
+
+fn units(mesh: &Option<LayerMesh>) -> Vec<Unit> {
+    let mut units = Vec::new();
+    for quad in mesh.iter().flat_map(LayerMesh::long_quads).map(|words| FarQuad::unpack(words)) {
+        let bounds = mesh.as_ref().unwrap().bounds;
+        assert!(bounds[0].y < quad.cell.y as f32 && (quad.cell.y + quad.extent.y) as f32 <= bounds[1].y);
+        let area = BlockBox::new(quad.cell, quad.cell + quad.extent - 1);
+        units.extend(area.iter().map(|pos| ([pos.x, pos.y, pos.z], quad.face)));
+    }
+    units.sort_unstable();
+    units
+}
+
+fn unit(cell: usize, y: i32, block: Block, face: Face, tables: &Tables) -> Unit {
+    let Form::Cube(faces) = tables.info(block).form else { panic!("it is no cube") };
+    ([place_of(cell).x, y - STYLE.floor, place_of(cell).y], faces[face as usize])
+}
+
+fn random_cells(seed: u64, registry: &BlockRegistry) -> Vec<Profile> {
+    let blocks = ["stone", "dirt", "leaves", "glass"].map(|name| registry.get(name).unwrap());
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (roughness, kinds) = ([1_i32, 2, 9][seed as usize % 3], 1 + seed as usize % blocks.len());
+    let mut random_profile = || {
+        let mut profile = Profile::default();
+        if rng.u8(..40) > 0 {
+            profile.push(Span::ground(rng.i32(0..roughness), blocks[0]));
+        }
+        for level in 0..rng.i32(0..=roughness.min(4)) {
+            let bottom = level * 7 + rng.i32(0..roughness);
+            profile.push(Span::new(bottom..bottom + 1 + rng.i32(0..roughness), blocks[rng.usize(..kinds)]));
+        }
+        profile.within(&(STYLE.floor..STYLE.ceiling))
+    };
+    (0..CELLS).map(|_| random_profile()).collect()
+}
+
+fn scene_of(cells: &[Profile], tables: &Tables) -> Scene {
+    Scene::new(&Profiles::pack(cells), CELL_SIZE, STYLE, tables)
+}
+
+#[test]
+fn a_mesh_has_each_face_that_nothing_hides() {
+    let registry = BlockRegistry::default();
+    let glass = registry.get("glass").unwrap();
+    for seed in 0..12 {
+        let (cells, tables) = (random_cells(seed, &registry), registry.tables());
+        let block_at = |cell: usize, y: i32| {
+            let span = cells[cell].spans().iter().find(|span| (span.bottom..span.top).contains(&y));
+            span.map(|span| span.block)
+        };
+        let (mut opaque, mut clear) = (Vec::new(), Vec::new());
+        for (cell, y) in (0..CELLS).flat_map(|cell| (STYLE.floor..STYLE.ceiling).map(move |y| (cell, y))) {
+            let Some(block) = block_at(cell, y) else { continue };
+            for face in Face::ALL.into_iter().filter(|face| y + face.normal().y >= STYLE.floor) {
+                let next = beside(cell, face).map(|next| block_at(next, y + face.normal().y));
+                if block == glass && next == Some(None) {
+                    clear.push(unit(cell, y, block, face, &tables));
+                } else if block != glass && next.flatten().is_none_or(|next| next == glass) {
+                    opaque.push(unit(cell, y, block, face, &tables));
+                }
+            }
+        }
+        opaque.sort_unstable();
+        clear.sort_unstable();
+        let [first, _, last] = scene_of(&cells, &tables).mesh();
+        assert!(units(&first) == opaque && units(&last) == clear, "seed {seed}");
+    }
+}
+
+#[test]
+fn cutting_equals_meshing_what_is_left_with_walls_for_the_near_terrain() {
+    let registry = BlockRegistry::default();
+    let dirt = registry.get("dirt").unwrap();
+    for seed in 0..24 {
+        let (cells, tables) = (random_cells(seed, &registry), registry.tables());
+        let cells_per_chunk = 1 << (seed / 6);
+        let chunk_of = |place: IVec2| place.div_euclid(IVec2::splat(cells_per_chunk));
+        let is_shown = |chunk: IVec2| fastrand::Rng::with_seed(seed + (chunk.x * 99 + chunk.y + 999) as u64).bool();
+        let is_covered = |place| is_shown(chunk_of(place));
+        let real_heights = |place: IVec2| place.x % 5..6 + place.y % 7;
+        let real_edge = |place: IVec2, _: Face| Profile::from_iter([Span::new(real_heights(place), dirt)]);
+
+        let (mut scene, coverage) = (scene_of(&cells, &tables), Coverage::new(chunk_of, is_shown));
+        let walls = scene.walls_around(&coverage, &tables, real_edge);
+        let [opaque, ..] = cut(&scene.mesh(), CELL_SIZE, &coverage, &walls);
+
+        let left_of = |cell: usize| if is_covered(place_of(cell)) { Profile::default() } else { cells[cell].clone() };
+        let left: Vec<_> = (0..CELLS).map(left_of).collect();
+        let mut expected = units(&scene_of(&left, &tables).mesh()[0]);
+        for (cell, side) in (0..CELLS).flat_map(|cell| SIDES.map(|side| (cell, side))) {
+            let place = place_of(cell);
+            if is_covered(place) && !is_covered(place + side.normal().xz()) {
+                expected.extend(real_heights(place).map(|y| unit(cell, y, dirt, side, &tables)));
+            }
+        }
+        expected.sort_unstable();
+        assert!(units(&opaque) == expected, "seed {seed}");
+    }
+}

@@ -1,0 +1,197 @@
+//! A patch as it is to be drawn: its spans with their looks, and the light in the gaps between them.
+
+use super::{
+    cells::{CELLS, PerCell, Profiles, overlap},
+    looks::{Kind, Looks},
+};
+use crate::{
+    block::{Biome, Tables},
+    generation::Span,
+    storage::MAX_LIGHT,
+};
+use core::ops::Range;
+
+/// What a world's meshes depend on, besides its blocks.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Style {
+    pub floor: i32,
+    pub ceiling: i32,
+    pub has_sky: bool,
+    pub has_occlusion: bool,
+}
+
+/// A span, with the numbers of its looks.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub bottom: i32,
+    pub top: i32,
+    pub look: u16,
+    pub body: u16,
+    pub kind: Kind,
+    pub is_post: bool,
+}
+
+impl Part {
+    /// None if it does not show.
+    #[inline]
+    pub fn of(span: &Span, floor: i32, looks: &mut Looks, tables: &Tables) -> Option<Self> {
+        let own = looks.number(span.block, tables);
+        let body = if span.body == span.block { own } else { looks.number(span.body, tables) };
+        let body = body.filter(|&body| looks.get(body).kind != Kind::Lamp);
+        let look = own.or(body)?;
+        let kind = match looks.get(look).kind {
+            // The sky would show through ground of ice.
+            Kind::Glass if span.bottom <= floor => Kind::Solid,
+            kind => kind,
+        };
+        Some(Self { bottom: span.bottom, top: span.top, look, body: body.unwrap_or(look), kind, is_post: span.is_post })
+    }
+
+    #[inline]
+    pub fn heights(&self) -> Range<i32> {
+        self.bottom..self.top
+    }
+
+    /// Whether it hides the faces that touch it.
+    #[inline]
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.kind, Kind::Solid | Kind::Foliage) && !self.is_post
+    }
+}
+
+/// The space between two opaque parts. Glass, fluids and posts lie in it.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    pub bottom: i32,
+    pub top: i32,
+    /// At its top.
+    sky: u8,
+    /// The light of the nearest lamp, at the height `lamp_y`.
+    glow: [u8; 3],
+    lamp_y: i32,
+}
+
+impl Gap {
+    #[inline]
+    pub fn heights(&self) -> Range<i32> {
+        self.bottom..self.top
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Levels {
+    pub sky: u8,
+    pub block: [u8; 3],
+}
+
+pub(super) struct Scene {
+    pub cell_size: i32,
+    pub style: Style,
+    pub looks: Looks,
+    /// From the bottom up.
+    pub parts: PerCell<Part>,
+    /// From the top down. The first reaches past the ceiling.
+    pub gaps: PerCell<Gap>,
+    pub biomes: Vec<Biome>,
+}
+
+impl Scene {
+    pub fn new(cells: &Profiles, cell_size: i32, style: Style, tables: &Tables) -> Self {
+        let mut looks = Looks::default();
+        let parts = PerCell::from_fn(CELLS, |cell, parts| {
+            parts
+                .extend(cells.spans.of(cell).iter().filter_map(|span| Part::of(span, style.floor, &mut looks, tables)));
+        });
+        let mut gaps = PerCell::from_fn(CELLS, |cell, gaps| add_gaps(parts.of(cell), cell_size, style, &looks, gaps));
+        let full_sky = sky_level(style);
+        if gaps.items.iter().any(|gap| gap.sky < full_sky || gap.glow != [0; 3]) {
+            gaps.spread(|gap| gap.sky > 0 || gap.glow != [0; 3], |from, to| pass_light(from, to, cell_size));
+        }
+        Self { cell_size, style, looks, parts, gaps, biomes: cells.biomes.clone() }
+    }
+
+    #[inline]
+    pub fn gap_at(&self, cell: usize, y: i32) -> Option<&Gap> {
+        self.gaps.of(cell).iter().find(|gap| gap.heights().contains(&y))
+    }
+
+    /// The lowest gap that reaches above `y`, which is at most the ceiling.
+    pub fn gap_above(&self, cell: usize, y: i32) -> &Gap {
+        self.gaps.of(cell).iter().rfind(|gap| gap.top > y).expect("the first gap reaches past the ceiling")
+    }
+
+    /// The light at `y` in one of a cell's gaps. The sea bed darkens with depth, as it does in full detail.
+    #[inline]
+    pub fn light(&self, cell: usize, gap: &Gap, y: i32) -> Levels {
+        let dimming_by = |part: &Part| {
+            let above = overlap(part.heights(), y..gap.top);
+            if above.is_empty() { 0 } else { loss(part, above.end - above.start, &self.looks) }
+        };
+        let dimming: i32 = self.parts.of(cell).iter().map(dimming_by).sum();
+        Levels { sky: dimmed(gap.sky, dimming), block: gap.glow.map(|level| dimmed(level, (y - gap.lamp_y).abs())) }
+    }
+}
+
+fn sky_level(style: Style) -> u8 {
+    if style.has_sky { MAX_LIGHT } else { 0 }
+}
+
+#[inline]
+fn dimmed(level: u8, loss: i32) -> u8 {
+    (i32::from(level) - loss).max(0) as u8
+}
+
+fn brightest([red, green, blue]: [u8; 3]) -> u8 {
+    red.max(green).max(blue)
+}
+
+/// The levels that sky light loses on its way down through so many blocks of a part.
+#[inline]
+fn loss(part: &Part, blocks: i32, looks: &Looks) -> i32 {
+    match part.kind {
+        _ if part.is_post => 0,
+        Kind::Solid => MAX_LIGHT.into(),
+        _ => blocks * i32::from(looks.get(part.look).opacity),
+    }
+}
+
+/// The gaps of one cell, lit as if walls stood around it.
+fn add_gaps(parts: &[Part], cell_size: i32, style: Style, looks: &Looks, gaps: &mut Vec<Gap>) {
+    let mut add = |bottom: i32, top: i32, sky: u8| {
+        if bottom >= top {
+            return;
+        }
+        let touching = parts.iter().filter(|part| (bottom..=top + 1).contains(&part.top));
+        let lamps = touching.map(|part| (looks.get(part.look).emission, part.top));
+        let (emission, lamp_y) = lamps.max_by_key(|&(emission, _)| brightest(emission)).unwrap_or_default();
+        // On average, a place in a cell is half its width from a lamp in it.
+        gaps.push(Gap { bottom, top, sky, glow: emission.map(|level| dimmed(level, cell_size / 2)), lamp_y });
+    };
+    let (mut top, mut sky_at_top) = (style.ceiling + 1, sky_level(style));
+    let mut sky = sky_at_top;
+    for part in parts.iter().rev() {
+        sky = dimmed(sky, loss(part, part.top - part.bottom, looks));
+        if part.is_opaque() {
+            add(part.top, top, sky_at_top);
+            (top, sky_at_top) = (part.bottom, sky);
+        }
+    }
+    add(style.floor, top, sky_at_top);
+}
+
+/// Lets light into a gap of the next cell. Returns whether that brightened it.
+#[inline]
+fn pass_light(from: &Gap, to: &mut Gap, cell_size: i32) -> bool {
+    if overlap(from.heights(), to.heights()).is_empty() {
+        return false;
+    }
+    // Open sky reaches the edge of its cell undimmed.
+    let sky = dimmed(from.sky, if from.sky == MAX_LIGHT { cell_size / 2 } else { cell_size });
+    let glow = from.glow.map(|level| dimmed(level, cell_size));
+    let (gains_sky, gains_glow) = (sky > to.sky, brightest(glow) > brightest(to.glow));
+    to.sky = to.sky.max(sky);
+    if gains_glow {
+        (to.glow, to.lamp_y) = (glow, from.lamp_y);
+    }
+    gains_sky || gains_glow
+}
