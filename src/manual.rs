@@ -13,6 +13,7 @@ macro_rules! links {
 [horizon]: ../horizon/index.html
 [light]: ../light/index.html
 [materials]: ../materials/index.html
+[models]: ../models/index.html
 [multiplayer]: ../multiplayer/index.html
 [motion]: ../motion/index.html
 [navigation]: ../navigation/index.html
@@ -78,6 +79,10 @@ pub mod light {}
 #[doc = links!()]
 #[doc = include_str!("../docs/materials.md")]
 pub mod materials {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/models.md")]
+pub mod models {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/multiplayer.md")]

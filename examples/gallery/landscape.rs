@@ -25,7 +25,7 @@ const SEAWARD: Vec2 = vec2(-0.81, 0.58);
 /// No tree grows here by chance, where it could hide something.
 const CLEARING: IRect = IRect { min: ivec2(-28, -24), max: ivec2(58, 36) };
 /// No flower grows among the exhibits.
-const LAWN: IRect = IRect { min: ivec2(29, -20), max: ivec2(51, 24) };
+const LAWN: IRect = IRect { min: ivec2(29, -20), max: ivec2(51, 36) };
 const COTTAGE_TREES: [(i32, i32, Tree); 4] =
     [(-6, 23, Tree::Birch), (-14, 23, Tree::Oak), (-1, 27, Tree::Pine), (-10, 30, Tree::Pine)];
 const PLANTS: [&str; 8] =

@@ -12,6 +12,7 @@ mod fly;
 mod landscape;
 mod materials;
 mod plan;
+mod props;
 mod viewpoints;
 
 use bevy::{camera::Hdr, post_process::bloom::Bloom, prelude::*};
@@ -69,6 +70,7 @@ fn add_scene(app: &mut App) -> Result<(), Box<dyn Error>> {
     exhibits::every_model(&mut plan);
     exhibits::glass_in_water(&mut plan, registry)?;
     materials::build(&mut plan, registry)?;
+    props::build(&mut plan, registry)?;
     falls::build(&mut plan);
     cottage::build(&mut plan);
     cave::dig(&mut plan);

@@ -3,7 +3,7 @@
 use super::{error::AccessError, view::VoxelView};
 use crate::{
     block::{Block, BlockInfo, Tables},
-    coords::{BlockPos, Face},
+    coords::{BlockBox, BlockPos, Face},
     world::WorldView,
 };
 use bevy::{math::DVec3, prelude::*};
@@ -82,22 +82,26 @@ pub(super) fn cast(
     };
     let mut cell = (origin + direction * distance).floor().as_ivec3().clamp(low, high);
     let mut checked_column = None;
+    let has_overhangs = tables.outline_reach != [IVec3::ZERO; 2];
+    let mut nearest: Option<(f64, Option<Face>, BlockPos)> = None;
     while distance <= range && bounds.contains(cell) {
         let pos = BlockPos::from(cell);
         if checked_column.replace(pos.column()) != Some(pos.column()) && voxels.checked(pos.into()).is_err() {
             return RayResult::Unloaded { pos, distance: distance as f32 };
         }
-        let block = view.block_or_air(pos);
-        if !tables.traits(block).air
-            && filter(pos, tables.info(block))
-            && let Some((distance, face)) = hit_shape(view, &tables, pos, origin, direction)
-        {
-            let point = voxels.world_placement().to_global(origin + direction * distance).as_vec3();
-            return if distance <= range {
-                RayResult::Hit(RayHit { pos, block, face, point, distance: distance as f32 })
-            } else {
-                RayResult::Miss
-            };
+        let mut try_block = |pos: BlockPos| {
+            let block = view.block_or_air(pos);
+            if !tables.traits(block).air
+                && filter(pos, tables.info(block))
+                && let Some((distance, face)) = hit_shape(view, &tables, pos, origin, direction)
+                && nearest.is_none_or(|(nearest, ..)| distance < nearest)
+            {
+                nearest = Some((distance, face, pos));
+            }
+        };
+        try_block(pos);
+        if has_overhangs {
+            overhanging(view, &tables, pos).into_iter().for_each(try_block);
         }
         // Measured from the origin at every step, so that no error builds up.
         let exit = |axis: usize| {
@@ -111,9 +115,29 @@ pub(super) fn cast(
         let exits = DVec3::from([0, 1, 2].map(exit));
         let axis = exits.min_position();
         distance = exits[axis];
+        // A hit on an overhang may lie past this cell, where something else can come first.
+        if nearest.is_some_and(|(nearest, ..)| !has_overhangs || nearest <= distance) {
+            break;
+        }
         cell[axis] += direction[axis].signum() as i32;
     }
-    RayResult::Miss
+    let Some((distance, face, pos)) = nearest.filter(|&(distance, ..)| distance <= range) else {
+        return RayResult::Miss;
+    };
+    let point = voxels.world_placement().to_global(origin + direction * distance).as_vec3();
+    RayResult::Hit(RayHit { pos, block: view.block_or_air(pos), face, point, distance: distance as f32 })
+}
+
+/// The other blocks whose outline reaches into the cell `pos`.
+#[inline(never)]
+fn overhanging(view: WorldView, tables: &Tables, pos: BlockPos) -> Vec<BlockPos> {
+    let [low, high] = tables.outline_reach;
+    let reaches_in = |&other: &BlockPos| {
+        let corner = (pos.as_ivec3() - other.as_ivec3()).as_vec3();
+        let boxes = &tables.info(view.block_or_air(other)).boxes;
+        other != pos && boxes.iter().any(|part| part.min.cmplt(corner + 1.0).all() && part.max.cmpgt(corner).all())
+    };
+    BlockBox::new(pos + -high, pos + -low).iter().filter(reaches_in).collect()
 }
 
 /// The nearest hit on the block at `pos`.
@@ -126,7 +150,7 @@ fn hit_shape(
 ) -> Option<(f64, Option<Face>)> {
     let neighbor = |face| &**tables.info(view.block_or_air(pos.neighbor(face)));
     let info = tables.info(view.block_or_air(pos));
-    let fluid = (!info.has_shape()).then(|| {
+    let fluid = (!info.has_shape() && info.traits.fluid > 0).then(|| {
         let drop = if neighbor(Face::PosY).traits.fluid == info.traits.fluid { 0 } else { info.traits.fluid_drop };
         (Vec3::ZERO, Vec3::ONE.with_y(1.0 - f32::from(drop) / 8.0))
     });

@@ -6,7 +6,7 @@ use super::{
     view::{VoxelView, VoxelViewMut},
 };
 use crate::{
-    block::{Biome, Block, BlockInfo, BlockRegistry},
+    block::{Biome, Block, BlockInfo, BlockRegistry, ModelQuad},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Placement, TilePos},
     journal::Journal,
     storage::{BiomeStorage, BlockStorage, CellSet, Light, LightStorage},
@@ -103,7 +103,32 @@ pub trait ReadVoxels: sealed::Sealed {
         Ok(self.view().checked(pos.into())?.map.block_entities.get(pos))
     }
 
-    /// The boxes that bodies collide with at `pos`, within the unit cell. A fence's depend on its neighbours.
+    /// The boxes that rays hit on the block at `pos`, as an outline shows them. Plants have them too.
+    ///
+    /// They are placed as those of [`Self::collision_boxes`] are.
+    fn shape_boxes(&self, pos: impl Into<BlockPos>) -> Result<Vec<Aabb3d>, AccessError> {
+        let pos = pos.into();
+        let (view, tables) = (self.view().checked(pos.into())?, self.registry().tables());
+        let info_at = |pos: BlockPos| &**tables.info(view.block_or_air(pos));
+        let boxes = info_at(pos).shape(|face| info_at(pos.neighbor(face))).map(|part| part.aabb()).collect();
+        Ok(boxes)
+    }
+
+    /// The [quads](BlockRegistry::quads) of the block at `pos`, in its variant there and with the arms that it has.
+    /// Those that neighbours hide are among them.
+    fn quads(&self, pos: impl Into<BlockPos>) -> Result<Vec<ModelQuad>, AccessError> {
+        let pos = pos.into();
+        let (view, tables) = (self.view().checked(pos.into())?, self.registry().tables());
+        let block = view.block_or_air(pos);
+        let joins = |face| tables.info(block).joins(tables.info(view.block_or_air(pos.neighbor(face))));
+        let mut quads = tables.quads(block, Some(pos));
+        quads.retain(|quad| quad.toward.is_none_or(joins));
+        Ok(quads)
+    }
+
+    /// The boxes of the block at `pos` that bodies collide with. A fence's depend on its neighbours.
+    ///
+    /// Its cell runs from 0 to 1. Only a model with its own `collision` can reach past that, by up to one block.
     fn collision_boxes(&self, pos: impl Into<BlockPos>) -> Result<Vec<Aabb3d>, AccessError> {
         let pos = pos.into();
         let (view, tables) = (self.view().checked(pos.into())?, self.registry().tables());

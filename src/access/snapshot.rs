@@ -62,7 +62,7 @@ impl Snapshot {
         self.read(pos.into(), |tile, cell| tile.biomes.get(cell))
     }
 
-    /// The boxes that bodies collide with at `pos`, within the unit cell.
+    /// See [`ReadVoxels::collision_boxes`](super::ReadVoxels::collision_boxes).
     pub fn collision_boxes(&self, pos: impl Into<BlockPos>) -> Result<Vec<Aabb3d>, AccessError> {
         let pos = pos.into();
         self.read(pos, |_, _| self.tables.collision_boxes(pos, |pos| self.grid.block(pos)))

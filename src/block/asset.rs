@@ -49,6 +49,8 @@ impl Plugin for VoxelBlockPlugin {
             app.init_asset::<BlockSet>()
                 .register_asset_loader(BlockSetLoader)
                 .add_systems(PreUpdate, define_files.run_if(resource_exists::<BlockFiles>).in_set(VoxelBlockSystems));
+            #[cfg(feature = "render")]
+            app.add_plugins(super::meshes::plugin);
         } else {
             let complain = || error!("BlockFiles needs Bevy's AssetPlugin, added before VoxelPlugins");
             app.add_systems(PreUpdate, complain.run_if(resource_added::<BlockFiles>).in_set(VoxelBlockSystems));

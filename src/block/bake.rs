@@ -1,20 +1,16 @@
 //! Turns a state's style into what light, meshing and physics read.
 
 use super::{
-    Behavior, BlockInfo, ColorLevels, FaceCover, FaceDef, Form, Inner, InnerFaces, Layer, ModelFace, ShapeBox,
-    StateName, Tables, Traits,
+    Behavior, BlockInfo, ColorLevels, FaceDef, Form, Inner, InnerFaces, Layer, ModelQuad, StateName, Tables, Traits,
     catalog::Catalog,
-    definition::Style,
     draft::Draft,
-    model::{Model, Panel, Pose, box_panels},
+    figure::{Figure, Paint},
+    panel::Panel,
+    supplied::Look,
     tables::{BiomeEntry, FluidEntry, TextureEntry},
 };
 use crate::coords::Face;
-use bevy::{
-    color::{ColorToComponents, LinearRgba, Srgba},
-    math::{Vec2, Vec3},
-    platform::collections::HashMap,
-};
+use bevy::{color::Srgba, math::Vec3, platform::collections::HashMap};
 
 const DEFAULT_FRICTION: f32 = 0.6;
 
@@ -34,37 +30,12 @@ impl Baker<'_> {
     }
 
     fn state(&mut self, state: &StateName) -> BlockInfo {
-        let found = self.catalog.style(state);
-        let placeholder = found.is_none();
-        let style = found.unwrap_or_default();
-        let layer = style.layer.unwrap_or_default();
-        let model = match style.model.as_deref().unwrap_or("cube") {
-            "none" => Model::default(),
-            name => self.catalog.model(name).cloned().unwrap_or_else(Model::cube),
-        };
-        let Pose { panels, boxes, invisible_boxes } = model.pose(state);
-        let is_cube = matches!(boxes[..], [only] if only.is_full());
-        let mut faces = Vec::new();
-        for panel in panels.iter().filter(|panel| !is_buried(panel, &boxes)) {
-            let name = style.texture.as_ref().and_then(|textures| textures.on(panel.textured_as));
-            let texture = if placeholder {
-                Tables::PLACEHOLDER_TEXTURE
-            } else {
-                self.texture(name.unwrap_or(state.block), state.block)
-            };
-            faces.push(model_face(self.face(panel, texture, &style, 0), panel));
-        }
-        let form = if is_cube {
-            Form::Cube(
-                Face::ALL.map(|side| faces.iter().find(|face| face.facing == Some(side)).map_or(0, |face| face.id)),
-            )
-        } else if faces.is_empty() {
-            Form::Empty
-        } else {
-            Form::Model(faces)
-        };
-        let is_model = matches!(form, Form::Model(_));
-        let covers = is_model.then(|| Box::new(Face::ALL.map(|face| FaceCover::of(face, &boxes))));
+        let Look { style, pose, is_placeholder } = self.catalog.look(state);
+        let layer = style.layer.or(pose.model.layer).unwrap_or_default();
+        let Figure { form, choices, covers } = self.figure(&pose, &Paint { block: state.block, style: &style, layer });
+        let (is_cube, is_model) = (matches!(form, Form::Cube(_)), matches!(form, Form::Model(_)));
+        let variants = || choices.iter().flat_map(|choice| &choice.variants);
+        let covers = is_model.then(|| Box::new(covers));
         let has_cover = covers.iter().flat_map(|covers| covers.iter()).any(|cover| !cover.is_empty());
         let opaque_cube = is_cube && layer == Layer::Opaque;
         let usual = if layer == Layer::Translucent { InnerFaces::Hidden } else { InnerFaces::Both };
@@ -75,15 +46,16 @@ impl Baker<'_> {
             }
             _ => Inner::Both,
         };
-        let is_shapeless = form == Form::Empty && invisible_boxes.is_empty();
+        let is_shapeless = form == Form::Empty && pose.outline.is_empty() && pose.collision.is_empty();
         let mut traits = Traits {
             air: is_shapeless && style.fluid.is_none(),
             opaque_cube,
             clear_cube: is_cube && !opaque_cube,
             fuses: inner != Inner::Both,
-            model: is_model,
+            model: is_model || variants().any(|variant| !variant.faces.is_empty()),
+            varied_cube: variants().any(|variant| variant.sides.is_some()),
             covers: has_cover && layer == Layer::Opaque,
-            shaped: has_cover && model.blocks_light,
+            shaped: has_cover && pose.model.blocks_light,
             emission: style.emission.unwrap_or_default().brightest(),
             opacity: style.opacity.map_or(if opaque_cube { 15 } else { 0 }, |level| level.0 as u8),
             ..Traits::default()
@@ -111,7 +83,8 @@ impl Baker<'_> {
             state: state.to_string().into(),
             friction: style.friction.unwrap_or(DEFAULT_FRICTION),
             collides: style.collides.unwrap_or(true),
-            placeholder,
+            placeholder: is_placeholder,
+            model: style.model.as_deref().map(Into::into),
             joins: style.joins.as_deref().map(Into::into),
             fluid: fluid.map(Into::into),
             fluid_level,
@@ -129,14 +102,16 @@ impl Baker<'_> {
             traits,
             layer,
             form,
+            choices,
             inner,
-            boxes: [boxes, invisible_boxes].concat(),
+            boxes: pose.outline,
+            collision: pose.collision,
             covers,
         }
     }
 
     /// The index that a texture has in the tables, or will have.
-    fn texture(&mut self, name: &str, used_by: &str) -> u32 {
+    pub fn texture(&mut self, name: &str, used_by: &str) -> u32 {
         if let Some(&id) = self.texture_ids.get(name).or_else(|| self.draft.texture_ids.get(name)) {
             return id;
         }
@@ -168,37 +143,20 @@ impl Baker<'_> {
     fn fluid_entry(&mut self, name: &str) -> FluidEntry {
         let fluid = self.catalog.fluid(name).cloned().unwrap_or_default();
         let texture = self.texture(fluid.texture.as_deref().unwrap_or(name), name);
-        let style = Style { emission: self.catalog.glow(name), ..Style::default() };
+        let emission = self.catalog.glow(name).unwrap_or_default().brightest();
         let mut faces = [0; 12];
-        for panel in box_panels(Vec3::ZERO, Vec3::ONE) {
+        for side in Face::ALL {
             // Sides seen from within would only hide the glass that stands in the fluid.
-            let panel = Panel { two_sided: fluid.layer == Layer::Translucent && panel.normal.y != 0.0, ..panel };
+            let two_sided = fluid.layer == Layer::Translucent && side.axis() == 1;
+            let quad = ModelQuad { two_sided, emission, ..ModelQuad::side(side, Vec3::ZERO, Vec3::ONE) };
+            let face = Panel::cut_from(&quad).next().expect("a side has an area").face_def(&quad, texture);
             for is_running in [false, true] {
-                let runs_down = is_running && panel.normal.y == 0.0;
-                let flags = FaceDef::FLUID | (FaceDef::RUNNING * u32::from(runs_down));
-                faces[FluidEntry::index_of(panel.textured_as, is_running)] = self.face(&panel, texture, &style, flags);
+                let runs_down = is_running && side.axis() != 1;
+                let flags = face.flags | FaceDef::FLUID | (FaceDef::RUNNING * u32::from(runs_down));
+                faces[FluidEntry::index_of(side, is_running)] = self.draft.use_face(FaceDef { flags, ..face });
             }
         }
         FluidEntry { name: name.into(), layer: fluid.layer, faces }
-    }
-
-    fn face(&mut self, panel: &Panel, texture: u32, style: &Style, flags: u32) -> u32 {
-        let reversed = panel.edges[0].cross(panel.edges[1]).dot(panel.normal) < 0.0;
-        self.draft.use_face(FaceDef {
-            origin: panel.origin.into(),
-            texture,
-            edge_u: panel.edges[0].into(),
-            flags: flags
-                | (FaceDef::REVERSED * u32::from(reversed))
-                | (FaceDef::TWO_SIDED * u32::from(panel.two_sided))
-                | (FaceDef::PLANT * u32::from(panel.is_cross)),
-            edge_v: panel.edges[1].into(),
-            emission: f32::from(style.emission.unwrap_or_default().brightest()) / 15.0,
-            uv_edges: panel.uv_edges.map(Into::into),
-            uv_origin: panel.uv_origin.into(),
-            padding: [0.0; 2],
-            color: style.color.map_or(LinearRgba::WHITE, |color| color.0).to_f32_array(),
-        })
     }
 
     fn two_sided(&mut self, number: u32) -> u32 {
@@ -216,30 +174,4 @@ pub(super) fn biome_entry(catalog: &Catalog, name: &str) -> BiomeEntry {
 
 pub(super) fn texture_entry(catalog: &Catalog, name: &str, used_by: &str) -> TextureEntry {
     TextureEntry { name: name.into(), used_by: used_by.into(), options: catalog.texture(name).into() }
-}
-
-fn corners(panel: &Panel) -> [Vec3; 2] {
-    [panel.origin, panel.origin + panel.edges[0] + panel.edges[1]]
-}
-
-/// Whether a panel lies against or inside one of the model's permanent boxes.
-fn is_buried(panel: &Panel, boxes: &[ShapeBox]) -> bool {
-    let just_outside = corners(panel).map(|corner| corner + panel.normal * 1e-3);
-    let mut fixed = boxes.iter().filter(|part| part.has_volume() && part.toward.is_none());
-    !panel.two_sided
-        && fixed.any(|part| just_outside.iter().all(|p| p.cmpge(part.min).all() && p.cmple(part.max).all()))
-}
-
-fn model_face(id: u32, panel: &Panel) -> ModelFace {
-    let (facing, [from, to]) = (Face::nearest(panel.normal), corners(panel));
-    let side = f32::from(facing.is_positive());
-    let lies_on_side = !panel.two_sided && from[facing.axis()] == side && to[facing.axis()] == side;
-    let [u, v] = facing.plane_axes();
-    ModelFace {
-        id,
-        facing: (!panel.two_sided).then_some(facing),
-        on_side: lies_on_side.then(|| FaceCover::projection(facing, from, to)),
-        toward: panel.toward,
-        span: [from, to].map(|corner| Vec2::new(corner[u], corner[v]).clamp(Vec2::ZERO, Vec2::ONE)),
-    }
 }

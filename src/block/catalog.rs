@@ -5,6 +5,7 @@ use super::{
     claims::{Claims, Entry, Rank, RuleIndex},
     definition::{BiomeColors, Fluid, Style, Styled},
     model::Model,
+    supplied::Supplied,
     values::Rgb,
 };
 use bevy::platform::collections::HashMap;
@@ -35,6 +36,7 @@ pub(super) struct Catalog {
     rules: RuleIndex,
     files: HashMap<PathBuf, RankedSet>,
     arrivals: u64,
+    pub supplied: Supplied,
 }
 
 #[derive(Clone)]
@@ -152,16 +154,25 @@ impl Catalog {
 
     /// The style of a state, unless it has no definition and no rule gives it a look.
     pub fn style(&mut self, state: &StateName) -> Option<Style> {
+        let (style, is_defined) = self.add_up(state, |_| true);
+        (is_defined || style.texture.is_some() || style.model.is_some()).then_some(style)
+    }
+
+    /// What the sets that pass `counts` say of a state, and whether any set defines it.
+    pub fn add_up(&mut self, state: &StateName, counts: impl Fn(&BlockSet) -> bool) -> (Style, bool) {
         let mut style = Style::default();
         let definition = self.claims(Section::Blocks).winner(state.block);
-        let defined = definition.inspect(|entry| style.add(entry.block(), &entry.set)).is_some();
+        let is_defined = definition.is_some();
+        if let Some(entry) = definition.filter(|entry| counts(&entry.set)) {
+            style.add(entry.block(), &entry.set);
+        }
         for entry in self.rules.naming(state.block) {
-            let is_in_force = !(entry.set.fallback && defined);
-            if is_in_force && entry.rule().selects(state) {
+            let is_in_force = !(entry.set.fallback && is_defined);
+            if is_in_force && counts(&entry.set) && entry.rule().selects(state) {
                 style.add(entry.rule(), &entry.set);
             }
         }
-        (defined || style.texture.is_some() || style.model.is_some()).then_some(style)
+        (style, is_defined)
     }
 
     fn insert(&mut self, RankedSet { set, rank }: &RankedSet) {

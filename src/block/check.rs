@@ -84,6 +84,14 @@ impl Catalog {
         set.biomes.keys().try_for_each(|name| within("biome", name, require(is_word(name), NAME_RULE)))
     }
 
+    /// A name with a namespace may arrive later, from a model source.
+    fn may_have_model(&self, name: &str) -> bool {
+        ["cube", "none"].contains(&name)
+            || name.contains(':')
+            || self.model(name).is_some()
+            || self.supplied.has_model(name)
+    }
+
     fn check_style(&self, styled: &impl Styled, owner: Option<&BlockDefinition>) -> Result<(), String> {
         let mut style = Style::default();
         styled.apply_to(&mut style);
@@ -92,8 +100,11 @@ impl Catalog {
         check_rgb("filter", style.filter)?;
         check_level("opacity", style.opacity)?;
         require(style.friction.is_none_or(|f| f.is_finite() && f >= 0.0), "`friction` must be 0 or more")?;
-        if let Some(name) = style.model.filter(|name| name != "cube" && name != "none" && self.model(name).is_none()) {
-            return Err(format!("`model` is \"{name}\", but must be \"cube\", \"none\" or a name under `models`"));
+        if let Some(name) = style.model.filter(|name| !self.may_have_model(name)) {
+            return Err(format!(
+                "`model` is \"{name}\", but must be \"cube\", \"none\", a name under `models`, or one from a pack \
+                 with its namespace"
+            ));
         }
         if let Some(name) = style.fluid.filter(|name| self.fluid(name).is_none()) {
             return Err(format!("`fluid` is \"{name}\", but must be a name under `fluids`"));

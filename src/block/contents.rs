@@ -1,13 +1,14 @@
 //! What the registry holds behind its lock, and how a new set or state changes it.
 
 use super::{
-    Biome, Block, BlockError, BlockSet, StateName, Tables,
+    Biome, Block, BlockError, BlockInfo, BlockSet, StateName, Tables,
     bake::{Baker, biome_entry, texture_entry},
     catalog::{Catalog, MAX_STATES, Swap},
     draft::Draft,
     faces::FaceSlots,
     names::StateNames,
     state::{MAX_NAME_BYTES, is_word},
+    supplied::Supplied,
 };
 use bevy::platform::collections::HashMap;
 use std::{collections::BTreeSet, sync::Arc};
@@ -39,7 +40,8 @@ impl Contents {
         let state = StateName::parse(text)?;
         let present_name = self.catalog.renamed(state.block).map(|block| block.name.clone());
         let state = StateName { block: present_name.as_deref().unwrap_or(state.block), ..state };
-        if must_be_defined && self.catalog.style(&state).is_none() {
+        if must_be_defined && self.catalog.style(&state).is_none() && self.catalog.supplied.for_state(&state).is_none()
+        {
             return Err(BlockError::Unknown(state.block.to_owned()));
         }
         let name = match self.catalog.block(state.block) {
@@ -86,6 +88,25 @@ impl Contents {
             self.refresh_defaults(changed);
             self.refresh_colors(changed);
         }
+        Ok(())
+    }
+
+    /// Changes what code has supplied, and bakes the states that pass `is_reached` again.
+    ///
+    /// On an error `swap` is called once more, which must undo it.
+    pub fn resupply(
+        &mut self,
+        is_reached: impl Fn(&BlockInfo) -> bool,
+        mut swap: impl FnMut(&mut Supplied),
+    ) -> Result<(), BlockError> {
+        let stale: BTreeSet<Block> =
+            self.tables.blocks().filter(|&block| is_reached(self.tables.info(block))).collect();
+        swap(&mut self.catalog.supplied);
+        if let Err(error) = self.bake(&stale, &[]) {
+            swap(&mut self.catalog.supplied);
+            return Err(error);
+        }
+        revise(&mut self.tables).definitions += 1;
         Ok(())
     }
 

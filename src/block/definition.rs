@@ -9,7 +9,7 @@ use super::{
     state::Condition,
     values::{Hex, Rgb, Whole},
 };
-use crate::settings::text;
+use crate::{coords::Face, settings::text};
 use bevy::prelude::*;
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
@@ -171,6 +171,13 @@ with_style! {
     pub(super) struct Style { data_file: Option<PathBuf> }
 }
 
+impl Style {
+    /// The name of the texture on one face of `block`.
+    pub fn texture_on<'a>(&'a self, face: Face, block: &'a str) -> &'a str {
+        self.texture.as_ref().and_then(|textures| textures.on(face)).unwrap_or(block)
+    }
+}
+
 impl BlockDefinition {
     /// An opaque cube whose texture has the block's name.
     pub fn new(name: impl Into<String>) -> Self {
@@ -283,10 +290,14 @@ impl BlockDefinition {
 }
 
 /// Which of a biome's colours a texture takes.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub(crate) enum Tint {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[non_exhaustive]
+pub enum Tint {
+    /// That of grass and small plants.
     Grass,
+    /// That of leaves.
     Foliage,
+    /// That of water.
     Water,
 }
 

@@ -33,6 +33,12 @@ impl Draft {
         number
     }
 
+    /// Counts one more use of the face with this number, and returns the number.
+    pub fn use_face_again(&mut self, number: u32) -> u32 {
+        self.faces[number as usize].uses += 1;
+        number
+    }
+
     pub fn check_room(&self, tables: &Tables, slots: &FaceSlots) -> Result<(), BlockError> {
         let Some(excess) = slots.first_excess(&self.faces, &self.replaced_faces(tables)) else { return Ok(()) };
         let (_, user) = &self.states[excess.first_user];
@@ -64,6 +70,7 @@ impl Draft {
                 look_changed |= !looks_alike(was, &info);
                 light_changed |= !was.lights_like(&info);
             }
+            tables.note_outline(&info);
             put(&mut tables.traits, index, info.traits);
             put(&mut tables.states, index, Arc::new(info));
         }
@@ -97,6 +104,9 @@ pub(super) fn faces_of(info: &BlockInfo) -> Vec<u32> {
     if let Inner::Shared(shared) = info.inner {
         faces.extend(shared);
     }
+    for variant in info.choices.iter().flat_map(|choice| &choice.variants) {
+        faces.extend(variant.sides.into_iter().flatten().chain(variant.faces.iter().map(|face| face.id)));
+    }
     faces
 }
 
@@ -115,9 +125,16 @@ pub(super) fn renumber_faces(info: &mut BlockInfo, ids: &[u32]) {
     if let Inner::Shared(shared) = &mut info.inner {
         *shared = shared.map(id_of);
     }
+    for variant in info.choices.iter_mut().flat_map(|choice| &mut choice.variants) {
+        variant.sides = variant.sides.map(|sides| sides.map(id_of));
+        for face in &mut variant.faces {
+            face.id = id_of(face.id);
+        }
+    }
 }
 
 fn looks_alike(a: &BlockInfo, b: &BlockInfo) -> bool {
     (&a.form, &a.boxes, a.traits, a.layer) == (&b.form, &b.boxes, b.traits, b.layer)
+        && (&a.choices, &a.collision, &a.covers) == (&b.choices, &b.collision, &b.covers)
         && (a.inner, &a.joins, a.collides, a.friction) == (b.inner, &b.joins, b.collides, b.friction)
 }

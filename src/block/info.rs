@@ -1,7 +1,11 @@
 //! What is known about one block state.
 
-use super::{Behavior, ColorLevels, FaceCover, Flow, Layer, ShapeBox, data::RawFields};
-use crate::coords::Face;
+use super::{
+    Behavior, ColorLevels, FaceCover, Flow, Layer, ShapeBox,
+    data::RawFields,
+    variants::{Choice, Variant},
+};
+use crate::coords::{BlockPos, Face};
 use bevy::math::{Vec2, bounding::Aabb3d};
 use core::str::FromStr;
 use std::path::PathBuf;
@@ -14,6 +18,8 @@ pub struct BlockInfo {
     pub(super) friction: f32,
     pub(super) collides: bool,
     pub(super) placeholder: bool,
+    /// The name that its style gives.
+    pub(super) model: Option<Box<str>>,
     pub(super) joins: Option<Box<str>>,
     pub(super) fluid: Option<Box<str>>,
     /// Meaningful only with a fluid.
@@ -27,8 +33,13 @@ pub struct BlockInfo {
     pub(crate) traits: Traits,
     pub(crate) layer: Layer,
     pub(crate) form: Form,
+    /// What is drawn besides `form`, or in the place of a cube's sides.
+    pub(crate) choices: Vec<Choice>,
     pub(crate) inner: Inner,
+    /// Its outline, which rays hit.
     pub(crate) boxes: Vec<ShapeBox>,
+    /// What bodies hit, if it `collides`.
+    pub(crate) collision: Vec<ShapeBox>,
     /// Per face; absent for cubes and empty cells.
     pub(crate) covers: Option<Box<[FaceCover; 6]>>,
 }
@@ -40,6 +51,7 @@ pub(crate) enum Form {
     Empty,
     /// Holds the face table index for each side.
     Cube([u32; 6]),
+    /// Holds the faces that all variants share.
     Model(Vec<ModelFace>),
 }
 
@@ -56,13 +68,18 @@ pub(crate) enum Inner {
 pub(crate) struct ModelFace {
     /// Index into the face table.
     pub id: u32,
-    /// The way it faces; none for plants, which take their cell's light evenly.
+    pub layer: Layer,
+    /// The side that it faces most; none for plants, which take their cell's light evenly.
     pub facing: Option<Face>,
-    /// What it takes up of the cell's side, if it lies on it.
-    pub on_side: Option<FaceCover>,
+    /// Whether it lies on that side of its cell, or past it.
+    pub looks_out: bool,
+    /// Whether each corner has its own light and occlusion.
+    pub is_smooth: bool,
+    /// The neighbour that can hide it, and what that must cover of the side between them.
+    pub cull: Option<(Face, FaceCover)>,
     pub toward: Option<Face>,
-    /// Its corners along the plane axes of `facing`, for blending light.
-    pub span: [Vec2; 2],
+    /// Where each corner of its shade lies along the plane axes of `facing`, for blending light.
+    pub spots: [Vec2; 4],
 }
 
 /// The few facts about a state that hot loops need.
@@ -74,7 +91,10 @@ pub(crate) struct Traits {
     pub clear_cube: bool,
     /// A clear cube whose inner faces are hidden or shared.
     pub fuses: bool,
+    /// It has faces that are no sides of a cube.
     pub model: bool,
+    /// A cube whose sides are drawn one by one, from its first choice.
+    pub varied_cube: bool,
     /// An opaque model that can hide a neighbour's face.
     pub covers: bool,
     /// Its shape can close a move of light.
@@ -186,16 +206,27 @@ impl BlockInfo {
 
     /// Whether bodies collide with it.
     pub fn is_solid(&self) -> bool {
-        self.collides && self.boxes.iter().any(ShapeBox::has_volume)
+        self.collides && self.collision.iter().any(ShapeBox::has_volume)
     }
 
-    /// The boxes that bodies collide with, within the unit cell. None if its neighbours decide, as for a fence.
+    /// The boxes that bodies collide with, from the corner of its cell. None if its neighbours decide, as for a fence.
     pub fn fixed_collision_boxes(&self) -> Option<Vec<Aabb3d>> {
-        let is_fixed = self.boxes.iter().all(|part| part.toward.is_none()) || !self.is_solid();
+        let is_fixed = self.collision.iter().all(|part| part.toward.is_none()) || !self.is_solid();
         is_fixed.then(|| self.collision_boxes(|_| self).collect())
     }
 
-    /// Whether nothing defines it, as when a save holds a block that the game has dropped.
+    /// The boxes that rays hit, whatever its neighbours are. Its cell runs from 0 to 1, and they may reach past it.
+    pub fn outline_boxes(&self) -> impl Iterator<Item = Aabb3d> {
+        self.boxes.iter().filter(|part| part.toward.is_none()).map(ShapeBox::aabb)
+    }
+
+    /// The box around all that bodies can collide with, arms included. It reaches at most one block past the cell.
+    pub fn collision_bounds(&self) -> Option<Aabb3d> {
+        let solid = self.collision.iter().filter(|part| self.collides && part.has_volume());
+        solid.map(ShapeBox::aabb).reduce(|a, b| Aabb3d { min: a.min.min(b.min), max: a.max.max(b.max) })
+    }
+
+    /// Whether nothing defines it, as when a save holds a block that the game has dropped, or its model is missing.
     pub fn is_placeholder(&self) -> bool {
         self.placeholder
     }
@@ -212,7 +243,7 @@ impl BlockInfo {
 
     /// Whether its shape covers the whole of one side of the cell, whatever its neighbours are.
     pub fn closes(&self, face: Face) -> bool {
-        FaceCover::of(face, &self.boxes).is_full()
+        FaceCover::of(face, &self.collision).is_full()
     }
 
     /// Its friction coefficient.
@@ -231,15 +262,20 @@ impl BlockInfo {
         neighbor.traits.opaque_cube || (self.joins.is_some() && self.joins == neighbor.joins)
     }
 
-    /// The boxes that exist among these neighbours.
+    /// The variant of each of its choices that a block at `pos` shows.
+    pub(crate) fn variants_at(&self, pos: BlockPos) -> impl Iterator<Item = &Variant> {
+        self.choices.iter().enumerate().map(move |(index, choice)| choice.pick(pos, index))
+    }
+
+    /// The boxes of its outline that exist among these neighbours.
     pub(crate) fn shape<'a>(&'a self, neighbor: impl Fn(Face) -> &'a Self) -> impl Iterator<Item = &'a ShapeBox> {
         self.boxes.iter().filter(move |part| part.toward.is_none_or(|face| self.joins(neighbor(face))))
     }
 
-    /// The boxes that bodies collide with, within the unit cell.
+    /// The boxes that bodies collide with among these neighbours.
     pub(crate) fn collision_boxes<'a>(&'a self, neighbor: impl Fn(Face) -> &'a Self) -> impl Iterator<Item = Aabb3d> {
-        let solid = self.shape(neighbor).filter(|part| self.collides && part.has_volume());
-        solid.map(|part| Aabb3d { min: part.min.into(), max: part.max.into() })
+        let solid = self.collision.iter().filter(move |part| self.collides && part.has_volume());
+        solid.filter(move |part| part.toward.is_none_or(|face| self.joins(neighbor(face)))).map(ShapeBox::aabb)
     }
 
     /// What the block hides of the neighbour on `face`, if it is an opaque model.

@@ -174,7 +174,7 @@ impl BlockRegistry {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn write(&self) -> RwLockWriteGuard<'_, Contents> {
+    pub(super) fn write(&self) -> RwLockWriteGuard<'_, Contents> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -246,7 +246,7 @@ mod tests {
             (r#"(blocks: [(name: "x", model: "blob")])"#, ["`x`", "blob", "models"]),
             (r#"(blocks: [(name: "x", texture: (top: "a"))])"#, ["`x`", "texture", "side"]),
             (r#"(blocks: [(name: "x", glow: 3)])"#, ["line 1", "glow", "emission"]),
-            (r#"(models: {"m": (parts: [(to: (17, 1, 1))])})"#, ["`m`", "part 1", "0 to 16"]),
+            (r#"(models: {"m": (parts: [(to: (33, 1, 1))])})"#, ["`m`", "part 1", "-16 to 32"]),
             (&crowded, ["`x`", "properties", "65,535"]),
         ] {
             let message = BlockSet::from_ron(ron).and_then(|set| registry.define(set)).unwrap_err().to_string();

@@ -1,10 +1,10 @@
 //! The registry's contents at one moment, which tasks read without a lock.
 
-use super::{Block, BlockInfo, Layer, TextureOptions, Traits};
+use super::{Block, BlockInfo, Layer, TextureOptions, Tint, Traits};
 use crate::coords::{BlockPos, Face};
 use bevy::{
     color::LinearRgba,
-    math::{Vec2, Vec3, bounding::Aabb3d},
+    math::{IVec3, Vec2, Vec3, bounding::Aabb3d},
 };
 use std::sync::Arc;
 
@@ -18,9 +18,11 @@ pub(crate) struct Tables {
     pub textures: Vec<TextureEntry>,
     pub fluids: Vec<FluidEntry>,
     pub biomes: Vec<BiomeEntry>,
+    /// The lowest and the highest offset from its own cell of any cell that an outline has ever reached into.
+    pub outline_reach: [IVec3; 2],
     /// Counts every change.
     pub revision: u64,
-    /// Counts the sets that have been defined.
+    /// Counts the sets and the models that have been defined.
     pub definitions: u64,
     /// Counts the changes to the shape or look of existing states.
     pub look_revision: u64,
@@ -28,7 +30,7 @@ pub(crate) struct Tables {
     pub light_revision: u64,
 }
 
-/// A textured parallelogram within a cell. Quads refer to one by index.
+/// A textured parallelogram or triangle, placed from the corner of a cell. Quads refer to one by index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct FaceDef {
@@ -88,6 +90,30 @@ impl FaceDef {
     pub const PLANT: u32 = 8;
     /// The side of a fluid that flows or falls, down which its texture runs. The renderer has the bits from 12 on.
     pub const RUNNING: u32 = 16;
+    /// Two bits hold a tint, plus one, that takes the place of its texture's.
+    const TINT_SHIFT: u32 = 5;
+    /// It lacks the corner opposite its origin. It is never [`Self::REVERSED`].
+    pub const TRIANGLE: u32 = 1 << 7;
+    /// It is lit as if it faced up.
+    pub const UNSHADED: u32 = 1 << 8;
+
+    pub(super) fn tint_bits(tint: Option<Tint>) -> u32 {
+        tint.map_or(0, |tint| tint as u32 + 1) << Self::TINT_SHIFT
+    }
+
+    pub fn tint(&self) -> Option<Tint> {
+        let code = (self.flags >> Self::TINT_SHIFT) & 3;
+        [None, Some(Tint::Grass), Some(Tint::Foliage), Some(Tint::Water)][code as usize]
+    }
+
+    /// How far along its edges each corner lies, anticlockwise from the front. A triangle repeats its last.
+    pub fn corner_steps(&self) -> [Vec2; 4] {
+        match (self.has(Self::TRIANGLE), self.has(Self::REVERSED)) {
+            (true, _) => [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::Y],
+            (false, false) => [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y],
+            (false, true) => [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X],
+        }
+    }
 
     pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
@@ -127,7 +153,15 @@ impl Tables {
         block.index() < self.states.len()
     }
 
-    /// The boxes that bodies collide with at `pos`, within the unit cell.
+    pub(super) fn note_outline(&mut self, info: &BlockInfo) {
+        let [low, high] = &mut self.outline_reach;
+        for part in &info.boxes {
+            *low = (*low).min(part.min.floor().as_ivec3().max(IVec3::NEG_ONE));
+            *high = (*high).max((part.max.ceil().as_ivec3() - 1).min(IVec3::ONE));
+        }
+    }
+
+    /// The boxes of the block at `pos` that bodies collide with, from the corner of its cell.
     pub fn collision_boxes(&self, pos: BlockPos, block_at: impl Fn(BlockPos) -> Block) -> Vec<Aabb3d> {
         self.info(block_at(pos)).collision_boxes(|face| self.info(block_at(pos.neighbor(face)))).collect()
     }

@@ -1,7 +1,10 @@
 //! Small values in block files, read the way people write them.
 
 use crate::settings::text::whole_number;
-use bevy::color::{LinearRgba, Srgba};
+use bevy::{
+    color::{LinearRgba, Srgba},
+    math::Vec3,
+};
 use serde::{Deserialize, Deserializer, de::Error};
 
 /// A whole number, also when it is written as `14.0`. Its range is checked where its owner is known.
@@ -59,6 +62,13 @@ impl<const N: usize> Default for Numbers<N> {
     }
 }
 
+impl Numbers<3> {
+    /// Takes them as sixteenths of a block.
+    pub fn in_blocks(self) -> Vec3 {
+        Vec3::from(self.0) / 16.0
+    }
+}
+
 impl<'de, const N: usize> Deserialize<'de> for Numbers<N> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = |value: ron::Value| match value {
@@ -77,7 +87,7 @@ impl<'de, const N: usize> Deserialize<'de> for Numbers<N> {
 }
 
 /// A colour written `"#rrggbb"`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Hex(pub LinearRgba);
 

@@ -48,7 +48,7 @@ struct VisibleCubes<'a> {
 
 impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     #[inline(always)]
-    pub fn cubes(&mut self, CubeScratch { looks, repeats, index_rows }: &mut CubeScratch) {
+    pub fn cubes(&mut self, CubeScratch { looks, repeats, index_rows }: &mut CubeScratch, has_models: bool) {
         let tables = self.neighborhood.tables;
         let blocks = &self.neighborhood.middle().blocks;
         let mut visible = [self.opaque.inner | blocks.select(|block| tables.traits(block).clear_cube); 6];
@@ -59,6 +59,9 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
             self.fuse(kind, &mut visible);
         }
         self.hide_covered(&mut visible);
+        if has_models {
+            self.varied_cubes(&mut visible);
+        }
 
         let any_visible = visible[0] | visible[1] | visible[2] | visible[3] | visible[4] | visible[5];
         let heights = layers_of(any_visible.occupied_words());

@@ -108,7 +108,7 @@ impl Mesher {
         }
         let tile = local_tile(pos, area);
         let origin = tile.origin();
-        let has_models = blocks.holds(|block| tables.traits(block).model);
+        let has_models = blocks.holds(|block| tables.traits(block).model | tables.traits(block).varied_cube);
         let counts_before = self.out.each_ref().map(QuadBuffer::len);
         // Both ways give the same quads for white light, so colour that a tile does not show never changes its mesh.
         if neighborhood.has_colored_light() {

@@ -43,6 +43,7 @@ mod fluids;
 mod models;
 mod tile_mesher;
 mod tile_scratch;
+mod varied_cubes;
 
 // Subchunks.
 mod assembly;

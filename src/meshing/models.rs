@@ -17,19 +17,24 @@ use smallvec::SmallVec;
 
 /// The opacity of a block that no light enters.
 const FULL_OPACITY: u8 = 15;
+/// The spots of a face that spans the whole side of its cell.
+const WHOLE_SIDE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
 
 /// What the cells that hold one model share.
 struct ModelLook<'a> {
     info: &'a BlockInfo,
     faces: &'a [ModelFace],
-    /// Whether every face is always shown, with the light of its own cell.
+    /// Whether every face is always shown, in the block's layer and with the light of its own cell.
     is_plant: bool,
 }
 
 impl<'a> ModelLook<'a> {
     fn of(info: &'a BlockInfo) -> Self {
         let faces: &[ModelFace] = if let Form::Model(faces) = &info.form { faces.as_slice() } else { &[] };
-        Self { info, faces, is_plant: faces.iter().all(|face| face.facing.is_none() && face.toward.is_none()) }
+        let is_plain = |face: &ModelFace| {
+            face.facing.is_none() && face.toward.is_none() && face.cull.is_none() && face.layer == info.layer
+        };
+        Self { info, faces, is_plant: info.choices.is_empty() && faces.iter().all(is_plain) }
     }
 }
 
@@ -67,15 +72,25 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     }
 
     fn model(&mut self, at: IVec3, &ModelLook { info, faces, .. }: &ModelLook) {
-        // Faces that look no way need no samples.
-        if faces.iter().any(|face| face.facing.is_some()) {
-            self.samples.prepare_cell(at, self.neighborhood, self.opaque);
+        self.model_faces(at, info, faces);
+        for variant in info.variants_at(self.neighborhood.block_pos(at)) {
+            self.model_faces(at, info, &variant.faces);
         }
+    }
+
+    fn model_faces(&mut self, at: IVec3, info: &BlockInfo, faces: &[ModelFace]) {
+        let mut has_samples = false;
         for face in faces {
-            if self.is_shown(at, info, face) {
-                let shade = self.model_shade(at, info, face);
-                self.out[info.layer as usize].push(Place::of(self.origin + at), face.id, shade);
+            if !self.is_shown(at, info, face) {
+                continue;
             }
+            // Faces that look no way need no samples.
+            if !has_samples && face.facing.is_some() {
+                self.samples.prepare_cell(at, self.neighborhood, self.opaque);
+                has_samples = true;
+            }
+            let shade = self.model_shade(at, info, face);
+            self.out[face.layer as usize].push(Place::of(self.origin + at), face.id, shade);
         }
     }
 
@@ -85,8 +100,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         if face.toward.is_some_and(|side| !info.joins(neighbor(side))) {
             return false;
         }
-        // Only a face on a side of its cell can be hidden.
-        let (Some(side), Some(area)) = (face.facing, face.on_side) else { return true };
+        let Some((side, area)) = face.cull else { return true };
         let beyond = neighbor(side);
         let meets_same_arm = face.toward == Some(side) && beyond.name() == info.name();
         let is_hidden =
@@ -99,11 +113,14 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         let Some(facing) = face.facing else { return FaceShade::even(self.neighborhood.light(at)) };
         let front = at + facing.normal();
         // A face inside its cell is lit by that cell, unless the cell holds no light.
-        let looks_out = face.on_side.is_some() || (info.opacity() == FULL_OPACITY && self.samples.is_open(front));
+        let looks_out = (face.looks_out || info.opacity() == FULL_OPACITY) && self.samples.is_open(front);
         let lit_from = if looks_out { front } else { at };
+        if !face.is_smooth {
+            return FaceShade::even(self.neighborhood.light(lit_from));
+        }
         let whole_side = self.samples.shade(lit_from, facing, self.quality);
         // Where all corners are alike, or the face spans the whole side, blending changes nothing.
-        if whole_side.can_stretch() == [true; 2] || face.span == [Vec2::ZERO, Vec2::ONE] {
+        if whole_side.can_stretch() == [true; 2] || face.spots == WHOLE_SIDE {
             return whole_side;
         }
         FaceShade::from_fn(|pair| blended(whole_side.0[pair], face))
@@ -114,8 +131,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
 fn blended(whole_side: Shade, face: &ModelFace) -> Shade {
     let [a, b, c, d] = [0, 1, 2, 3].map(|corner| Vec3::from(whole_side.corner(corner).to_array().map(f32::from)));
     Shade::from_corners(core::array::from_fn(|corner| {
-        let s = face.span[corner % 2].x;
-        let t = face.span[corner / 2].y;
+        let [s, t] = face.spots[corner].to_array();
         let blended = a.lerp(b, s).lerp(c.lerp(d, s), t);
         let rounded = (blended + 0.5).to_array().map(|value| value as u8);
         CornerShade::from_array(rounded)

@@ -3,7 +3,7 @@
 use super::tile_bits::TILE_SHIFT;
 use crate::{
     block::{Block, BlockInfo, Tables, Traits},
-    coords::{TilePos, cell_index},
+    coords::{BlockPos, TilePos, cell_index},
     storage::{Light, Tile, TileGrid},
 };
 use bevy::math::IVec3;
@@ -21,6 +21,8 @@ pub(super) struct Neighborhood<'a> {
     /// In y-z-x order.
     tiles: [&'a Tile; 27],
     pub tables: &'a Tables,
+    /// Of the middle tile.
+    pos: TilePos,
 }
 
 impl<'a> Neighborhood<'a> {
@@ -29,7 +31,12 @@ impl<'a> Neighborhood<'a> {
             let from_corner = IVec3::new((index % 3) as i32, (index / Y_STRIDE) as i32, (index / Z_STRIDE % 3) as i32);
             grid.tile(pos.offset(from_corner - 1))
         });
-        Self { tiles, tables }
+        Self { tiles, tables, pos }
+    }
+
+    /// Where the cell `at` is in its world.
+    pub fn block_pos(&self, at: IVec3) -> BlockPos {
+        self.pos.origin() + at
     }
 
     pub fn middle(&self) -> &'a Tile {

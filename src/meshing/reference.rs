@@ -55,6 +55,7 @@ fn naive_faces(grid: &TileGrid, area: BlockBox, tables: &Tables, quality: Qualit
         if let Form::Cube(ids) = own.form
             && !is_covered
         {
+            let ids = own.variants_at(pos).next().and_then(|variant| variant.sides).unwrap_or(ids);
             let is_alike =
                 (own.inner, own.layer, &own.form) == (info(front).inner, info(front).layer, &info(front).form);
             match if is_alike { own.inner } else { Inner::Both } {
@@ -153,6 +154,28 @@ fn quads_expand_to_the_naive_faces() {
         let expected: Vec<_> = naive_faces(&grid, area, tables, quality).into_iter().collect();
         assert_eq!(faces.iter().zip(&expected).find(|(a, b)| a != b), None, "seed {seed}");
         assert_eq!(faces.len(), expected.len(), "seed {seed}");
+    }
+}
+
+#[test]
+fn cubes_with_variants_give_the_naive_faces() {
+    let registry = Scene::registry();
+    let varied = r#"(
+        models: {"varied": (parts: [()], variants: [(weight: 2), (y: 90), (x: 180)])},
+        rules: [(names: ["stone", "glass", "leaves"], model: "varied")],
+    )"#;
+    registry.define(crate::block::BlockSet::from_ron(varied).unwrap()).unwrap();
+    for seed in 0..4 {
+        let mut scene = Scene::random(&registry, &mut fastrand::Rng::with_seed(seed), true);
+        scene.light_in_chunks(2);
+        let (grid, tables, area) = (scene.grid(), &scene.tables, BlockBox::new((16, 0, 16), (47, 31, 47)));
+        let quality = Quality { ambient_occlusion: seed & 1 == 0, smooth_lighting: seed & 2 == 0 };
+        let is_varied = |face: &UnitFace| tables.traits(grid.block(face.0)).varied_cube;
+        let (mut faces, _) = unit_faces(&grid, area, tables, quality);
+        faces.retain(is_varied);
+        faces.sort();
+        let expected: Vec<_> = naive_faces(&grid, area, tables, quality).into_iter().filter(is_varied).collect();
+        assert!(!expected.is_empty() && faces == expected, "seed {seed}");
     }
 }
 

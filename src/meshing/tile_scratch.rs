@@ -71,7 +71,7 @@ impl TileScratch {
                     staging: &mut self.staging,
                     out,
                 };
-                mesher.cubes(&mut self.cubes);
+                mesher.cubes(&mut self.cubes, has_models);
                 mesher.fluids();
                 if has_models {
                     mesher.models();

@@ -16,8 +16,11 @@ const DROPS_PER_BLOCK: f32 = 8.0;
 /// A shade's corners, going round from the first edge to the second, and the other way.
 const WINDING: [usize; 4] = [0, 1, 3, 2];
 const REVERSED_WINDING: [usize; 4] = [0, 2, 3, 1];
+const TRIANGLE_WINDING: [usize; 4] = [0, 1, 2, 2];
 
-/// One rectangle of a [`TerrainMesh`](super::TerrainMesh), unpacked. Corners are counter-clockwise seen from the front.
+/// One quad of a [`TerrainMesh`](super::TerrainMesh), unpacked. Corners are counter-clockwise seen from the front.
+///
+/// A triangle of a model repeats its last corner.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Quad {
@@ -112,7 +115,11 @@ impl Quad {
             LayerMeshKind::Far { cell_size } => AnyQuad::far(FarQuad::unpack(words), cell_size, tables),
         };
         let face = quad.face;
-        let winding = if face.has(FaceDef::REVERSED) { REVERSED_WINDING } else { WINDING };
+        let winding = match (face.has(FaceDef::TRIANGLE), face.has(FaceDef::REVERSED)) {
+            (true, _) => TRIANGLE_WINDING,
+            (false, false) => WINDING,
+            (false, true) => REVERSED_WINDING,
+        };
         let shades = winding.map(|corner| quad.shade.corner(corner));
         let levels = |half_levels: u8| f32::from(half_levels) / f32::from(HALF_LEVELS_PER_LEVEL);
         let rgb_at = |corner: usize| match quad.even_rgb {

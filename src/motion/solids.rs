@@ -119,7 +119,7 @@ impl<'a> Solids<'a> {
     fn gather(&mut self, cells: BlockBox) {
         self.gathered = cells.into();
         self.solids.clear();
-        cells.iter().for_each(|pos| self.add_cell(pos));
+        self.shapes.reaching_into(cells).iter().for_each(|pos| self.add_cell(pos));
     }
 
     #[inline]

@@ -49,21 +49,22 @@ fn texture_flags(face: &FaceDef, options: &TextureOptions, slot: Slot) -> u32 {
     if slot.is_placeholder() {
         return 0;
     }
+    let tint = face.tint().or(options.tint);
     let waving = match options.waves {
         Some(waving) => waving,
         None if face.has(FaceDef::PLANT) => Waving::Rooted,
-        None if options.tint == Some(Tint::Foliage) => Waving::Whole,
+        None if tint == Some(Tint::Foliage) => Waving::Whole,
         None => Waving::Never,
     };
     let switches = [
         (HAS_HOLES, slot.makeup.has_holes),
         (HAS_RELIEF, slot.makeup.has_relief),
         (HAS_FINISH, slot.makeup.has_finish),
-        (VARIES, options.varies.unwrap_or(matches!(options.tint, Some(Tint::Grass | Tint::Foliage)))),
+        (VARIES, options.varies.unwrap_or(matches!(tint, Some(Tint::Grass | Tint::Foliage)))),
         (WAVES_ROOTED, waving == Waving::Rooted),
         (WAVES_WHOLE, waving == Waving::Whole),
     ];
-    let tint = options.tint.map_or(0, |tint| tint as u32 + 1);
+    let tint = tint.map_or(0, |tint| tint as u32 + 1);
     let speed = (options.flow_speed.unwrap_or(DEFAULT_FLOW_SPEED) * SPEED_STEPS_PER_BLOCK).ceil() as u32;
     let fields = (tint << TINT_SHIFT) | (speed << SPEED_SHIFT);
     switches.into_iter().fold(fields, |flags, (flag, is_on)| flags | (flag * u32::from(is_on)))

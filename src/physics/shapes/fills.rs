@@ -31,7 +31,7 @@ pub(super) fn solid_eighths(fill: Fill) -> impl Iterator<Item = IVec3> {
 }
 
 pub(super) fn fill_of(info: &BlockInfo) -> Fill {
-    let has_arms = info.is_solid() && info.boxes.iter().any(|part| part.toward.is_some());
+    let has_arms = info.is_solid() && info.collision.iter().any(|part| part.toward.is_some());
     if has_arms {
         return IRREGULAR;
     }
@@ -44,7 +44,9 @@ fn fill_of_box(part: Aabb3d) -> Fill {
     if part.min == Vec3A::ZERO && part.max == Vec3A::ONE {
         return FULL;
     }
-    let is_aligned = |corner: Vec3A| (corner * 2.0).fract() == Vec3A::ZERO;
+    // Voxels cannot hold what reaches out of the cell.
+    let is_aligned =
+        |corner: Vec3A| (corner * 2.0).fract() == Vec3A::ZERO && corner == corner.clamp(Vec3A::ZERO, Vec3A::ONE);
     if !is_aligned(part.min) || !is_aligned(part.max) {
         return IRREGULAR;
     }

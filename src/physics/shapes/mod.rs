@@ -17,7 +17,7 @@ use crate::{
 };
 use bevy::prelude::*;
 use bevy_rapier3d::{parry::shape::SharedShape, prelude::Collider};
-use fills::{Fills, Kind};
+use fills::{FULL, Fills, Kind, fill_of};
 use std::collections::{BTreeMap, BTreeSet};
 use voxels::joined_voxels;
 
@@ -76,7 +76,7 @@ pub(crate) fn build_shapes(grid: &TileGrid, tile: TilePos, tables: &Tables, scal
     let compound = |parts: Vec<_>| (!parts.is_empty()).then(|| Collider::compound(parts));
 
     let solid = blocks.select(|block| tables.info(block).is_solid());
-    let cubes = solid & blocks.select(|block| tables.info(block).is_cube());
+    let cubes = blocks.select(|block| tables.info(block).is_cube() && fill_of(tables.info(block)) == FULL);
     let merged =
         merge_cells(cubes).into_iter().map(|area| cuboid(area.min().center() - 0.5, area.max().center() + 0.5, INSET));
     let inset: Vec<_> = merged.chain((solid & !cubes).cells().flat_map(|cell| cuboids(cell, INSET))).collect();

@@ -116,3 +116,25 @@ fn masks_give_the_surfaces_that_are_found_cell_by_cell() {
         }
     }
 }
+
+#[test]
+fn colliders_have_the_boxes_that_reach_out_of_the_cell_and_the_tile() {
+    let registry = BlockRegistry::default();
+    let pillar = r#"(
+        models: {"tall": (parts: [()], collision: [(to: (16, 24, 16))])},
+        blocks: [(name: "tall_cube", model: "tall")],
+    )"#;
+    registry.define(crate::block::BlockSet::from_ron(pillar).unwrap()).unwrap();
+    for (name, top) in [("fence", 16.0), ("tall_fence", 16.5), ("tall_cube", 16.5)] {
+        let (block, tile) = (registry.get(name).unwrap(), TilePos(IVec3::ZERO));
+        let only = |cell: usize| if cell_offset(cell) == IVec3::new(8, 15, 8) { block } else { Default::default() };
+        let filled = |_: TilePos| Some(Tile { blocks: BlockTile::from_fn(only), ..Tile::default() });
+        let grid = TileGrid::gather(BlockBox::of_tile(tile).grown(1), filled).unwrap();
+        let shapes = build_shapes(&grid, tile, &registry.tables(), Vec3::ONE);
+        assert_eq!(shapes.len(), 2, "one for bodies, and one for casts");
+        for shape in shapes {
+            let found = shape.collider.raw.compute_local_aabb().maxs.y;
+            assert!((found - top).abs() < 0.01, "{name} ends at {found}");
+        }
+    }
+}

@@ -189,6 +189,10 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     let is_mirrored = dot(cross(world_from_local[0].xyz, world_from_local[1].xyz), world_from_local[2].xyz) < 0.0;
     let corner = select(ring, ring.yx, is_reversed != is_mirrored);
     var within = vec2<f32>(corner);
+    if (face.flags & quads::TRIANGLE) != 0u {
+        // The far corner falls onto its neighbour, which leaves one of the two triangles no area.
+        within.x *= 1.0 - within.y;
+    }
     let sides = mat2x3(face.edge_u * quad.size.x * quad.scale, face.edge_v * quad.size.y * quad.scale);
     let lengths = vec2(length(sides[0]), length(sides[1]));
     var origin = (quad.cell + face.origin) * quad.scale;
@@ -225,6 +229,9 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
         world_normal = normalize(world_from_local[1].xyz);
     }
 #endif
+    if (face.flags & quads::UNSHADED) != 0u {
+        world_normal = normalize(world_from_local[1].xyz);
+    }
 
     let local = origin + sides * within - vec3(0.0, drop, 0.0);
     out.world_position = (world_from_local * vec4(blown(quad, address, local, time()), 1.0)).xyz;
@@ -238,11 +245,11 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
 
     let repeats = lengths / vec2(length(face.edge_u), length(face.edge_v));
     let uv_sides = mat2x2(face.uv_u * repeats.x, face.uv_v * repeats.y);
-    let uv_end = face.uv_origin + uv_sides * vec2(1.0);
+    let uv_low = face.uv_origin + min(uv_sides[0], vec2(0.0)) + min(uv_sides[1], vec2(0.0));
     out.varyings.world_normal = world_normal;
     out.varyings.uv = face.uv_origin + uv_sides * within;
     out.varyings.within_quad = within;
-    out.varyings.uv_bounds = vec4(min(face.uv_origin, uv_end), max(face.uv_origin, uv_end));
+    out.varyings.uv_bounds = vec4(uv_low, uv_low + abs(uv_sides[0]) + abs(uv_sides[1]));
     if (face.flags & quads::FLUID) != 0u {
         let is_top = normal.y > 0.5;
         let velocity = current(quad, is_top);

@@ -3,9 +3,13 @@
 mod files;
 mod game_data;
 mod limits;
+#[cfg(feature = "render")]
+mod mesh_models;
 #[cfg(feature = "anvil")]
 mod minecraft;
+mod models;
 mod shapes;
+mod sources;
 
 use bevy_strata::{
     block::{BlockError, BlockInfo, BlockSet},
