@@ -36,6 +36,8 @@ pub mod meshing;
 pub mod motion;
 pub mod navigation;
 pub mod origin;
+#[cfg(feature = "pack")]
+pub mod pack;
 #[cfg(feature = "rapier")]
 pub mod physics;
 #[cfg(feature = "picking")]

@@ -18,6 +18,7 @@ macro_rules! links {
 [motion]: ../motion/index.html
 [navigation]: ../navigation/index.html
 [origin]: ../origin/index.html
+[packs]: ../packs/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [prefabs]: ../prefabs/index.html
@@ -95,6 +96,11 @@ pub mod motion {}
 #[doc = links!()]
 #[doc = include_str!("../docs/navigation.md")]
 pub mod navigation {}
+
+#[cfg(feature = "pack")]
+#[doc = links!()]
+#[doc = include_str!("../docs/packs.md")]
+pub mod packs {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/origin.md")]

@@ -1,7 +1,13 @@
-//! The flags that choose a world: `--settings`, `--anvil`, `--relight`, `--blocks`, `--save` and `--horizon-cache`.
+//! The flags that choose a world, its blocks and its files.
 
 use bevy::prelude::*;
-use bevy_strata::{anvil::AnvilSource, block::BlockSet, horizon::HorizonCache, prelude::*};
+use bevy_strata::{
+    anvil::AnvilSource,
+    block::BlockSet,
+    horizon::HorizonCache,
+    pack::{ResourcePacks, VoxelPackPlugin},
+    prelude::*,
+};
 use std::{path::PathBuf, process::ExitCode};
 
 /// Include these in a command line with `#[command(flatten)]`.
@@ -19,6 +25,9 @@ pub struct WorldOptions {
     /// Add the blocks of this RON file. It can be repeated, and later files win
     #[arg(long, value_name = "FILE")]
     pub blocks: Vec<PathBuf>,
+    /// Use this Minecraft resource pack, a folder or a zip file. It can be repeated, and later packs win
+    #[arg(long, value_name = "PATH")]
+    pub pack: Vec<PathBuf>,
     /// Keep edits in this file, which is created if it does not exist
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
@@ -32,6 +41,7 @@ pub struct ChosenWorld {
     pub settings: VoxelSettings,
     pub anvil: Option<AnvilSource>,
     blocks: Vec<BlockSet>,
+    packs: Option<ResourcePacks>,
     save: Option<PathBuf>,
     horizon_cache: Option<HorizonCache>,
 }
@@ -44,10 +54,13 @@ impl WorldOptions {
         let anvil = self.anvil.as_ref().map(AnvilSource::open).transpose().map_err(|error| error.to_string())?;
         let blocks =
             self.blocks.iter().map(BlockSet::from_file).collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+        let packs = ResourcePacks::new(&self.pack);
+        packs.check().map_err(|problem| problem.to_string())?;
         Ok(ChosenWorld {
             settings: settings.or(anvil.as_ref().map(AnvilSource::settings)).unwrap_or(fallback),
             anvil: anvil.map(|source| source.with_relight(self.relight)),
             blocks,
+            packs: (!self.pack.is_empty()).then_some(packs),
             save: self.save.clone(),
             horizon_cache: self.horizon_cache.as_ref().map(HorizonCache::new),
         })
@@ -60,6 +73,9 @@ impl ChosenWorld {
         let registry = app.world().resource::<BlockRegistry>();
         self.blocks.into_iter().try_for_each(|set| registry.define(set)).map_err(|error| error.to_string())?;
         app.insert_resource(self.settings);
+        if let Some(packs) = self.packs {
+            app.add_plugins(VoxelPackPlugin::default()).insert_resource(packs);
+        }
         if let Some(source) = self.anvil {
             app.insert_on_default_world(WorldSource::new(source));
         }

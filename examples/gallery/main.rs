@@ -10,6 +10,7 @@ mod falls;
 #[path = "../common/fly.rs"]
 mod fly;
 mod landscape;
+mod market;
 mod materials;
 mod plan;
 mod props;
@@ -75,7 +76,8 @@ fn add_scene(app: &mut App) -> Result<(), Box<dyn Error>> {
     cottage::build(&mut plan);
     cave::dig(&mut plan);
     crypt::build(&mut plan);
-    let landscape = Landscape::new(plan.by_column(registry)?);
+    market::build(&mut plan, app)?;
+    let landscape = Landscape::new(plan.by_column(app.world().resource::<BlockRegistry>())?);
     app.insert_resource(
         VoxelSettings::default().with_chunk_size(32, 128).with_view_distance(160).with_horizon_distance(1024),
     )

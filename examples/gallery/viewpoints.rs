@@ -12,9 +12,9 @@ pub struct Viewpoint {
 }
 
 /// What is printed on the key of each viewpoint.
-const KEY_LABELS: &str = "1234567890-=";
+const KEY_LABELS: &str = "1234567890-=P";
 
-pub const VIEWPOINTS: [Viewpoint; 12] = [
+pub const VIEWPOINTS: [Viewpoint; 13] = [
     Viewpoint::new("sunset", KeyCode::Digit1, 17.55, vec3(1.0, 36.0, -9.0), vec3(-17.0, 36.8, 11.0)),
     Viewpoint::new("cottage", KeyCode::Digit2, 7.7, vec3(-1.0, 38.5, -4.0), vec3(-14.0, 35.5, 10.0)),
     Viewpoint::new("blocks", KeyCode::Digit3, 13.0, vec3(43.5, 47.0, 8.5), vec3(43.5, 37.5, -14.5)),
@@ -27,6 +27,7 @@ pub const VIEWPOINTS: [Viewpoint; 12] = [
     Viewpoint::new("falls", KeyCode::Digit0, 15.5, vec3(6.0, 41.0, 7.0), vec3(19.0, 35.0, -2.0)),
     Viewpoint::new("meadows", KeyCode::Minus, 10.0, vec3(14.0, 60.0, 44.0), vec3(-18.0, 34.0, -14.0)),
     Viewpoint::new("props", KeyCode::Equal, 10.5, vec3(39.0, 36.2, 37.0), vec3(38.5, 33.8, 30.0)),
+    Viewpoint::new("pack", KeyCode::KeyP, 10.5, vec3(51.5, 35.6, 36.8), vec3(50.5, 34.3, 29.5)),
 ];
 
 /// An index into [`VIEWPOINTS`]. The camera goes there whenever it is set.

@@ -27,6 +27,7 @@ mod names;
 mod outline;
 mod panel;
 mod part;
+mod pending;
 mod pose;
 #[cfg(test)]
 mod reference;
@@ -52,6 +53,7 @@ pub use error::BlockError;
 pub use filter::BlockFilter;
 pub use info::BlockInfo;
 pub use model_quad::ModelQuad;
+pub use pending::PendingBlocks;
 pub use registry::{Biome, Block, BlockRegistry};
 pub use state::StateName;
 pub use state_model::{ModelSource, ModelState, ModelVariant, StateModel};

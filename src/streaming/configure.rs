@@ -4,7 +4,7 @@ use super::{
     census::Census, inputs::WorldInputs, messages::ChunkUnloaded, stream::Stream, unload::unload_block_entities,
 };
 use crate::{
-    block::{BlockFiles, BlockRegistry},
+    block::{BlockFiles, BlockRegistry, PendingBlocks},
     coords::ChunkLayout,
     generation::{SourceContext, WorldSource},
     journal::{Cause, Change, Journal},
@@ -23,7 +23,8 @@ pub(super) fn configure(
     worlds: &mut QueryState<(Entity, &mut VoxelWorld, Has<DefaultWorld>), With<Stream>>,
     mut refused: Local<EntityHashMap<VoxelSettings>>,
 ) {
-    let awaits_blocks = ecs.get_resource::<BlockFiles>().is_some_and(|files| !files.is_loaded());
+    let awaits_blocks = ecs.get_resource::<BlockFiles>().is_some_and(|files| !files.is_loaded())
+        || ecs.get_resource::<PendingBlocks>().is_some_and(|pending| !pending.is_empty());
     if awaits_blocks || !CorePlugin::Store.is_in(ecs) {
         return;
     }

@@ -35,6 +35,8 @@ mod motion;
 mod navigation;
 mod network;
 mod origin;
+#[cfg(feature = "pack")]
+mod packs;
 #[cfg(feature = "rapier")]
 mod physics;
 #[cfg(feature = "picking")]

@@ -15,7 +15,7 @@ pub(super) use atlas::Slot;
 pub use set::{TextureImage, TextureSet};
 
 use super::material::SharedBindings;
-use crate::block::{BlockRegistry, Tables, TextureEntry};
+use crate::block::{BlockRegistry, PendingBlocks, Tables, TextureEntry};
 use atlas::{Atlas, Gpu, MAX_TEXELS, Shown, assemble};
 use bevy::{
     platform::collections::{HashMap, HashSet},
@@ -219,7 +219,7 @@ impl TextureArray {
 
 pub(super) fn load(
     (mut wanted, mut array, mut shared): (ResMut<VoxelTextures>, ResMut<TextureArray>, ResMut<SharedBindings>),
-    (registry, server): (Res<BlockRegistry>, Res<AssetServer>),
+    (registry, server, pending): (Res<BlockRegistry>, Res<AssetServer>, Option<Res<PendingBlocks>>),
     mut images: ResMut<Assets<Image>>,
     mut events: MessageReader<AssetEvent<Image>>,
 ) {
@@ -232,7 +232,8 @@ pub(super) fn load(
     if !array.is_busy && wanted.is_loaded {
         return;
     }
-    let are_loaded = array.bake(&tables, &server, &images);
+    // What is pending may bring textures, so none is reported missing before then.
+    let are_loaded = pending.is_none_or(|pending| pending.is_empty()) && array.bake(&tables, &server, &images);
     if let Some(Atlas { image, is_packed, slots, first_excess }) = array.next_atlas(are_loaded) {
         if let Some(excess) = first_excess {
             let name = &tables.textures[excess].name;

@@ -23,6 +23,8 @@ mod light;
 mod look;
 mod materials;
 mod moving;
+#[cfg(feature = "pack")]
+mod packs;
 mod shapes;
 mod sky;
 mod submission;

@@ -15,6 +15,7 @@ mod horizon;
 mod light;
 mod meshing;
 mod network;
+mod packs;
 mod paths;
 mod prefabs;
 #[cfg(feature = "voxel_world")]
@@ -48,6 +49,7 @@ pub const SECTIONS: &[Section] = &[
     (&["storage_bytes_per_block"], stored::bytes_per_block),
     (&["save_decode_vs_lz4"], decoding::save),
     (&["anvil_read_vs_inflate"], decoding::anvil),
+    (&["pack_load_vs_decode", "pack_load_longest_frame_ms"], packs::thousand_blocks),
     #[cfg(feature = "voxel_world")]
     (&["stream_time_vs_bevy_voxel_world", "stream_defaults_vs_bevy_voxel_world"], rivalry::time),
     #[cfg(feature = "voxel_world")]
