@@ -82,7 +82,7 @@ pub mod prelude {
     #[cfg(feature = "render")]
     pub use crate::{
         look::VoxelLookPlugins,
-        render::{VoxelLighting, VoxelLit},
+        render::{BlockModel, VoxelLighting, VoxelLit},
         sky::VoxelSkyPlugins,
     };
 }

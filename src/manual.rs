@@ -22,6 +22,7 @@ macro_rules! links {
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
 [prefabs]: ../prefabs/index.html
+[props]: ../props/index.html
 [rendering]: ../rendering/index.html
 [save-format]: ../save_format/index.html
 [saves]: ../saves/index.html
@@ -119,6 +120,11 @@ pub mod physics {}
 #[doc = links!()]
 #[doc = include_str!("../docs/prefabs.md")]
 pub mod prefabs {}
+
+#[cfg(feature = "render")]
+#[doc = links!()]
+#[doc = include_str!("../docs/props.md")]
+pub mod props {}
 
 #[cfg(feature = "render")]
 #[doc = links!()]

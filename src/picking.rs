@@ -2,13 +2,13 @@
 
 use crate::{
     access::{RayHit, RayResult, ReadVoxels, VoxelView, Voxels},
-    block::BlockRegistry,
-    coords::ColumnPos,
+    block::{BlockInfo, BlockRegistry, Form},
+    coords::{BlockPos, ColumnPos, Placement},
     world::VoxelWorld,
 };
 use bevy::{
     camera::visibility::RenderLayers,
-    math::Affine3A,
+    math::DVec2,
     picking::{
         Pickable, PickingSystems,
         backend::{HitData, PointerHits, ray::RayMap},
@@ -49,25 +49,22 @@ impl Plugin for VoxelPickingPlugin {
 fn send_hits(
     rays: Res<RayMap>,
     cameras: Query<(&Camera, Option<&RenderLayers>), With<Camera3d>>,
-    worlds: Query<
-        (Entity, &GlobalTransform, Option<&InheritedVisibility>, Option<&RenderLayers>, Option<&Pickable>),
-        With<VoxelWorld>,
-    >,
+    worlds: Query<(Entity, Option<&InheritedVisibility>, Option<&RenderLayers>, Option<&Pickable>), With<VoxelWorld>>,
     voxels: Voxels,
     mut hits: MessageWriter<PointerHits>,
 ) {
     for (ray_id, &ray) in rays.iter() {
         let Ok((camera, camera_layers)) = cameras.get(ray_id.camera) else { continue };
         let mut picks = Vec::new();
-        for (world, placement, visibility, layers, pickable) in &worlds {
+        for (world, visibility, layers, pickable) in &worlds {
             let is_visible = visibility.is_none_or(|visibility| visibility.get());
             let shares_a_layer = camera_layers.unwrap_or_default().intersects(layers.unwrap_or_default());
             if !is_visible || !shares_a_layer || pickable == Some(&Pickable::IGNORE) {
                 continue;
             }
-            let to_local = placement.affine().inverse();
-            if let Some(hit) = first_hit(voxels.in_world(world), &to_local, ray) {
-                picks.push((world, hit_data(ray_id.camera, hit, &to_local)));
+            let view = voxels.in_world(world);
+            if let Some(hit) = first_hit(view, ray) {
+                picks.push((world, hit_data(ray_id.camera, hit, &view.placement())));
             }
         }
         // Bevy sorts the picks of all backends by depth, and applies each entity's `Pickable`.
@@ -78,16 +75,23 @@ fn send_hits(
 }
 
 /// It goes on through unloaded columns, since a camera may look at a world from outside what is loaded of it.
-fn first_hit(world: VoxelView, to_local: &Affine3A, ray: Ray3d) -> Option<RayHit> {
+fn first_hit(world: VoxelView, ray: Ray3d) -> Option<RayHit> {
     let mut travelled = 0.0;
+    let mut around_eye: Option<BlockPos> = None;
     for _ in 0..=MAX_UNLOADED_COLUMNS {
-        match world.raycast(Ray3d::new(ray.get_point(travelled), ray.direction), f32::INFINITY) {
+        let rest = Ray3d::new(ray.get_point(travelled), ray.direction);
+        match world.raycast_where(rest, f32::INFINITY, move |pos, info| is_drawn(info) && Some(pos) != around_eye) {
+            // A camera that stands in tall grass sees past it.
+            RayResult::Hit(hit) if hit.face.is_none() && !world.registry().info(hit.block).is_solid() => {
+                around_eye = Some(hit.pos);
+            }
             RayResult::Hit(mut hit) => {
                 hit.distance += travelled;
                 return Some(hit);
             }
             RayResult::Unloaded { pos, distance, .. } => {
-                travelled = exit_distance(pos.column(), to_local, ray).max(travelled + distance) + RESTART_MARGIN;
+                let exit = exit_distance(pos.column(), &world.placement(), ray);
+                travelled = exit.max(travelled + distance) + RESTART_MARGIN;
             }
             RayResult::Miss | RayResult::Invalid => break,
         }
@@ -95,18 +99,22 @@ fn first_hit(world: VoxelView, to_local: &Affine3A, ray: Ray3d) -> Option<RayHit
     None
 }
 
-/// How far along `ray` it leaves `column` by a side. For a vertical ray that is infinite.
-fn exit_distance(column: ColumnPos, to_local: &Affine3A, ray: Ray3d) -> f32 {
-    let origin = to_local.transform_point3(ray.origin).xz();
-    let direction = to_local.transform_vector3(*ray.direction).xz();
-    let beyond = ColumnPos::new(column.x + 1, column.z + 1);
-    let [low, high] = [column, beyond].map(|column| column.corner(0).as_ivec3().as_vec3().xz());
-    let sides = Vec2::select(direction.cmpgt(Vec2::ZERO), high, low);
-    Vec2::select(direction.cmpeq(Vec2::ZERO), Vec2::INFINITY, (sides - origin) / direction).min_element()
+/// An invisible wall stops rays, but must not hide what is plainly seen behind it.
+fn is_drawn(info: &BlockInfo) -> bool {
+    info.has_shape() && !matches!(info.form, Form::Empty)
 }
 
-fn hit_data(camera: Entity, hit: RayHit, to_local: &Affine3A) -> HitData {
-    let normal_to_global = to_local.matrix3.transpose();
-    let normal = hit.face.map(|face| normal_to_global.mul_vec3(face.normal().as_vec3()).normalize_or_zero());
+/// How far along `ray` it leaves `column` by a side. For a vertical ray that is infinite.
+fn exit_distance(column: ColumnPos, placement: &Placement, ray: Ray3d) -> f32 {
+    let origin = placement.to_local(ray.origin).xz();
+    let direction = placement.vector_to_local(*ray.direction).xz();
+    let beyond = ColumnPos::new(column.x + 1, column.z + 1);
+    let [low, high] = [column, beyond].map(|column| column.corner(0).as_ivec3().as_dvec3().xz());
+    let sides = DVec2::select(direction.cmpgt(DVec2::ZERO), high, low);
+    DVec2::select(direction.cmpeq(DVec2::ZERO), DVec2::INFINITY, (sides - origin) / direction).min_element() as f32
+}
+
+fn hit_data(camera: Entity, hit: RayHit, placement: &Placement) -> HitData {
+    let normal = hit.face.map(|face| placement.normal_to_global(face.normal().as_dvec3()).as_vec3());
     HitData::new_with_extra(camera, hit.distance, Some(hit.point), normal, hit)
 }

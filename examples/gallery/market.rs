@@ -39,7 +39,7 @@ fn stall(plan: &mut Plan) {
     plan.fill((48, Y, 30), (52, Y, 30), "market:tile_stairs[facing=north]");
     plan.fill((47, Y, 28), (47, Y, 29), "market:tile_stairs[facing=east]");
     plan.fill((53, Y, 28), (53, Y, 29), "market:tile_stairs[facing=west]");
-    for x in [48, 40] {
+    for x in [48, 52] {
         plan.fill((x, Y + 1, 29), (x, Y + 2, 29), "market:railing");
     }
     plan.fill((48, Y + 3, 29), (52, Y + 3, 29), "market:awning[facing=south]");

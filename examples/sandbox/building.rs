@@ -1,8 +1,9 @@
-//! The hotbar, and breaking and placing blocks.
+//! Choosing and placing blocks.
 
 use crate::{
     Step,
     aim::Target,
+    breaking::Swing,
     view::{Eye, has_mouse},
 };
 use bevy::{input::mouse::AccumulatedMouseScroll, prelude::*, window::CursorOptions};
@@ -46,27 +47,18 @@ fn build(
     target: Res<Target>,
     selected: Res<Selected>,
     mut voxels: VoxelsMut,
+    mut swings: MessageWriter<Swing>,
 ) {
     let Some((world, hit)) = target.within_reach() else { return };
     let mut voxels = voxels.in_world_mut(world);
-    let used = |button, key| (has_mouse(&cursor) && mouse.just_pressed(button)) || keys.just_pressed(key);
-    let outcome = if used(MouseButton::Left, KeyCode::KeyQ) {
-        break_block(&mut voxels, hit)
-    } else if used(MouseButton::Right, KeyCode::KeyE) {
-        place_block(&mut voxels, HOTBAR[selected.0].1, hit, *eye.forward())
-    } else {
+    let clicks = has_mouse(&cursor) && mouse.just_pressed(MouseButton::Right);
+    if !clicks && !keys.just_pressed(KeyCode::KeyE) {
         return;
-    };
-    if let Err(error) = outcome {
+    }
+    swings.write(Swing);
+    if let Err(error) = place_block(&mut voxels, HOTBAR[selected.0].1, hit, *eye.forward()) {
         warn!("cannot build there: {error}");
     }
-}
-
-fn break_block(voxels: &mut impl EditVoxels, hit: RayHit) -> Result {
-    // A waterlogged block leaves its water behind.
-    let remains = voxels.registry().get(voxels.registry().info(hit.block).fluid().unwrap_or("air"))?;
-    voxels.set(hit.pos, remains)?;
-    Ok(())
 }
 
 fn place_block(voxels: &mut impl EditVoxels, name: &str, hit: RayHit, view: Vec3) -> Result {

@@ -2,7 +2,10 @@
 
 mod aim;
 mod boat;
+mod breaking;
 mod building;
+mod hand;
+mod hotbar;
 mod hud;
 mod mobs;
 mod multiplayer;
@@ -65,6 +68,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
         .insert_resource(TimeOfDay::at(15.0))
         .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
+        .add_plugins((breaking::plugin, hand::plugin, hotbar::plugin))
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
         .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin, mobs::plugin))
         .add_plugins((bevy_strata::origin::VoxelOriginPlugin::default(), boat::plugin))

@@ -149,7 +149,7 @@ fn measure_light(
 }
 
 /// Sky, red, green and blue light, blended between the open cells around `point`. Unknown space is under open sky.
-fn light_at(view: VoxelView, point: DVec3) -> Vec4 {
+pub(super) fn light_at(view: VoxelView, point: DVec3) -> Vec4 {
     let (corner, tables) = (BlockPos::containing_exactly(point - 0.5), view.registry().tables());
     let is_open = |&pos: &BlockPos| !view.block(pos).is_ok_and(|block| tables.traits(block).opaque_cube);
     let mut sum = Vec4::ZERO;

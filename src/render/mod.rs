@@ -20,6 +20,7 @@ mod material;
 mod mipmaps;
 mod pool;
 mod probe;
+mod props;
 mod residents;
 mod sky_colors;
 mod sorting;
@@ -37,6 +38,9 @@ pub use lighting::VoxelLighting;
 pub use lit::VoxelLit;
 pub use material::VoxelMaterial;
 pub use pool::QuadPool;
+pub use props::{
+    BlockCracks, BlockIcons, BlockModel, BlockOutline, CrackTexture, Icon, MapColors, ModelBiome, OnBlock,
+};
 pub use sky_colors::VoxelSkyColors;
 pub use stats::{DrawStats, ViewStats};
 pub use textures::{TextureImage, TextureSet, VoxelTextures};
@@ -89,7 +93,8 @@ impl Plugin for VoxelRenderPlugin {
             .register_type::<VoxelSkyColors>()
             .register_type::<VoxelLit>()
             .register_type::<NoCaveCulling>()
-            .register_type::<TerrainDraw>();
+            .register_type::<TerrainDraw>()
+            .add_plugins(props::plugin);
         if !app.is_plugin_added::<PbrPlugin>() || app.get_sub_app(RenderApp).is_none() {
             return;
         }
@@ -135,7 +140,8 @@ impl Plugin for VoxelRenderPlugin {
             .add_systems(VoxelUpdate, prepare.chain().in_set(DrawSystems::Prepare))
             .add_systems(PostUpdate, caves::update.after(VisibilitySystems::CheckVisibility).run_if(can_draw))
             .add_systems(Last, unfit::keep_off_the_gpu.run_if(can_draw))
-            .add_plugins((VoxelMaterialPlugin::new(extension::Plain {}), lit::plugin, backend::plugin));
+            .add_plugins((VoxelMaterialPlugin::new(extension::Plain {}), lit::plugin, backend::plugin))
+            .add_plugins(props::drawing_plugin);
     }
 
     fn finish(&self, app: &mut App) {

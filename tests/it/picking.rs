@@ -14,7 +14,13 @@ use bevy::{
     },
     prelude::*,
 };
-use bevy_strata::{access::RayHit, picking::VoxelPickingPlugin, prelude::*};
+use bevy_strata::{
+    access::RayHit,
+    block::BlockSet,
+    picking::VoxelPickingPlugin,
+    prelude::*,
+    render::{BlockCracks, BlockOutline},
+};
 use std::f32::consts::FRAC_PI_2;
 
 /// The top of the stone.
@@ -111,6 +117,33 @@ fn terrain_hides_the_meshes_behind_it_and_names_its_block() {
     assert_eq!(table.hovered(), [table.world], "a lid on the well");
     table.game.teleport(table.mesh, vec3(4.5, 12.0, 4.5));
     assert_eq!(table.hovered(), [table.mesh], "a mesh in front of the terrain");
+}
+
+#[test]
+fn an_invisible_wall_and_a_plant_around_the_camera_hide_nothing() {
+    let mut table = Table::new();
+    let wall = BlockSet::from_ron(r#"(blocks: [(name: "wall", model: "invisible")])"#).unwrap();
+    table.game.world().resource::<BlockRegistry>().define(wall).unwrap();
+    table.game.place((4, 15, 4), "wall");
+    table.game.place((4, 20, 4), "tall_grass");
+    table.assert_picks_block(BlockPos::new(4, GROUND - 1, 4), 12.0, EYE.with_y(8.0), Vec3::Y);
+
+    table.game.place((4, 12, 4), "tall_grass");
+    let picked = table.picks()[0].1.extra_as::<RayHit>().unwrap().pos;
+    assert_eq!(picked, BlockPos::new(4, 12, 4), "a plant further off is picked");
+}
+
+#[test]
+fn outlines_and_cracks_let_the_pointer_through() {
+    let marks: [fn(&mut Table); 2] =
+        [|table| table.insert(table.mesh, BlockOutline::default()), |table| table.insert(table.mesh, BlockCracks(0.5))];
+    for mark in marks {
+        let mut table = Table::new();
+        table.game.teleport(table.mesh, vec3(4.5, 12.0, 4.5));
+        assert_eq!(table.hovered(), [table.mesh]);
+        mark(&mut table);
+        assert_eq!(table.hovered(), [table.world]);
+    }
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn pattern_origin(address: quads::QuadAddress) -> vec3<f32> {
 }
 
 // Where a point in a slice is at `seconds`, after the wind has moved it.
-fn blown(quad: quads::Quad, address: quads::QuadAddress, local: vec3<f32>, seconds: f32) -> vec3<f32> {
+fn blown(quad: quads::Quad, origin: vec3<f32>, local: vec3<f32>, seconds: f32) -> vec3<f32> {
 #ifdef VOXEL_WIND
     var share = select(0.0, voxel_lighting.leaf_share, (quad.face.flags & quads::WAVES_WHOLE) != 0u);
     if (quad.face.flags & quads::WAVES_ROOTED) != 0u {
@@ -148,7 +148,7 @@ fn blown(quad: quads::Quad, address: quads::QuadAddress, local: vec3<f32>, secon
         share = saturate(local.y - quad.cell.y) * f32(quad.sky.x) / 30.0;
     }
     if share > 0.0 && (quad.face.flags & quads::FAR) == 0u {
-        return local + share * patterns::sway(voxel_lighting.wind, pattern_origin(address) + local, seconds);
+        return local + share * patterns::sway(voxel_lighting.wind, origin + local, seconds);
     }
 #endif
     return local;
@@ -234,11 +234,11 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     }
 
     let local = origin + sides * within - vec3(0.0, drop, 0.0);
-    out.world_position = (world_from_local * vec4(blown(quad, address, local, time()), 1.0)).xyz;
+    out.world_position = (world_from_local * vec4(blown(quad, pattern_origin(address), local, time()), 1.0)).xyz;
     out.previous_world_position = out.world_position;
 #ifdef MOTION_VECTOR_PREPASS
     let previous_world_from_local = of_slice(mesh_functions::get_previous_world_from_local(instance_index), address);
-    let previous_local = blown(quad, address, local, previous_time());
+    let previous_local = blown(quad, pattern_origin(address), local, previous_time());
     out.previous_world_position = (previous_world_from_local * vec4(previous_local, 1.0)).xyz;
 #endif
     out.height_in_block = local.y - quad.cell.y;

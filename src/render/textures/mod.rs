@@ -9,10 +9,12 @@ mod layout;
 mod paths;
 mod set;
 mod source;
+mod swatch;
 mod texture;
 
 pub(super) use atlas::Slot;
 pub use set::{TextureImage, TextureSet};
+pub(super) use swatch::Swatch;
 
 use super::material::SharedBindings;
 use crate::block::{BlockRegistry, PendingBlocks, Tables, TextureEntry};

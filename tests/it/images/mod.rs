@@ -17,10 +17,13 @@ mod device;
 mod edits;
 mod effects;
 mod horizon;
+mod icons;
 mod interpolation;
 mod landscape;
 mod light;
 mod look;
+mod loose_blocks;
+mod marks;
 mod materials;
 mod moving;
 #[cfg(feature = "pack")]

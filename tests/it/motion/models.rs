@@ -63,7 +63,7 @@ fn it_crosses_every_shape_from_every_side_at_every_speed() {
         with_mover(&mut game, |mover| {
             for (side, speed) in Face::SIDES.into_iter().flat_map(|side| SPEEDS.map(|speed| (side, speed))) {
                 let mut character = sprinter(speed);
-                character.step_height = 1.0;
+                character.step_height = boxes.iter().map(|[_, high]| high.y - FLOOR).fold(1.0, f64::max);
                 let (heading, middle) = (side.normal().as_dvec3(), DVec3::new(16.0, FLOOR, 16.0));
                 let aside = heading.cross(DVec3::Y) * (rng.f64() * 2.4 - 1.2);
                 let mut state = CharacterState::at(middle - heading * (1.4 + rng.f64()) + aside);

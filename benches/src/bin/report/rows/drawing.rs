@@ -3,6 +3,8 @@
 //! The clock stops when the commands are encoded. They are then dropped, because a software adapter would take seconds
 //! to draw them, and empty every cache.
 
+mod dropped;
+
 use crate::{
     game::Game,
     row::{Row, ensure},
@@ -63,6 +65,9 @@ pub fn whole_frame() -> Result<Vec<Row>> {
         Row::figure("frame_cpu_ms", figures["turning_millis_512"], "ms")
             .beside(empty)
             .noting("a turning frame at view distance 512, against the same app with no chunks"),
+        Row::figure("frame_draws_dropped_blocks", figures["dropped_draws"], "draws")
+            .at_most(1.0)
+            .noting("for 1,000 models of one block, in the camera's opaque pass"),
     ])
 }
 
@@ -82,6 +87,7 @@ pub fn draw_frames() -> Result<Figures> {
         stages.iter_mut().try_for_each(|(_, stage)| stage.turn())?;
     }
     all.extend(stages.into_iter().map(|(name, stage)| (name, stage.turning_millis())));
+    all.extend(figures([("dropped_draws", dropped::draws()?)]));
     Ok(all)
 }
 

@@ -96,5 +96,14 @@ pub const SECTIONS: &[Section] = &[
     (&["stalls_generator_calls_view_2048"], stalls::waste::calls_with_longest_view),
     (&["stalls_memory_kept"], stalls::waste::memory_kept),
     #[cfg(feature = "renderer")]
-    (&["frame_turning_1024_vs_128", "frame_draws", "frame_quads_submitted", "frame_cpu_ms"], drawing::whole_frame),
+    (
+        &[
+            "frame_turning_1024_vs_128",
+            "frame_draws",
+            "frame_quads_submitted",
+            "frame_cpu_ms",
+            "frame_draws_dropped_blocks",
+        ],
+        drawing::whole_frame,
+    ),
 ];
