@@ -41,6 +41,8 @@ pub(super) struct Agenda {
 pub(super) struct News {
     /// A tile may be listed more than once.
     pub edited: Vec<TilePos>,
+    /// Whether any of those edits was more than a source's revision.
+    pub has_waking_edits: bool,
     pub has_restarted: bool,
 }
 
@@ -48,7 +50,7 @@ impl Agenda {
     /// Takes in what has happened in the world since the last call. `read_clock` is for when it has started over.
     pub fn follow(&mut self, voxels: &mut impl EditVoxels, now: &mut u64, read_clock: impl Fn() -> u64) -> News {
         let Some(journal) = voxels.journal() else { return News::default() };
-        let mut news = News { edited: Vec::new(), has_restarted: self.cursor.is_none() };
+        let mut news = News { has_restarted: self.cursor.is_none(), ..default() };
         let entries = journal.read(self.cursor.get_or_insert_with(|| journal.start())).unwrap_or_else(|lagged| {
             warn!("some edits wake no blocks: {lagged}");
             news.has_restarted = true;
@@ -62,9 +64,9 @@ impl Agenda {
             self.candidates.extend(self.range.columns());
         }
         for entry in &entries[last_reset.unwrap_or(0)..] {
-            if let Some(tile) = self.take_in(entry, voxels, *now)
-                && news.edited.last() != Some(&tile)
-            {
+            let Some(tile) = self.take_in(entry, voxels, *now) else { continue };
+            news.has_waking_edits |= wakes_blocks(entry);
+            if news.edited.last() != Some(&tile) {
                 news.edited.push(tile);
                 if self.ticking.contains(&tile.column()) {
                     self.lottery.mark_stale(tile);
@@ -76,8 +78,7 @@ impl Agenda {
 
     /// Returns the tile that the entry edits, if it does.
     fn take_in(&mut self, entry: &Entry, voxels: &mut impl EditVoxels, now: u64) -> Option<TilePos> {
-        // What a source revises is at rest, like all that it gives.
-        let wakes = entry.cause != Cause::Source;
+        let wakes = wakes_blocks(entry);
         match &entry.change {
             Change::Cell(cell) => {
                 if wakes && let Some(pending) = self.pending_mut(voxels, cell.pos.column(), now) {
@@ -103,21 +104,17 @@ impl Agenda {
 
     pub fn take_requests(&mut self, requests: &mut Requests, voxels: &mut impl EditVoxels, now: u64) {
         for (pos, request) in requests.0.drain(..) {
-            let owner = match request {
-                Request::Tick { channel: None, .. } => {
-                    voxels.block(pos).ok().map(|block| voxels.registry().info(block))
-                }
-                _ => None,
-            };
             let Some(pending) = self.pending_mut(voxels, pos.column(), now) else { continue };
-            let Request::Tick { channel, delay } = request else {
-                pending.changed.insert(pos);
-                continue;
-            };
-            if let Some(subject) =
-                channel.map(Subject::Channel).or(owner.as_ref().map(|info| Subject::Block(info.name())))
-            {
-                pending.schedule(pos, subject, now.saturating_add(delay.max(1).into()));
+            let due = |delay: u32| now.saturating_add(delay.max(1).into());
+            match request {
+                Request::Wake => pending.changed.insert(pos),
+                Request::Tick { channel: Some(name), delay } => {
+                    pending.schedule(pos, Subject::Channel(name), due(delay))
+                }
+                Request::Tick { channel: None, delay } => {
+                    let Ok(block) = voxels.block(pos) else { continue };
+                    pending.schedule(pos, Subject::Block(voxels.registry().info(block).name()), due(delay));
+                }
             }
         }
     }
@@ -200,6 +197,11 @@ impl Agenda {
             }
         }
     }
+}
+
+/// What a source revises is at rest, like all that it gives.
+fn wakes_blocks(entry: &Entry) -> bool {
+    entry.cause != Cause::Source
 }
 
 fn tiles_of<V: ReadVoxels>(column: ColumnPos, voxels: &V) -> impl Iterator<Item = TilePos> + use<V> {

@@ -59,7 +59,7 @@ impl Simulation {
         Self { random_tick_speed, ..self }
     }
 
-    /// How many ticks the world has had. It is saved with the world.
+    /// How many ticks the world has had. It is saved with the world, and goes on if this component is replaced.
     pub fn now(&self) -> u64 {
         self.now
     }
@@ -94,11 +94,12 @@ impl Simulation {
         self.steps > 0 || self.owed >= 1.0
     }
 
+    /// Steps count first, because a simulation that cannot keep up is always owed a tick.
     pub(super) fn end_tick(&mut self) {
-        if self.owed >= 1.0 {
-            self.owed -= 1.0;
+        if self.steps > 0 {
+            self.steps -= 1;
         } else {
-            self.steps = self.steps.saturating_sub(1);
+            self.owed = (self.owed - 1.0).max(0.0);
         }
     }
 }

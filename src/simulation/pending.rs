@@ -73,6 +73,21 @@ impl Queue {
     fn subject(&self) -> Subject<'_> {
         if self.is_channel { Subject::Channel(&self.name) } else { Subject::Block(&self.name) }
     }
+
+    fn has_due(&self, now: u64) -> bool {
+        self.by_due.first_key_value().is_some_and(|(&due, _)| due <= now)
+    }
+
+    /// Takes `pos` out of `by_due` if it waits until after `due`, and returns whether it did.
+    fn withdraw_if_after(&mut self, pos: BlockPos, due: u64) -> bool {
+        let mut later = self.by_due.iter_mut().rev().take_while(|(time, _)| **time > due);
+        let Some((&time, positions)) = later.find(|(_, positions)| positions.contains(&pos)) else { return false };
+        positions.retain(|&other| other != pos);
+        if positions.is_empty() {
+            self.by_due.remove(&time);
+        }
+        true
+    }
 }
 
 impl Pending {
@@ -80,7 +95,7 @@ impl Pending {
         self.changed.is_empty() && self.woken.is_empty() && self.queues.is_empty()
     }
 
-    /// Does nothing if `pos` already waits for the same subject.
+    /// If `pos` already waits for the same subject, the sooner time counts.
     pub fn schedule(&mut self, pos: BlockPos, subject: Subject, due: u64) {
         let key = (pos.tile().0.y, subject);
         let found = self.queues.binary_search_by(|queue| (queue.waiting.tile().0.y, queue.subject()).cmp(&key));
@@ -93,19 +108,18 @@ impl Pending {
             index
         });
         let queue = &mut self.queues[index];
-        if queue.waiting.insert(pos) {
+        if queue.waiting.insert(pos) || queue.withdraw_if_after(pos, due) {
             queue.by_due.entry(due).or_default().push(pos);
         }
     }
 
     pub fn has_due(&self, now: u64) -> bool {
-        self.queues.iter().any(|queue| queue.by_due.first_key_value().is_some_and(|(&due, _)| due <= now))
+        self.queues.iter().any(|queue| queue.has_due(now))
     }
 
     /// Takes up to `most` of the ticks that are due, all of one subject, and returns what `take` makes of them.
     pub fn take_due<T>(&mut self, now: u64, most: usize, take: impl FnOnce(Subject, &[BlockPos]) -> T) -> Option<T> {
-        let is_due = |queue: &Queue| queue.by_due.first_key_value().is_some_and(|(&due, _)| due <= now);
-        let index = self.queues.iter().position(is_due)?;
+        let index = self.queues.iter().position(|queue| queue.has_due(now))?;
         let queue = &mut self.queues[index];
         let mut earliest = queue.by_due.first_entry().expect("it is due");
         let positions = earliest.get_mut();

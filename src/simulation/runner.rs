@@ -49,11 +49,28 @@ enum Phase {
 /// How far a world has got with its current tick.
 #[derive(Component, Default)]
 pub(super) struct Progress {
+    /// The world's clock. `Simulation` only shows it, since a game may replace that component.
+    pub now: u64,
     phase: Phase,
+    /// Whether the world was edited while the tick waited for light.
+    was_interrupted: bool,
     drawn: Vec<BlockPos>,
     lit: VecDeque<(BlockPos, Light)>,
     handlers_revision: u32,
     pub saved_clock: u64,
+}
+
+impl Progress {
+    /// Between two ticks, with a clock that has just been read from the save.
+    pub fn at(now: u64) -> Self {
+        Self { now, saved_clock: now, ..default() }
+    }
+
+    /// Ends any wait for light: a game that edits in every frame could keep light unsettled for good. An edit in the
+    /// middle of a tick makes the result depend on frames anyway.
+    pub fn note_edit(&mut self) {
+        self.was_interrupted |= matches!(self.phase, Phase::ReadingLight);
+    }
 }
 
 type Params = (
@@ -152,12 +169,16 @@ impl Turn<'_, '_, '_> {
             Phase::Resting => Phase::Preparing,
             Phase::Preparing => Phase::Drawing(FIRST_COLUMN),
             Phase::Drawing(_) => Phase::ReadingLight,
-            Phase::ReadingLight => Phase::Random,
+            Phase::ReadingLight => {
+                self.simulated.progress.was_interrupted = false;
+                Phase::Random
+            }
             Phase::Random => Phase::Waking(FIRST_COLUMN),
             Phase::Waking(_) => Phase::Neighbors(FIRST_COLUMN),
             Phase::Neighbors(_) => {
                 // Only here, so that a delay counts from the tick whose edit caused the update.
-                self.simulated.simulation.now += 1;
+                self.simulated.progress.now += 1;
+                self.simulated.simulation.now = self.simulated.progress.now;
                 Phase::Scheduled(FIRST_COLUMN)
             }
             Phase::Scheduled(_) => {
@@ -168,7 +189,7 @@ impl Turn<'_, '_, '_> {
     }
 
     fn now(&self) -> u64 {
-        self.simulated.simulation.now
+        self.simulated.progress.now
     }
 
     /// A tick that lacks only its position and block.
@@ -200,7 +221,7 @@ impl Turn<'_, '_, '_> {
         for _ in 0..BATCH {
             let Some(&pos) = progress.drawn.last() else { return Outcome::Ended };
             if agenda.is_ticking(pos.column()) {
-                if self.has_edited || !self.status.is_lit(pos) {
+                if !progress.was_interrupted && (self.has_edited || !self.status.is_lit(pos)) {
                     return Outcome::Waiting;
                 }
                 let is_dark_inside =

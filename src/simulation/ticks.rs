@@ -1,5 +1,6 @@
 //! Asking for ticks.
 
+use super::control::Simulation;
 use crate::{access::AccessError, coords::BlockPos, streaming::WorldStatus, world::DefaultWorld};
 use bevy::{ecs::system::SystemParam, prelude::*};
 
@@ -7,12 +8,12 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 ///
 /// In a handler it addresses the world that is ticking, and elsewhere the default world.
 /// What it asks for unloads, saves and returns with the block's column. A world without a
-/// [`Simulation`](super::Simulation), such as a client's, ignores it.
+/// [`Simulation`], such as a client's, ignores it.
 #[derive(SystemParam)]
 pub struct Ticks<'w, 's> {
     ticking: Res<'w, TickingWorld>,
     default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
-    requests: Query<'w, 's, &'static mut Requests>,
+    requests: Query<'w, 's, &'static mut Requests, With<Simulation>>,
     status: WorldStatus<'w, 's>,
 }
 
@@ -32,7 +33,8 @@ pub(super) enum Request {
 impl Ticks<'_, '_> {
     /// Gives the block at `pos` a [scheduled tick](super::TickKind::Scheduled) after `delay` ticks, which is at least 1.
     ///
-    /// A block that already waits for one keeps that instead. If another block takes its place, the tick is dropped.
+    /// A block waits for one at a time, and of two the sooner counts. If another block has its place by then, the tick
+    /// is dropped.
     pub fn schedule(&mut self, pos: impl Into<BlockPos>, delay: u32) -> Result<(), AccessError> {
         self.ask(self.world(), pos.into(), Request::Tick { channel: None, delay })
     }

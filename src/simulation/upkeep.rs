@@ -34,13 +34,16 @@ impl SimulatedItem<'_, '_> {
             let saved = self.store.data::<u64>(CLOCK_KEY);
             saved.inspect_err(|error| error!("the count of ticks starts again: {error}")).ok().flatten().unwrap_or(0)
         };
-        let now = &mut self.simulation.bypass_change_detection().now;
-        let news = self.agenda.follow(voxels, now, read_clock);
+        let mut now = self.progress.now;
+        let news = self.agenda.follow(voxels, &mut now, read_clock);
         if news.has_restarted {
-            *self.progress = Progress::default();
-            self.progress.saved_clock = *now;
+            *self.progress = Progress::at(now);
         }
-        self.agenda.take_requests(&mut self.requests, voxels, *now);
+        if news.has_waking_edits {
+            self.progress.note_edit();
+        }
+        self.simulation.bypass_change_detection().now = now;
+        self.agenda.take_requests(&mut self.requests, voxels, now);
         news
     }
 }
@@ -50,7 +53,7 @@ pub(super) fn put_away(mut worlds: Query<Simulated>, mut voxels: VoxelsMut, cloc
         for mut world in &mut worlds {
             let mut voxels = voxels.in_world_mut(world.world);
             world.catch_up(&mut voxels);
-            let now = world.simulation.now;
+            let now = world.progress.now;
             world.agenda.put_away(&mut voxels, now);
             if core::mem::replace(&mut world.progress.saved_clock, now) != now
                 && let Err(error) = world.store.set_data(CLOCK_KEY, &now)

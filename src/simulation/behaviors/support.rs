@@ -3,7 +3,7 @@ use crate::{
     access::{EditVoxels, ReadVoxels, VoxelsMut},
     block::{Block, BlockFilter, BlockInfo, Support, SupportSide},
     coords::{BlockPos, Face},
-    simulation::{BlockTick, TickAppExt, TickKind},
+    simulation::{BlockTick, TickAppExt, TickKind, fluids::is_filled_by_flow},
 };
 use bevy::prelude::*;
 
@@ -25,12 +25,14 @@ fn drop_unless_held(
     mut dropped: MessageWriter<BlockDropped>,
 ) -> Result {
     let mut voxels = tick.voxels(&mut voxels);
-    let (registry, info) = (voxels.registry(), voxels.registry().info(tick.block));
+    let info = voxels.registry().info(tick.block);
     if info.behavior().needs.iter().all(|support| is_there(support, tick.pos, &info, &voxels)) {
         return Ok(());
     }
-    let own_fluid = info.fluid().and_then(|fluid| Some(registry.flow(fluid)?.source(fluid)));
-    let remains = own_fluid.map_or(Ok(Block::AIR), |source| registry.get(&source))?;
+    // A source stays behind. A flow comes back by itself.
+    let own_fluid = info.fluid().filter(|_| !is_filled_by_flow(&mut voxels, tick.pos));
+    let source = own_fluid.and_then(|fluid| Some(voxels.registry().flow(fluid)?.source(fluid)));
+    let remains = source.map_or(Ok(Block::AIR), |source| voxels.registry().get(&source))?;
     voxels.set(tick.pos, remains)?;
     dropped.write(BlockDropped { world: tick.world, pos: tick.pos, block: tick.block });
     Ok(())

@@ -6,10 +6,13 @@ mod flow;
 mod rules;
 mod seepage;
 
-use super::{BlockDropped, BlockTick, TickAppExt, TickKind, Ticks};
+pub(super) use seepage::is_filled_by_flow;
+
+use super::{BlockDropped, BlockTick, TickAppExt, TickKind, TickSystems, Ticks, control::pass_time, runner::run_ticks};
 use crate::{
     access::{ReadVoxels, VoxelsMut},
     block::BlockFilter,
+    schedule::VoxelUpdate,
 };
 use basin::Basin;
 use bevy::prelude::*;
@@ -25,7 +28,9 @@ pub struct FluidsPlugin;
 impl Plugin for FluidsPlugin {
     fn build(&self, app: &mut App) {
         let wet = BlockFilter::new(|info| info.fluid().is_some());
+        let before_ticks = seepage::make_placed_blocks_sources.in_set(TickSystems).after(pass_time).before(run_ticks);
         app.init_resource::<Rules>()
+            .add_systems(VoxelUpdate, before_ticks)
             .add_message::<BlockDropped>()
             .on_ticks(TickKind::Neighbor, wet.clone(), stir)
             .on_ticks(TickKind::Channel(FLOW), wet, flow);

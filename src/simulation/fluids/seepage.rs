@@ -5,10 +5,13 @@
 
 use super::rules::{FALLING, SOURCE};
 use crate::{
-    access::EditVoxels,
+    access::{EditVoxels, ReadVoxels, VoxelChanges, VoxelsMut},
+    block::BlockRegistry,
     coords::{BlockPos, ColumnPos},
-    simulation::record,
+    journal::{Cause, CellChange},
+    simulation::{Simulation, record},
 };
+use bevy::ecs::{entity::Entity, query::With, system::Query};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -68,4 +71,41 @@ impl Seepage {
             Column { levels: levels.unwrap_or_default(), has_changed: false }
         })
     }
+}
+
+/// Whether the fluid in the block at `pos` came with a flow, and so is no source.
+pub(in crate::simulation) fn is_filled_by_flow(voxels: &mut impl EditVoxels, pos: BlockPos) -> bool {
+    Seepage::default().level(voxels, pos) != SOURCE
+}
+
+/// A block that the game places waterlogged is a source, even where a flow had filled another before it.
+pub(super) fn make_placed_blocks_sources(
+    worlds: Query<Entity, With<Simulation>>,
+    mut changes: VoxelChanges,
+    mut voxels: VoxelsMut,
+) {
+    for world in &worlds {
+        let (mut voxels, mut seepage) = (voxels.in_world_mut(world), Seepage::default());
+        let entries = changes.read_world(world).unwrap_or_default();
+        for entry in entries.iter().filter(|entry| matches!(entry.cause, Cause::Game | Cause::Peer { .. })) {
+            // The cells of an entry share a column, and most columns have no levels.
+            let Some(first) = entry.change.cells().next() else { continue };
+            if seepage.column(&mut voxels, first.pos.column()).levels.is_empty() {
+                continue;
+            }
+            for cell in entry.change.cells() {
+                if seepage.level(&mut voxels, cell.pos) != SOURCE && places_waterlogged(cell, voxels.registry()) {
+                    seepage.set_level(&mut voxels, cell.pos, SOURCE);
+                }
+            }
+        }
+        seepage.store(&mut voxels);
+    }
+}
+
+/// Opening or turning a block that is wet does not count.
+fn places_waterlogged(cell: CellChange, registry: &BlockRegistry) -> bool {
+    let [old, new] = [cell.old, cell.new].map(|block| registry.info(block));
+    let was_there = old.name() == new.name() && old.fluid().is_some();
+    new.has_shape() && new.fluid().is_some() && !was_there
 }

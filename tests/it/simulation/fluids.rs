@@ -149,3 +149,46 @@ fn without_the_plugins_nothing_flows() {
     (0..30).for_each(|_| game.update());
     assert_eq!(game.things_in(yard()).iter().map(|(pos, _)| pos.y).collect::<Vec<_>>(), [GROUND + 5; 2]);
 }
+
+#[test]
+fn a_fluid_does_not_inherit_the_wait_of_a_slower_one() {
+    for waited in [1, 10, 20] {
+        let mut game = ditch(|_| {});
+        game.place((0, GROUND, 0), "lava");
+        game.tick(waited);
+        game.place((0, GROUND, 0), "water");
+        game.tick(5);
+        assert_eq!(levels_eastward(&mut game), [1], "after {waited} ticks");
+    }
+}
+
+#[test]
+fn a_block_placed_waterlogged_is_a_source_where_a_flow_had_filled_another() {
+    let mut game = ditch(|_| {});
+    game.place((2, GROUND, 0), "fence");
+    game.place((0, GROUND, 0), "water");
+    game.tick(50);
+    game.fill(BlockBox::new((0, GROUND, 0), (19, GROUND, 0)), "air");
+    game.tick(10);
+    game.place((2, GROUND, 0), "fence[waterlogged=true]");
+    game.tick(50);
+    assert_eq!([1, 2, 3].map(|x| level_at(&mut game, (x, GROUND, 0))), [Some(1), Some(0), Some(1)]);
+}
+
+#[test]
+fn a_block_that_drops_off_leaves_a_source_only_if_it_was_one() {
+    for (fence, spring, remains) in [("fence", "water", "air"), ("fence[waterlogged=true]", "air", "water")] {
+        let mut game = ditch(|_| {});
+        game.define(r#"(rules: [(names: ["fence"], needs: [(side: Above)])])"#);
+        game.place((2, GROUND + 1, 0), "stone");
+        game.place((2, GROUND, 0), fence);
+        game.place((0, GROUND, 0), spring);
+        game.tick(50);
+        assert_eq!(game.state_at((2, GROUND, 0)), "fence[waterlogged=true]");
+        game.place((2, GROUND + 1, 0), "air");
+        game.tick(10);
+        game.place((0, GROUND, 0), "stone");
+        game.tick(200);
+        assert_eq!(game.state_at((2, GROUND, 0)), remains);
+    }
+}

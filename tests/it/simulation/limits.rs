@@ -5,8 +5,13 @@ use crate::{
     counting::limit_steps,
     support::{Game, settings},
 };
-use bevy::prelude::*;
-use bevy_strata::{prelude::*, schedule::FrameClock, simulation::*};
+use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy_strata::{
+    prelude::*,
+    schedule::{FrameClock, VoxelSystems, VoxelUpdate},
+    simulation::*,
+};
+use std::time::Duration;
 
 fn steps_in_last_frame(game: &Game) -> u32 {
     let reports = game.world().resource::<FrameClock>().last_frame();
@@ -65,4 +70,33 @@ fn nothing_is_left_with_a_column_once_all_is_still() {
     assert!(kept(&mut game) > 0);
     game.tick(100);
     assert_eq!(kept(&mut game), 0);
+}
+
+#[test]
+fn a_game_that_edits_in_every_frame_does_not_stop_time() {
+    fn blink(mut voxels: VoxelsMut) -> Result {
+        let pos = BlockPos::new(2, GROUND, 2);
+        let next = if voxels.block(pos)? == Block::AIR { voxels.registry().get("lamp")? } else { Block::AIR };
+        voxels.set(pos, next)?;
+        Ok(())
+    }
+
+    let mut game = in_yard(|_| {});
+    game.simulation().random_tick_speed = 4096;
+    game.place((0, GROUND, 0), "grass");
+    // Here, light has never seen the latest edit.
+    game.add_systems(VoxelUpdate, blink.after(VoxelSystems::Light).before(TickSystems));
+    game.tick(10);
+    assert_eq!(game.simulation().now(), 10);
+}
+
+#[test]
+fn steps_end_in_a_simulation_that_cannot_keep_up() {
+    let mut game =
+        in_yard(|app| _ = app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(125))));
+    limit_steps(&mut game, 20);
+    *game.simulation() = Simulation::default().with_rate(10_000.0);
+    game.simulation().step(3);
+    game.until("time has passed", |game| game.simulation().now() >= 3);
+    assert!(!game.simulation().is_stepping());
 }

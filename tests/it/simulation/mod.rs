@@ -5,6 +5,8 @@ mod flat_array;
 mod fluids;
 mod interruptions;
 mod limits;
+#[cfg(feature = "anvil")]
+mod minecraft;
 mod streams;
 pub mod ticks;
 

@@ -184,3 +184,40 @@ fn each_world_ticks_by_itself() {
     let landed = worlds.map(|world| game.read(|voxels| voxels.in_world(world).block((0, GROUND, 0))) == Ok(sand));
     assert_eq!(landed, [false, true, false]);
 }
+
+#[test]
+fn of_two_scheduled_ticks_the_sooner_counts() {
+    let mut game = in_yard(|app| listen(app, TickKind::Scheduled, "lamp"));
+    game.place(SPOT, "lamp");
+    for delay in [30, 4, 9] {
+        schedule(&mut game, SPOT, delay).unwrap();
+    }
+    game.tick(50);
+    assert_eq!(heard(&mut game), [(SPOT, 4)]);
+}
+
+#[test]
+fn the_clock_goes_on_when_the_component_is_replaced() {
+    let mut game = in_yard(|app| listen(app, TickKind::Scheduled, "lamp"));
+    game.place(SPOT, "lamp");
+    game.tick(100);
+    schedule(&mut game, SPOT, 5).unwrap();
+    game.tick(1);
+    *game.simulation() = Simulation::paused().with_distance(32);
+    game.tick(4);
+    assert_eq!((heard(&mut game), game.simulation().now()), (vec![(SPOT, 105)], 105));
+}
+
+#[test]
+fn a_world_that_has_lost_its_simulation_keeps_no_requests() {
+    let mut game = in_yard(|app| listen(app, TickKind::Scheduled, "lamp"));
+    let world = game.world_entity();
+    game.place(SPOT, "lamp");
+    game.world_mut().entity_mut(world).remove::<Simulation>();
+    schedule(&mut game, SPOT, 1).unwrap();
+    game.world_mut().entity_mut(world).insert(Simulation::paused());
+    game.tick(3);
+    schedule(&mut game, SPOT, 1).unwrap();
+    game.tick(3);
+    assert_eq!(heard(&mut game), [(SPOT, 4)]);
+}
