@@ -171,7 +171,7 @@ pub trait EditVoxels: ReadVoxels {
         }
         let old = if bytes.is_empty() { data.remove(key) } else { data.insert(key.to_owned(), bytes.into()) };
         if old.as_deref().unwrap_or_default() != bytes {
-            view.keep_for_saving(column);
+            view.keep_data_for_saving(column);
         }
         Ok(())
     }

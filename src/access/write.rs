@@ -95,6 +95,14 @@ impl VoxelViewMut<'_> {
         }
     }
 
+    /// [`Self::keep_for_saving`], for a column whose blocks have not changed.
+    pub(super) fn keep_data_for_saving(&mut self, pos: ColumnPos) {
+        let state = self.terrain.running(self.world).column_state(pos).expect("the column is loaded");
+        if !self.unsaved.get_mut(self.world).is_ok_and(|mut unsaved| unsaved.update_data(pos, &state.data)) {
+            self.keep_for_saving(pos);
+        }
+    }
+
     pub(super) fn keep_for_saving(&mut self, pos: ColumnPos) {
         let view = self.terrain.running(self.world);
         let (column, state) = view.column(pos).zip(view.column_state(pos)).expect("the column is loaded");

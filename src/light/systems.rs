@@ -8,7 +8,7 @@ use super::{
 use crate::{
     block::{BlockRegistry, Tables},
     coords::{ColumnPos, TilePos},
-    journal::{Change, Journal, JournalCursor},
+    journal::{Cause, Change, Journal, JournalCursor},
     schedule::{BudgetStage, CorePlugin, FrameClock, Step, VoxelSystems, VoxelUpdate},
     storage::{BlockTile, CellMask},
     world::{RequireLate, TerrainMut, VoxelWorld, WorldView},
@@ -21,6 +21,8 @@ use bevy::{
 /// A frame's edits are relit on the main thread while they stay within both of these.
 const SMALL_EDIT_TILES: usize = 48;
 const SMALL_EDIT_CELLS: usize = 4096;
+/// Ticks edit in every frame and nobody waits for them, so they get less of that unbudgeted time.
+const SMALL_TICK_TILES: usize = 4;
 
 const SMALL_EDITS: BudgetStage = BudgetStage::new("light_small_edits");
 const SWEEPING: BudgetStage = BudgetStage::new("light_large_edits").with_weight(2.0).at_most(0.6);
@@ -103,15 +105,26 @@ impl Relighting {
         self.backlog.reach.contains(&pos) || self.sweep.as_ref().is_some_and(|sweep| sweep.reach.contains(&pos))
     }
 
+    /// The edits since the last call. Those of ticks go to the backlog instead, unless they are very few.
     fn take_edits(&mut self, journal: &Journal) -> Vec<Change> {
-        let mut edits = Vec::new();
+        let mut entries = Vec::new();
+        let mut ticked_tiles = HashSet::new();
         let read = journal.visit(&mut self.cursor, |entry| {
-            if entry.change.edited_tile().is_some() {
-                edits.push(entry.change.clone());
+            let Some(tile) = entry.change.edited_tile() else { return };
+            if entry.cause == Cause::Tick && ticked_tiles.len() <= SMALL_TICK_TILES {
+                ticked_tiles.insert(tile);
             }
+            entries.push((entry.cause, entry.change.clone()));
         });
         read.expect("the journal is trimmed only in frames in which light has read it");
-        edits
+        if ticked_tiles.len() > SMALL_TICK_TILES {
+            entries.extract_if(.., |(cause, _)| *cause == Cause::Tick).for_each(|(_, edit)| self.postpone(edit));
+        }
+        entries.into_iter().map(|(_, edit)| edit).collect()
+    }
+
+    fn postpone(&mut self, edit: Change) {
+        self.backlog.add(edit.edited_tile().expect("it is an edit").column(), Some(edit));
     }
 
     /// Whether `edits` are few, and the light around them is sound enough to be updated cell by cell.
@@ -202,9 +215,7 @@ fn relight_edits(
 
         let edits = light.take_edits(journal);
         if !light.can_update_at_once(&edits, view) {
-            for edit in edits {
-                light.backlog.add(edit.edited_tile().expect("it is an edit").column(), Some(edit));
-            }
+            edits.into_iter().for_each(|edit| light.postpone(edit));
         } else if !edits.is_empty() {
             clock.charge(SMALL_EDITS, || light.update_at_once(&edits, &mut terrain, world, &tables));
         }

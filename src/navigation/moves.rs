@@ -24,7 +24,8 @@ pub(super) struct Land<'a> {
     pub walker: &'a Walker,
     /// The world's bounds.
     world: BlockBox,
-    kinds: HashMap<Block, Cell>,
+    /// A search meets so few that a list is faster than a map.
+    kinds: Vec<(Block, Cell)>,
     /// The last places that were looked at, by the low bits of their positions. Each is asked about from all sides.
     recent: [Option<(IVec3, Option<Spot>)>; RECENT_SPOTS],
     wide_layers: HashMap<IVec3, Cell>,
@@ -65,21 +66,27 @@ impl Spot {
 
 impl<'a> Land<'a> {
     pub fn new(snapshot: &'a Snapshot, world: BlockBox, walker: &'a Walker) -> Self {
-        let (kinds, wide_layers) = (HashMap::default(), HashMap::default());
+        let (kinds, wide_layers) = (Vec::new(), HashMap::default());
         Self { snapshot, walker, world, kinds, recent: [None; RECENT_SPOTS], wide_layers, has_met_edge: false }
     }
 
     #[inline]
     pub fn cell(&mut self, pos: IVec3) -> Cell {
-        let (snapshot, walker) = (self.snapshot, self.walker);
-        match snapshot.block(pos) {
+        match self.snapshot.block(pos) {
             Ok(Block::AIR) => Cell::AIR,
-            Ok(block) => *self.kinds.entry(block).or_insert_with(|| {
-                let info = snapshot.info(pos).expect("its block has just been read");
-                Cell::new(info, walker)
-            }),
+            Ok(block) => match self.kinds.iter().find(|(known, _)| *known == block) {
+                Some(&(_, cell)) => cell,
+                None => self.learn(block, pos),
+            },
             Err(_) => self.cell_outside(pos),
         }
+    }
+
+    #[cold]
+    fn learn(&mut self, block: Block, pos: IVec3) -> Cell {
+        let cell = Cell::new(self.snapshot.info(pos).expect("its block has just been read"), self.walker);
+        self.kinds.push((block, cell));
+        cell
     }
 
     #[cold]
@@ -186,6 +193,7 @@ impl<'a> Land<'a> {
         }
     }
 
+    #[inline]
     fn move_sideways(&mut self, from: &Spot, side: Face) -> Option<Spot> {
         if from.sides.closes(side) {
             return None;

@@ -39,9 +39,8 @@ pub(super) struct Agenda {
 /// What reading the journal found.
 #[derive(Default)]
 pub(super) struct News {
-    /// A tile may be listed more than once.
-    pub edited: Vec<TilePos>,
-    /// Whether any of those edits was more than a source's revision.
+    pub last_edited: Option<TilePos>,
+    /// Whether any edit was more than a source's revision.
     pub has_waking_edits: bool,
     pub has_restarted: bool,
 }
@@ -66,11 +65,8 @@ impl Agenda {
         for entry in &entries[last_reset.unwrap_or(0)..] {
             let Some(tile) = self.take_in(entry, voxels, *now) else { continue };
             news.has_waking_edits |= wakes_blocks(entry);
-            if news.edited.last() != Some(&tile) {
-                news.edited.push(tile);
-                if self.ticking.contains(&tile.column()) {
-                    self.lottery.mark_stale(tile);
-                }
+            if news.last_edited.replace(tile) != Some(tile) && self.ticking.contains(&tile.column()) {
+                self.lottery.mark_stale(tile);
             }
         }
         news
@@ -109,7 +105,7 @@ impl Agenda {
             match request {
                 Request::Wake => pending.changed.insert(pos),
                 Request::Tick { channel: Some(name), delay } => {
-                    pending.schedule(pos, Subject::Channel(name), due(delay))
+                    pending.schedule(pos, Subject::Channel(name), due(delay));
                 }
                 Request::Tick { channel: None, delay } => {
                     let Ok(block) = voxels.block(pos) else { continue };

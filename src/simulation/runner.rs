@@ -11,19 +11,16 @@ use super::{
 use crate::{
     access::{BlockCursor, EditVoxels, ReadVoxels, VoxelViewMut, VoxelsMut},
     block::Block,
-    coords::{BlockPos, ColumnPos, Face, TilePos},
-    schedule::{BudgetStage, FrameBudget, FrameClock, Step},
+    coords::{BlockPos, ColumnPos, Face},
+    schedule::{BudgetStage, FrameClock, Step},
     storage::Light,
     streaming::{StatusView, WorldStatus},
 };
-use bevy::{ecs::system::SystemState, platform::collections::HashSet, prelude::*};
-use core::time::Duration;
+use bevy::{ecs::system::SystemState, prelude::*};
 use std::collections::VecDeque;
 
 /// Light and meshing then take in its edits, which costs more.
 const TICKING: BudgetStage = BudgetStage::new("ticks").at_most(0.4);
-/// About what that costs for each edited tile. It comes in the next frame, and cannot be put off.
-const TIME_PER_EDITED_TILE: Duration = Duration::from_micros(250);
 /// The most ticks that one step hands to handlers. Rules can tell where batches end, so it must not vary.
 const BATCH: usize = 64;
 /// How many tiles or columns one step prepares.
@@ -87,22 +84,16 @@ pub(super) fn run_ticks(
     mut dispatcher: Local<Dispatcher>,
 ) {
     let clock = ecs.resource::<FrameClock>().clone();
-    let per_tile = std::env::var("PER_TILE").map_or(TIME_PER_EDITED_TILE, |it| Duration::from_micros(it.parse().unwrap()));
-    let most_tiles = ecs.resource::<FrameBudget>().time.div_duration_f64(per_tile) as usize;
     let mut batch = Vec::new();
     for world in clock.in_turn(worlds.iter(ecs)) {
-        let mut edited = HashSet::<TilePos>::new();
+        let mut has_edited = false;
         clock.run(TICKING, || {
             let (mut worlds, mut voxels, status, mut handlers) = params.get_mut(ecs).expect("the core is added");
             let (mut voxels, status) = (voxels.in_world_mut(world), status.world(world));
             let (Ok(mut simulated), Some(settings)) = (worlds.get_mut(world), status.settings()) else {
                 return Step::Idle;
             };
-            edited.extend(simulated.catch_up(&mut voxels).edited);
-            let has_edited = !edited.is_empty();
-            if edited.len() > most_tiles {
-                return Step::Idle;
-            }
+            has_edited |= simulated.catch_up(&mut voxels).last_edited.is_some();
             handlers.refresh(voxels.registry());
             let seed = Dice::new(settings.seed);
             let step =

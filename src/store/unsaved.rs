@@ -4,6 +4,7 @@ use super::{ColumnRecord, lease::Lease, saved_entity::Capture, world_store::Worl
 use crate::{
     coords::{BlockPos, ColumnPos, TilePos},
     storage::BlockTile,
+    world::ColumnData,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 use std::{
@@ -48,6 +49,11 @@ impl Unsaved {
         if self.keeps_edits() {
             self.columns.insert(column.pos, column);
         }
+    }
+
+    /// Brings the data in a column's copy up to date, and returns whether it has a copy.
+    pub fn update_data(&mut self, pos: ColumnPos, data: &ColumnData) -> bool {
+        self.columns.get_mut(&pos).map(|column| column.data = Some(data.clone())).is_some()
     }
 
     /// Gives up every edit of a column, saved or not, because its source has revised it. Its data stays.
