@@ -14,7 +14,7 @@ use bevy_replicon_renet::{
 use bevy_strata::{
     generation::RemoteSource,
     prelude::*,
-    replication::{ConnectionFailed, VoxelReplicationPlugin, VoxelRepliconPlugin},
+    replication::{ConnectionFailed, EditRefused, VoxelReplicationPlugin, VoxelRepliconPlugin},
 };
 use std::{
     io,
@@ -37,6 +37,7 @@ pub fn plugin(app: &mut App) {
     }
     app.add_plugins((RepliconPlugins, RepliconRenetPlugins))
         .add_plugins((VoxelReplicationPlugin::default(), VoxelRepliconPlugin::default()))
+        .add_systems(Update, tell_of_refusals)
         .add_systems(Last, notice_loss.run_if(resource_exists::<NetcodeClientTransport>));
 }
 
@@ -93,6 +94,12 @@ fn channels(app: &App) -> ConnectionConfig {
 
 fn now() -> Duration {
     SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
+}
+
+fn tell_of_refusals(mut refusals: MessageReader<EditRefused>) {
+    for refused in refusals.read() {
+        warn!("the server refused the edit at {}: {}", refused.area.min(), refused.refusal);
+    }
 }
 
 /// Keeps the first cause, which is the most telling.

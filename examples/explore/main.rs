@@ -9,6 +9,7 @@
 mod capture;
 #[path = "../common/fly.rs"]
 mod fly;
+mod network;
 #[path = "../common/options.rs"]
 mod options;
 mod overlay;
@@ -51,6 +52,9 @@ struct Flags {
     /// Save one frame without opening a window, and print statistics as JSON
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
+    /// Join a server, which decides the terrain and the height
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["anvil", "save"])]
+    connect: Option<String>,
 }
 
 fn parse_point(text: &str) -> Result<DVec3, String> {
@@ -93,6 +97,9 @@ fn build_scene(plugins: impl PluginGroup, flags: &Flags, world: ChosenWorld) -> 
         .add_plugins((VoxelPlugins, VoxelLookPlugins, viewpoint))
         .insert_resource(TimeOfDay::at(12.0).paused());
     world.install(&mut app)?;
+    if let Some(address) = &flags.connect {
+        network::connect(&mut app, address)?;
+    }
     Ok(app)
 }
 

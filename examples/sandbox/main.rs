@@ -17,7 +17,7 @@ mod view;
 
 use bevy::prelude::*;
 use bevy_strata::{
-    bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, settings::Terrain,
+    bevy_rapier3d::prelude::*, prelude::*, replication::RemoteServer, schedule::FrameBudget, settings::Terrain,
     simulation::VoxelSimulationPlugins, sky::TimeOfDay,
 };
 use clap::Parser;
@@ -72,7 +72,9 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
         .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin, mobs::plugin))
         .add_plugins((bevy_strata::origin::VoxelOriginPlugin::default(), boat::plugin))
-        .add_systems(Update, (hurry_the_sun, scale_streaming_to_frame, remove_fallen));
+        // A guest's time of day is the host's.
+        .add_systems(Update, hurry_the_sun.run_if(not(resource_exists::<RemoteServer>)))
+        .add_systems(Update, (scale_streaming_to_frame, remove_fallen));
     options.multiplayer.install(&mut app)?;
     Ok(app.run())
 }

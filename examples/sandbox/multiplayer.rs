@@ -1,4 +1,4 @@
-//! `--host` and `--connect`: one world for several players, who see each other.
+//! `--host` and `--connect`: one world for several players, who see each other under one sky.
 
 #[path = "../common/network.rs"]
 mod udp;
@@ -10,7 +10,8 @@ use bevy_replicon_renet::netcode::NetcodeClientTransport;
 use bevy_strata::{
     origin::FloatingOrigin,
     prelude::*,
-    replication::{ClientAccess, EditRefused, RemoteClient},
+    replication::{ClientAccess, RemoteClient},
+    sky::TimeOfDay,
 };
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -42,6 +43,10 @@ struct Pose {
     yaw: f32,
 }
 
+/// The host's time of day. A guest's clock runs on by itself between two of these.
+#[derive(Message, Serialize, Deserialize)]
+struct HostTime(TimeOfDay);
+
 /// A player, as the others see them.
 #[derive(Component, PartialEq, Serialize, Deserialize)]
 #[require(Transform)]
@@ -71,13 +76,15 @@ fn plugin(app: &mut App) {
     app.add_plugins(udp::plugin)
         .replicate::<Avatar>()
         .add_client_message::<Pose>(Channel::Unreliable)
+        .add_server_message::<HostTime>(Channel::Unreliable)
         .add_observer(admit)
         .add_systems(
             Update,
             (
                 report_pose.run_if(on_real_timer(REPORT_PERIOD)),
                 (follow_reports.run_if(in_state(ServerState::Running)), give_figures, move_figures).chain(),
-                tell_of_refusals,
+                tell_time.run_if(in_state(ServerState::Running)).run_if(on_real_timer(REPORT_PERIOD)),
+                follow_time,
                 quit.run_if(resource_exists::<udp::ConnectionLost>),
             ),
         );
@@ -151,9 +158,13 @@ fn move_figures(mut avatars: Query<(&Avatar, &mut Transform)>, origin: Res<Float
     }
 }
 
-fn tell_of_refusals(mut refusals: MessageReader<EditRefused>) {
-    for refused in refusals.read() {
-        warn!("the host refused the edit at {}: {}", refused.area.min(), refused.refusal);
+fn tell_time(time: Res<TimeOfDay>, mut times: MessageWriter<ToClients<HostTime>>) {
+    times.write(ToClients { targets: SendTargets::CLIENTS_ONLY, message: HostTime(*time) });
+}
+
+fn follow_time(mut times: MessageReader<HostTime>, mut time: ResMut<TimeOfDay>) {
+    if let Some(latest) = times.read().last() {
+        *time = latest.0;
     }
 }
 

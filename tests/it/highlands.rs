@@ -18,8 +18,12 @@ use bevy_strata::{
 use std::collections::BTreeSet;
 
 /// The seed, the floor and the height of a world, and the checksums of its blocks and of its biomes.
-const PINNED: [(u64, i32, u32, [u32; 2]); 4] =
-    [(7, 0, 256, [1072014516, 1597208658]), (1, 0, 128, [2292321972, 3045703394]), (42, -64, 384, [3156515658, 3449780861]), (u64::MAX, 48, 64, [1279550755, 3969419916])];
+const PINNED: [(u64, i32, u32, [u32; 2]); 4] = [
+    (7, 0, 256, [1072014516, 1597208658]),
+    (1, 0, 128, [2292321972, 3045703394]),
+    (42, -64, 384, [3156515658, 3449780861]),
+    (u64::MAX, 48, 64, [1279550755, 3969419916]),
+];
 /// The same checksums around the nearest village and the nearest dungeon.
 const PINNED_STRUCTURES: [[u32; 2]; 2] = [[3457472562, 2861468696], [432414436, 2345720183]];
 

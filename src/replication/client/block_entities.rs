@@ -2,7 +2,7 @@
 //!
 //! It must be kept, because a column cannot have entities until it is ready, and a refused edit may have broken one.
 
-use super::{peer::RemoteServer, replica::Replica};
+use super::{blocks::FROM_SERVER, peer::RemoteServer, replica::Replica};
 use crate::{
     access::{EditVoxels, ReadVoxels, VoxelsMut},
     coords::{BlockPos, ColumnPos},
@@ -52,12 +52,26 @@ impl BlockEntities {
         self.to_apply.push_all(self.columns.get(&column).into_iter().flat_map(|known| known.keys().copied()));
     }
 
+    /// Has a block's entity match the server's again, once the client's own game has given or taken one.
+    pub fn correct(&mut self, pos: BlockPos) {
+        self.to_apply.push(pos);
+    }
+
     pub fn forget(&mut self, column: ColumnPos) {
         self.bytes -= self.columns.remove(&column).map_or(0, |known| known.values().map(bytes_of).sum::<usize>());
     }
 
     pub fn are_applied(&self) -> bool {
         self.to_apply.is_empty()
+    }
+
+    fn get(&self, pos: BlockPos) -> Option<&Components> {
+        self.columns.get(&pos.column())?.get(&pos)
+    }
+
+    fn remove(&mut self, pos: BlockPos) {
+        let removed = self.columns.get_mut(&pos.column()).and_then(|known| known.remove(&pos));
+        self.bytes -= removed.as_ref().map_or(0, bytes_of);
     }
 }
 
@@ -97,16 +111,21 @@ fn apply_one(
     kinds: &ComponentKinds,
     texts: &ComponentText,
 ) {
-    let Some(known) = replica.block_entities.columns.get_mut(&pos.column()) else { return };
     let mut world = voxels.in_world_mut(replica.entity);
-    let (Some(components), Ok(existing)) = (known.get(&pos), world.block_entity(pos)) else { return };
-    if components.is_empty() {
+    let Ok(existing) = world.block_entity(pos) else { return };
+    let known = replica.block_entities.get(pos);
+    if known.is_some_and(Vec::is_empty) {
         existing.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
-        known.remove(&pos);
-        replica.block_entities.bytes -= OVERHEAD_BYTES;
+        replica.block_entities.remove(pos);
         return;
     }
-    let entity = world.attach(pos, ()).expect("it was just read");
+    let entity = match (existing, known) {
+        (Some(entity), _) => entity,
+        (None, Some(_)) => world.with_cause(FROM_SERVER).attach(pos, ()).expect("it was just read"),
+        (None, None) => return,
+    };
+    // An entity that the server does not have keeps only the client's own components.
+    let components = known.map(Vec::as_slice).unwrap_or_default();
     let mut applied = 0;
     for kind in &kinds.0 {
         let text = components.iter().find(|(path, _)| path == kind.path).map(|(_, text)| text.as_str());

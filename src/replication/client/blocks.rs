@@ -3,43 +3,41 @@
 //! A predicted cell shows the client's block and remembers the server's. The verdict brings the server's back, which
 //! after an accepted edit is the same one.
 
+use super::predictions::Predictions;
 use crate::{
     access::{EditBatch, EditVoxels, VoxelsMut},
     block::Block,
     coords::{BlockPos, ColumnPos},
     journal::{Cause, CellChange},
+    replication::protocol::Heights,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 
-const FROM_SERVER: Cause = Cause::Peer { peer: 0, request: 0 };
+pub const FROM_SERVER: Cause = Cause::Peer { peer: 0, request: 0 };
 
 pub struct Blocks {
     world: Entity,
-    predictions: HashMap<ColumnPos, HashMap<BlockPos, Prediction>>,
+    heights: Heights,
+    predictions: HashMap<ColumnPos, Predictions>,
     /// Edits of columns that have arrived, but whose chunks are not in memory yet.
     deferred: HashMap<ColumnPos, EditBatch>,
 }
 
-struct Prediction {
-    on_server: Block,
-    /// The latest request that writes the cell.
-    request: u64,
-}
-
 impl Blocks {
-    pub fn new(world: Entity) -> Self {
-        Self { world, predictions: HashMap::new(), deferred: HashMap::new() }
+    pub fn new(world: Entity, heights: Heights) -> Self {
+        Self { world, heights, predictions: HashMap::new(), deferred: HashMap::new() }
     }
 
-    pub fn predict(&mut self, column: ColumnPos, changes: &[CellChange], request: u64) {
+    pub fn predict(&mut self, column: ColumnPos, changes: &[CellChange], request: u32) {
         let predictions = self.predictions.entry(column).or_default();
         for change in changes {
-            predictions.entry(change.pos).or_insert(Prediction { on_server: change.old, request }).request = request;
+            predictions.add(self.heights.cell_of(change.pos), change.old, request);
         }
     }
 
     pub fn is_predicted(&self, pos: BlockPos) -> bool {
-        self.predictions.get(&pos.column()).is_some_and(|predictions| predictions.contains_key(&pos))
+        let Some(predictions) = self.predictions.get(&pos.column()) else { return false };
+        self.heights.range().contains(&pos.y) && predictions.contains(self.heights.cell_of(pos))
     }
 
     /// Follows the server's edits of one column.
@@ -49,11 +47,11 @@ impl Blocks {
         cells: impl Iterator<Item = (BlockPos, Block)>,
         voxels: &mut VoxelsMut,
     ) {
-        let mut predictions = self.predictions.get_mut(&column);
+        let (heights, mut predictions) = (self.heights, self.predictions.get_mut(&column));
         let mut shown = Vec::new();
         for (pos, block) in cells {
-            match predictions.as_mut().and_then(|predictions| predictions.get_mut(&pos)) {
-                Some(prediction) => prediction.on_server = block,
+            match predictions.as_mut().and_then(|predictions| predictions.on_server_mut(heights.cell_of(pos))) {
+                Some(on_server) => *on_server = block,
                 None => shown.push((pos, block)),
             }
         }
@@ -61,15 +59,14 @@ impl Blocks {
     }
 
     /// Shows the server's blocks in the cells of a column that `request` was the last to write.
-    pub fn settle(&mut self, column: ColumnPos, request: u64, voxels: &mut VoxelsMut) {
+    pub fn settle(&mut self, column: ColumnPos, request: u32, voxels: &mut VoxelsMut) {
         let Some(predictions) = self.predictions.get_mut(&column) else { return };
-        let settled = predictions.extract_if(|_, prediction| prediction.request == request);
-        let mut cells: Vec<_> = settled.map(|(pos, prediction)| (pos, prediction.on_server)).collect();
+        let settled = predictions.settle(request);
         if predictions.is_empty() {
             self.predictions.remove(&column);
         }
-        // A batch takes cells fastest tile by tile.
-        cells.sort_unstable_by_key(|(pos, _)| pos.y);
+        let cells: Vec<_> =
+            settled.into_iter().map(|(cell, block)| (self.heights.pos_of(column, cell), block)).collect();
         self.write(column, &cells, voxels);
     }
 

@@ -7,6 +7,7 @@ mod incoming;
 mod outbox;
 mod outgoing;
 mod peer;
+mod predictions;
 mod replica;
 mod source;
 

@@ -20,11 +20,11 @@ pub struct Outbox {
     open: VecDeque<OpenRequest>,
     in_flight: usize,
     work_in_flight: usize,
-    requests_so_far: u64,
+    requests_so_far: u32,
 }
 
 pub struct OpenRequest {
-    pub number: u64,
+    pub number: u32,
     pub world: WorldId,
     pub columns: Vec<ColumnPos>,
     pub area: BlockBox,
@@ -37,10 +37,10 @@ impl Outbox {
     }
 
     /// Returns the request's number.
-    pub fn push_request(&mut self, request: Request, area: BlockBox, blocks: usize) -> u64 {
+    pub fn push_request(&mut self, request: Request, area: BlockBox, blocks: usize) -> u32 {
         let (world, columns) = (request.world, request.columns.iter().map(|&(column, _)| column).collect());
         let framed = frame(&ToServer::Request(request));
-        self.requests_so_far += 1;
+        self.requests_so_far = self.requests_so_far.wrapping_add(1);
         self.open.push_back(OpenRequest {
             number: self.requests_so_far,
             world,

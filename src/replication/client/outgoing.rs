@@ -4,8 +4,8 @@ use super::{cache::ColumnCache, outbox::Outbox, peer::RemoteServer, replica::Rep
 use crate::{
     access::{ReadVoxels, Voxels},
     block::BlockRegistry,
-    coords::{BlockBox, ChunkLayout},
-    journal::{Cause, CellChange, Change, ColumnEvent, Entry, Journal},
+    coords::{BlockBox, ChunkLayout, ColumnPos},
+    journal::{BlockEntityEvent, Cause, CellChange, Change, ColumnEvent, Entry, Journal},
     replication::{
         codec::Palette,
         error::ConnectionFailed,
@@ -16,6 +16,7 @@ use crate::{
     world::{DefaultWorld, InWorld},
 };
 use bevy::prelude::*;
+use std::collections::BTreeMap;
 
 /// A client is where its loader for each world is: one that wants meshes, if it has several.
 pub fn report_viewpoints(
@@ -95,12 +96,42 @@ impl Replica {
             if !is_own || !self.has_started {
                 continue;
             }
-            let mut changes: Vec<_> = edit.iter().flat_map(|entry| entry.change.cells()).collect();
-            changes.retain(|change| self.facts.heights.range().contains(&change.pos.y));
-            changes.sort_by_key(|change| (change.pos.column(), self.facts.heights.cell_of(change.pos)));
-            for part in changes.chunks(limits::REQUEST_BLOCKS) {
-                self.request(part, outbox, registry);
+            match edit {
+                // Only blocks go to the server, so it never hears of an entity that an undo or a prefab gives or takes.
+                [Entry { change: Change::BlockEntity { pos, event, .. }, .. }] => {
+                    if *event != BlockEntityEvent::Edited {
+                        self.block_entities.correct(*pos);
+                    }
+                }
+                _ => self.request_edit(edit, outbox, registry),
             }
+        }
+    }
+
+    /// It unpacks one column at a time, because a large fill takes far more memory cell by cell.
+    fn request_edit(&mut self, edit: &[Entry], outbox: &mut Outbox, registry: &BlockRegistry) {
+        let heights = self.facts.heights;
+        let mut by_column = BTreeMap::<ColumnPos, Vec<&Change>>::new();
+        for Entry { change, .. } in edit {
+            if let Some(first) = change.cells().next() {
+                by_column.entry(first.pos.column()).or_default().push(change);
+            }
+        }
+        let mut unsent = Vec::new();
+        for changes in by_column.into_values() {
+            let mut cells: Vec<_> = changes.into_iter().flat_map(Change::cells).collect();
+            cells.retain(|cell| heights.range().contains(&cell.pos.y));
+            cells.sort_by_key(|cell| heights.cell_of(cell.pos));
+            for cell in cells {
+                unsent.push(cell);
+                if unsent.len() == limits::REQUEST_BLOCKS {
+                    self.request(&unsent, outbox, registry);
+                    unsent.clear();
+                }
+            }
+        }
+        if !unsent.is_empty() {
+            self.request(&unsent, outbox, registry);
         }
     }
 

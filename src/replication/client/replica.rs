@@ -42,11 +42,11 @@ impl Replica {
             entity,
             name_hash: content_hash(facts.name.as_bytes()),
             source: ReplicaSource::new(facts.heights),
+            blocks: Blocks::new(entity, facts.heights),
             facts,
             cursor,
             has_started: false,
             viewpoint: None,
-            blocks: Blocks::new(entity),
             block_entities: default(),
         }
     }

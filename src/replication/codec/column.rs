@@ -76,7 +76,11 @@ impl EncodedColumn {
 
     /// A block that this app does not know becomes a placeholder under its name.
     pub fn decode(&self, heights: Heights, registry: &BlockRegistry) -> Result<DecodedColumn, ProtocolError> {
-        let packed: Packed = postcard::from_bytes(&self.bytes).map_err(ProtocolError::malformed)?;
+        let (packed, padding) = postcard::take_from_bytes::<Packed>(&self.bytes).map_err(ProtocolError::malformed)?;
+        // A client keeps these bytes for as long as it holds the column.
+        if !padding.is_empty() {
+            return Err(ProtocolError::malformed("a column is longer than its contents"));
+        }
         let mut cells = vec![0; heights.cells()];
         let mut cubes = vec![0; heights.cells() / BIOME_SIZE.pow(3)];
         let mut decoder = Decoder::new(&packed.coded);
@@ -122,4 +126,21 @@ impl DecodedColumn {
 fn biome_offset(cube: usize) -> IVec3 {
     let (row, x) = (cube / BIOME_EDGE, cube % BIOME_EDGE);
     IVec3::new(x as i32, (row / BIOME_EDGE) as i32, (row % BIOME_EDGE) as i32) * BIOME_SIZE as i32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_padded_column_is_refused() {
+        let (registry, heights, mut encoder) = (BlockRegistry::default(), Heights::of(0..16), Encoder::new());
+        code_grid::<EDGE>(&mut encoder, &mut [0; EDGE.pow(3)]);
+        code_grid::<BIOME_EDGE>(&mut encoder, &mut [0; BIOME_EDGE.pow(3)]);
+        let packed = Packed { blocks: vec!["stone".into()], biomes: vec!["plains".into()], coded: encoder.finish() };
+        for padding in [0, 1, 1000] {
+            let column = EncodedColumn::new([postcard::to_stdvec(&packed).unwrap(), vec![0; padding]].concat());
+            assert_eq!(column.decode(heights, &registry).is_ok(), padding == 0);
+        }
+    }
 }

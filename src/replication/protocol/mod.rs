@@ -146,10 +146,10 @@ pub(super) struct PatchArea {
 }
 
 impl Pose {
-    pub fn of(transform: &GlobalTransform, origin: DVec3) -> Self {
-        let (scale, rotation, translation) = transform.to_scale_rotation_translation();
-        let position = (origin + translation.as_dvec3()).to_array();
-        Self { position, rotation: rotation.to_array(), scale: scale.to_array() }
+    /// `position` takes the place of the transform's own translation.
+    pub fn of(transform: &GlobalTransform, position: DVec3) -> Self {
+        let (scale, rotation, _) = transform.to_scale_rotation_translation();
+        Self { position: position.to_array(), rotation: rotation.to_array(), scale: scale.to_array() }
     }
 
     /// None unless it can be inverted.

@@ -1,4 +1,4 @@
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 
 /// What a client may see and do. It is on the entity of each [`RemoteClient`](super::RemoteClient).
 ///
@@ -8,7 +8,7 @@ use bevy::prelude::*;
 pub struct ClientAccess {
     /// Where it is. Default: [`Sight::Reported`].
     pub sight: Sight,
-    /// How far from there it gets columns, up to 2,000. Default: 512.
+    /// How far from there it gets columns, up to 1,500. Default: 512.
     ///
     /// A client keeps a ring of chunks around its view, so it cuts its own `view_distance` down to fit. It learns this
     /// value when it joins.
@@ -17,14 +17,18 @@ pub struct ClientAccess {
     pub reach: f32,
     /// How many blocks a second the server follows a reported position. Default: 256.
     pub speed: f32,
+    /// A place, in a world's own coordinates, that a reported position may always jump to. Set it to teleport a
+    /// player, or to bring one back where it was saved. Default: the origin.
+    pub spawn_point: DVec3,
 }
 
 /// Where a client sees from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sight {
-    /// From where it says that its [`ChunkLoader`](crate::schedule::ChunkLoader) for each world is. It may begin
-    /// anywhere, and then moves no faster than [`ClientAccess::speed`].
+    /// From where it says that its [`ChunkLoader`](crate::schedule::ChunkLoader) for each world is. The server follows
+    /// that no faster than [`ClientAccess::speed`], from the world's origin or the [`ClientAccess::spawn_point`]. So
+    /// that a player can reconnect, a client may also begin where another is, or where one of the last 256 left.
     #[default]
     Reported,
     /// From an entity of the server's, such as its character. If that has [`InWorld`](crate::world::InWorld), it sees
@@ -38,13 +42,13 @@ pub enum Sight {
 
 impl Default for ClientAccess {
     fn default() -> Self {
-        Self { sight: Sight::Reported, view_distance: 512, reach: 16.0, speed: 256.0 }
+        Self { sight: Sight::Reported, view_distance: 512, reach: 16.0, speed: 256.0, spawn_point: DVec3::ZERO }
     }
 }
 
 impl ClientAccess {
-    /// It leaves a loader some room to be off by.
-    const FARTHEST_VIEW: u32 = 2000;
+    /// A circle of this radius stays within the limits on columns and regions.
+    const FARTHEST_VIEW: u32 = 1500;
 
     /// The client sees from an entity that the server controls.
     pub fn around(entity: Entity) -> Self {
@@ -53,7 +57,8 @@ impl ClientAccess {
 
     /// The client may see and edit any place.
     pub fn everywhere() -> Self {
-        Self { sight: Sight::Everywhere, view_distance: u32::MAX, reach: f32::INFINITY, speed: f32::INFINITY }
+        let (view_distance, reach, speed) = (u32::MAX, f32::INFINITY, f32::INFINITY);
+        Self { sight: Sight::Everywhere, view_distance, reach, speed, ..default() }
     }
 
     /// Sets `view_distance`.
@@ -71,7 +76,12 @@ impl ClientAccess {
         Self { speed, ..self }
     }
 
+    /// Sets `spawn_point`.
+    pub fn with_spawn_point(self, spawn_point: DVec3) -> Self {
+        Self { spawn_point, ..self }
+    }
+
     pub(super) fn radius(&self) -> u32 {
-        if self.sight == Sight::Everywhere { u32::MAX } else { self.view_distance.min(Self::FARTHEST_VIEW) }
+        if self.sight == Sight::Everywhere { Self::FARTHEST_VIEW } else { self.view_distance.min(Self::FARTHEST_VIEW) }
     }
 }

@@ -96,10 +96,10 @@ impl RemoteClient {
             ToServer::Viewpoint { world, pos } => {
                 check_column(pos.column())?;
                 let Some(view) = self.views.get_mut(&world) else { return Ok(None) };
-                view.reported = Some(pos.as_ivec3().as_dvec3() + 0.5);
+                view.travel.reported = Some(pos.as_ivec3().as_dvec3() + 0.5);
                 // At once, since the next message may be an edit from there.
                 if access.sight == Sight::Reported {
-                    view.follow_report(now, access.speed);
+                    view.follow_report(access, now);
                 }
             }
             ToServer::Want { world, column, cached } => {

@@ -11,6 +11,7 @@ mod loading;
 mod outgoing;
 mod peer;
 mod requests;
+mod travel;
 mod view;
 mod window;
 mod worlds;
@@ -44,6 +45,7 @@ pub(super) fn plugin(app: &mut App) {
         worlds::follow,
         changes::broadcast,
         worlds::introduce,
+        travel::offer_earlier_places,
         block_entities::publish,
         outgoing::send,
         loading::drop_unused,
@@ -51,8 +53,10 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<worlds::ServedWorlds>()
         .init_resource::<block_entities::Published>()
         .init_resource::<block_entities::Unpublished>()
+        .init_resource::<travel::Departures>()
         .init_resource::<ServerStats>()
         .register_type::<SharedWorld>()
+        .add_observer(travel::note_departure)
         .add_systems(PreUpdate, incoming::receive.in_set(ReplicationSystems::Receive))
         .add_systems(PostUpdate, send.chain().in_set(ReplicationSystems::Send));
 }

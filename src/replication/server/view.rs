@@ -1,6 +1,6 @@
 //! What one client wants, may see and holds of one world.
 
-use super::{allowance::Allowance, horizon::FarView, loading::Loading};
+use super::{access::ClientAccess, horizon::FarView, loading::Loading, travel::Travel};
 use crate::{
     coords::{BlockPos, ColumnPos},
     replication::{
@@ -15,9 +15,7 @@ pub struct View {
     pub world: Entity,
     pub heights: Heights,
     pub position: Option<DVec3>,
-    /// Where the client says that it is.
-    pub reported: Option<DVec3>,
-    travel: Allowance,
+    pub travel: Travel,
     pub scope: Scope,
     pub columns: HashMap<ColumnPos, Subscription>,
     wants_so_far: u64,
@@ -90,7 +88,6 @@ impl View {
             world,
             heights,
             position: None,
-            reported: None,
             travel: default(),
             scope: Scope::Nothing,
             columns: HashMap::new(),
@@ -106,12 +103,8 @@ impl View {
     }
 
     /// Moves `position` towards the reported one.
-    pub fn follow_report(&mut self, now: Duration, speed: f32) {
-        let Some(reported) = self.reported else { return };
-        let from = self.position.unwrap_or(reported);
-        let (distance, allowed) = (from.distance(reported), self.travel.left(now, speed.into()).max(0.0));
-        self.travel.spend(distance.min(allowed));
-        self.position = Some(if distance <= allowed { reported } else { from.lerp(reported, allowed / distance) });
+    pub fn follow_report(&mut self, access: &ClientAccess, now: Duration) {
+        self.position = self.travel.advance(self.position, access, now);
     }
 
     pub fn set_scope(&mut self, scope: Scope) {

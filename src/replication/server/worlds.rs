@@ -5,12 +5,13 @@ use super::{
     changes::BlockNames,
     columns::Encodings,
     peer::RemoteClient,
+    travel::Departures,
     view::{Scope, View},
 };
 use crate::{
     coords::{BlockPos, Placement},
     journal::{Change, Entry, Journal, JournalCursor},
-    origin::FloatingOrigin,
+    origin::{AbsolutePosition, FloatingOrigin},
     replication::{
         error::tidied,
         limits,
@@ -19,7 +20,11 @@ use crate::{
     streaming::WorldStatus,
     world::{DefaultWorld, InWorld},
 };
-use bevy::{ecs::entity::EntityHashSet, math::DVec3, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, system::SystemParam},
+    math::DVec3,
+    prelude::*,
+};
 use core::time::Duration;
 use std::collections::BTreeMap;
 
@@ -46,6 +51,25 @@ pub struct ServedWorld {
     pub encodings: Encodings,
 }
 
+/// Finds entities in absolute space.
+#[derive(SystemParam)]
+pub struct Places<'w, 's> {
+    origin: Option<Res<'w, FloatingOrigin>>,
+    exact: Query<'w, 's, &'static AbsolutePosition>,
+}
+
+impl Places<'_, '_> {
+    /// Far from the server's origin a transform is coarse, and only an `AbsolutePosition` has the lost digits.
+    fn of(&self, entity: Entity, transform: &GlobalTransform) -> DVec3 {
+        let origin = self.origin.as_ref().map_or(DVec3::ZERO, |origin| origin.position());
+        let coarse = origin + transform.translation().as_dvec3();
+        let exact = self.exact.get(entity).map_or(coarse, AbsolutePosition::get);
+        // It lags along an axis on which something has moved the entity since `Update`.
+        let is_current = (exact - origin).as_vec3().cmpeq(transform.translation());
+        DVec3::select(is_current, exact, coarse)
+    }
+}
+
 /// Reads each world's journal. One that has started over gets a new id, so that its clients start over too.
 pub fn follow(
     worlds: Query<
@@ -54,10 +78,9 @@ pub fn follow(
     >,
     clients: Query<(), With<RemoteClient>>,
     status: WorldStatus,
-    origin: Option<Res<FloatingOrigin>>,
+    places: Places,
     served: ResMut<ServedWorlds>,
 ) {
-    let origin = origin.map_or(DVec3::ZERO, |origin| origin.position());
     let served = served.into_inner();
     if clients.is_empty() {
         served.by_id.clear();
@@ -68,7 +91,7 @@ pub fn follow(
         let Ok(news) = journal.read(&mut world.cursor) else { return false };
         world.news = news;
         world.placement = Placement::new(transform);
-        world.pose = Pose::of(transform, origin);
+        world.pose = Pose::of(transform, places.of(world.entity, transform));
         !world.news.iter().any(|entry| matches!(entry.change, Change::Reset))
     });
     let known: EntityHashSet = served.by_id.values().map(|world| world.entity).collect();
@@ -89,8 +112,15 @@ pub fn follow(
             view_distance: 0,
             horizon_distance: settings.horizon_distance,
         };
-        let (placement, pose, cursor) = (Placement::new(transform), Pose::of(transform, origin), journal.end());
-        let world = ServedWorld { entity, facts, placement, pose, cursor, news: Vec::new(), encodings: default() };
+        let world = ServedWorld {
+            entity,
+            facts,
+            placement: Placement::new(transform),
+            pose: Pose::of(transform, places.of(entity, transform)),
+            cursor: journal.end(),
+            news: Vec::new(),
+            encodings: default(),
+        };
         served.by_id.insert(served.next_id, world);
         served.next_id += 1;
     }
@@ -100,7 +130,9 @@ pub fn follow(
 pub fn introduce(
     mut clients: Query<(&mut RemoteClient, &ClientAccess)>,
     characters: Query<(&GlobalTransform, Option<&InWorld>)>,
+    places: Places,
     served: Res<ServedWorlds>,
+    mut departures: ResMut<Departures>,
     time: Res<Time<Real>>,
 ) {
     for (client, access) in &mut clients {
@@ -109,12 +141,16 @@ pub fn introduce(
             continue;
         }
         views.retain(|&id, view| {
-            let is_served = served.by_id.contains_key(&id);
-            // A world that has only started over keeps its entity on the client.
-            if !is_served && !served.by_id.values().any(|world| world.entity == view.world) {
+            if served.by_id.contains_key(&id) {
+                return true;
+            }
+            // A world that has only started over keeps its entity on the client, and the client its place in it.
+            if served.by_id.values().any(|world| world.entity == view.world) {
+                departures.note(view);
+            } else {
                 link.wire.send(&ToClient::WorldGone(id));
             }
-            is_served
+            false
         });
         for (&id, world) in &served.by_id {
             let view = views.entry(id).or_insert_with(|| {
@@ -125,7 +161,7 @@ pub fn introduce(
                 link.wire.send(&ToClient::Placement { world: id, pose: world.pose });
                 view.pose = Some(world.pose);
             }
-            locate(view, world, access, &characters, time.elapsed());
+            locate(view, world, access, &characters, &places, time.elapsed());
         }
     }
 }
@@ -135,14 +171,16 @@ fn locate(
     world: &ServedWorld,
     access: &ClientAccess,
     characters: &Query<(&GlobalTransform, Option<&InWorld>)>,
+    places: &Places,
     now: Duration,
 ) {
     match access.sight {
-        Sight::Reported | Sight::Everywhere => view.follow_report(now, access.speed),
+        Sight::Reported | Sight::Everywhere => view.follow_report(access, now),
         Sight::Around(entity) => {
             let character = characters.get(entity).ok();
             let here = character.filter(|(_, in_world)| in_world.is_none_or(|it| it.0 == world.entity));
-            let position = here.map(|(transform, _)| world.placement.to_local(transform.translation()));
+            let offset = here.map(|(transform, _)| places.of(entity, transform) - DVec3::from(world.pose.position));
+            let position = offset.map(|offset| world.placement.vector_to_local(offset));
             view.position = position.filter(|position| position.is_finite());
         }
         Sight::Nothing => view.position = None,

@@ -3,16 +3,21 @@
 use super::network::{GROUND, HOME, Label, Loot, Network, around, labels, low};
 use bevy::prelude::*;
 use bevy_strata::{
+    journal::{Cause, Change, Journal, JournalLimits},
     prelude::*,
     replication::{Audience, EditRequest},
     world::BlockEntity,
 };
+use core::time::Duration;
 
 const CHEST: BlockPos = BlockPos::new(9, GROUND, 9);
 
 #[derive(Component, Reflect)]
 #[reflect(Component)]
 struct ServersOwn;
+
+#[derive(Component)]
+struct ClientsOwn;
 
 fn place_chest(network: &mut Network) -> Entity {
     let label = Label { icon: network.server.block("log[axis=x]"), number: 1 };
@@ -79,4 +84,37 @@ fn it_returns_with_its_column_and_after_a_refused_break_but_not_an_accepted_one(
     network.game(0).place(CHEST, "air");
     network.settle();
     assert_eq!(number_seen(&mut network, 0), None);
+}
+
+/// Undoing and pasting give and take entities in these ways.
+#[test]
+fn a_client_that_gives_or_takes_an_entity_ends_with_the_servers_components() {
+    let mut network = Network::flat(1);
+    place_chest(&mut network);
+    assert!(network.game(0).edit(|mut voxels| voxels.detach(CHEST)).unwrap());
+    network.settle();
+    assert_eq!(number_seen(&mut network, 0), Some(1));
+
+    for pos in [CHEST, CHEST + IVec3::X] {
+        let label = Label { icon: Block::AIR, number: 99 };
+        network.game(0).place(pos, "planks");
+        network.game(0).edit(|mut voxels| voxels.detach(pos)).unwrap();
+        network.game(0).edit(|mut voxels| voxels.attach(pos, (label, ClientsOwn))).unwrap();
+        network.settle();
+        assert_eq!(number_seen(&mut network, 0), Some(1));
+    }
+    assert_eq!([network.game(0).count::<Label>(), network.game(0).count::<ClientsOwn>()], [1, 2]);
+}
+
+/// An open step of an undo history would take in any that has the game as its cause.
+#[test]
+fn the_servers_entities_are_not_the_clients_own_edits() {
+    let mut network = Network::flat(1);
+    let world = network.game(0).world_entity();
+    network.game(0).world_mut().get_resource_or_init::<JournalLimits>().age = Duration::MAX;
+    let mut cursor = network.game(0).world().get::<Journal>(world).unwrap().end();
+    place_chest(&mut network);
+    let entries = network.game(0).world().get::<Journal>(world).unwrap().read(&mut cursor).unwrap();
+    assert!(entries.iter().any(|entry| matches!(entry.change, Change::BlockEntity { .. })));
+    assert!(entries.iter().all(|entry| entry.cause != Cause::Game));
 }

@@ -140,6 +140,18 @@ fn two_clients_end_equal_to_their_server_through_lossy_relays() {
 }
 
 #[test]
+fn a_client_logs_why_an_edit_was_refused() {
+    let mut server = Console::start(&["--listen", ANY_LOOPBACK_PORT]);
+    let mut command = example("console");
+    command.args(["--connect", &server.ask("address")]);
+    let mut client = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    writeln!(client.stdin.take().unwrap(), "set 1 120 1 minecraft:oak_stairs[facing=east]\nsync").unwrap();
+    let log = String::from_utf8(client.wait_with_output().unwrap().stderr).unwrap();
+    assert!(log.contains("does not know that block"), "{log}");
+    assert!(server.finish());
+}
+
+#[test]
 fn network_commands_need_their_flags() {
     let mut console = Console::start(&[]);
     assert!(console.ask("address").contains("--listen"));

@@ -10,7 +10,8 @@ use bevy_strata::{
     coords::ColumnPos,
     prelude::*,
     replication::{
-        ClientAccess, ConnectionFailed, PROTOCOL_VERSION, ProtocolError, RemoteClient, RemoteServer, Sight, limits,
+        ClientAccess, ConnectionFailed, PROTOCOL_VERSION, ProtocolError, RemoteClient, RemoteServer, ReplicaWorld,
+        Sight, limits,
     },
 };
 
@@ -128,6 +129,76 @@ fn a_client_cuts_its_view_to_what_it_may_see_and_moves_no_faster_than_it_may() {
     network.steps(63);
     let travelled = network.remote_client(0).position(world).unwrap().x - f64::from(HOME.x);
     assert!((150.0..=201.0).contains(&travelled), "{travelled} in a second, with a second saved up");
+}
+
+/// Where the server takes the first client to be, as soon as it knows.
+fn position(network: &mut Network) -> Vec3 {
+    let world = network.server.world_entity();
+    network.until("the client has reported", |network| network.remote_client(0).position(world).is_some());
+    network.remote_client(0).position(world).unwrap().as_vec3()
+}
+
+#[test]
+fn by_default_a_client_cannot_begin_where_it_likes() {
+    for distance in [1e3, 1e5, -1e7] {
+        let mut network = Network::flat(0);
+        network.join(low(16), HOME + Vec3::X * distance);
+        network.clients[0].access = ClientAccess::default();
+        assert!(position(&mut network).length() < 300.0);
+        network.steps(10);
+        assert_eq!((network.stats().columns_sent, chunks(&mut network.server)), (0, 0));
+    }
+}
+
+#[test]
+fn a_player_can_be_restored_reconnect_outlast_a_restart_and_respawn_without_a_journey() {
+    let (mut network, far) = (Network::flat(0), HOME + Vec3::X * 100_000.0);
+    network.join(low(16), far);
+    network.clients[0].access = ClientAccess::default().with_spawn_point(far.as_dvec3());
+    assert_eq!(position(&mut network), far);
+    network.clients[0].access = ClientAccess::default();
+
+    let lingering = network.clients[0].connection.unwrap();
+    network.clients[0].down = default();
+    network.clients[0].up = default();
+    network.connect(0);
+    assert_eq!(position(&mut network), far, "before the server has noticed the loss");
+    network.server.world_mut().despawn(lingering);
+
+    network.disconnect(0);
+    network.steps(2);
+    network.connect(0);
+    assert_eq!(position(&mut network), far, "after it has");
+
+    // Far from every place that was left so far.
+    let further = far + Vec3::Z * 50_000.0;
+    network.clients[0].access.spawn_point = further.as_dvec3();
+    network.move_to(0, further);
+    network.steps(5);
+    network.clients[0].access = ClientAccess::default();
+    network.server.insert_on_default_world(flat(GROUND + 1));
+    assert_eq!(position(&mut network), further, "after a restart");
+
+    network.move_to(0, HOME);
+    network.steps(5);
+    assert_eq!(position(&mut network), HOME);
+}
+
+#[test]
+fn the_longest_view_that_a_client_is_given_stays_within_the_limit_on_columns() {
+    /// What a client keeps beyond its view, with chunks of 16.
+    const RIM: u32 = 96;
+    for access in [ClientAccess::default().with_view_distance(u32::MAX), ClientAccess::everywhere()] {
+        let mut network = Network::flat(0);
+        network.join(low(16).with_view_distance(2048), HOME);
+        network.clients[0].access = access;
+        let loader = network.clients[0].loader;
+        network.game(0).world_mut().despawn(loader);
+        network.until("it has joined", |network| network.game(0).count::<ReplicaWorld>() == 1);
+        let view = network.game(0).world().resource::<VoxelSettings>().view_distance;
+        let columns = core::f64::consts::PI * (f64::from(view + RIM) / 16.0).powi(2);
+        assert!(view > 1400 && columns < limits::COLUMNS as f64, "a view of {view} has {columns} columns");
+    }
 }
 
 #[test]

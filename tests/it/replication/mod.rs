@@ -8,6 +8,7 @@ mod flow;
 mod garbage;
 mod guards;
 mod network;
+mod origin;
 mod peers;
 mod replicon;
 mod terrain;

@@ -127,7 +127,11 @@ impl Network {
 
     /// Returns the new client's index.
     pub fn join(&mut self, settings: VoxelSettings, at: Vec3) -> usize {
-        let mut game = peer(settings, WorldSource::new(RemoteSource::default()), |_| {});
+        self.join_with(settings, at, |_| {})
+    }
+
+    pub fn join_with(&mut self, settings: VoxelSettings, at: Vec3, setup: impl FnOnce(&mut App)) -> usize {
+        let mut game = peer(settings, WorldSource::new(RemoteSource::default()), setup);
         let loader = game.world_mut().spawn((ChunkLoader::headless(), Transform::from_translation(at))).id();
         let access = ClientAccess::default().with_speed(f32::INFINITY);
         self.clients.push(Client { game, loader, connection: None, access, delay: 1, down: default(), up: default() });

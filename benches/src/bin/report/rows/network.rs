@@ -11,7 +11,7 @@ use bevy_strata::{
     coords::ColumnPos,
     generation::RemoteSource,
     prelude::*,
-    replication::{RemoteClient, RemoteServer, ServerStats, VoxelReplicationPlugin, bot::Bot},
+    replication::{ClientAccess, RemoteClient, RemoteServer, ServerStats, VoxelReplicationPlugin, bot::Bot},
     schedule::FrameBudget,
 };
 use std::{collections::VecDeque, time::Instant};
@@ -49,7 +49,10 @@ impl Server {
     /// Returns once each bot has its view.
     fn with_bots(positions: impl IntoIterator<Item = BlockPos>, view_distance: u32) -> Result<Self> {
         let mut game = networked(WorldSource::default());
-        let join = |pos| (Bot::new(view_distance), game.app.world_mut().spawn(RemoteClient::default()).id(), pos);
+        let join = |pos: BlockPos| {
+            let access = ClientAccess::default().with_spawn_point(pos.center().as_dvec3());
+            (Bot::new(view_distance), game.app.world_mut().spawn((RemoteClient::default(), access)).id(), pos)
+        };
         let bots = positions.into_iter().map(join).collect();
         let mut server = Self { game, bots };
         Pace::Brisk.until(|| {
