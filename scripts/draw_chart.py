@@ -45,6 +45,13 @@ TITLES = {
     "collider_vs_mesh": "Building colliders, against meshing",
     "save_decode_vs_lz4": "Reading a save, against LZ4 alone",
     "anvil_read_vs_inflate": "Reading Minecraft chunks, against zlib alone",
+    "colored_light_cave_vs_white": "A cave of coloured lamps, against white ones",
+    "generate_highlands_vs_noise": "Generating Highlands, against the default",
+    "horizon_16384_time_vs_view": "A horizon of 16,384, against the view alone",
+    "flood_vs_flat_array": "A flood, against a flat array",
+    "character_step_vs_rapier": "A character's step, against rapier's",
+    "path_vs_pathfinding_astar": "Finding a path, against pathfinding",
+    "net_100_clients_p99_vs_budget": "Slow frames with 100 clients, against the budget",
     "storage_bytes_per_block": "Bytes of memory per block",
 }
 
