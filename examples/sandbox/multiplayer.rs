@@ -24,6 +24,7 @@ const REPORT_PERIOD: Duration = Duration::from_millis(50);
 const REACH: f32 = 512.0;
 /// How quickly a figure closes in on its last report.
 const SMOOTHING: f32 = 15.0;
+const PERSONAL_SPACE: f32 = 0.6;
 
 #[derive(clap::Args)]
 pub struct MultiplayerOptions {
@@ -84,6 +85,7 @@ fn plugin(app: &mut App) {
                 report_pose.run_if(on_real_timer(REPORT_PERIOD)),
                 (follow_reports.run_if(in_state(ServerState::Running)), give_figures, move_figures).chain(),
                 tell_time.run_if(in_state(ServerState::Running)).run_if(on_real_timer(REPORT_PERIOD)),
+                hide_close_figures.after(move_figures),
                 follow_time,
                 quit.run_if(resource_exists::<udp::ConnectionLost>),
             ),
@@ -155,6 +157,17 @@ fn move_figures(mut avatars: Query<(&Avatar, &mut Transform)>, origin: Res<Float
     for (avatar, mut transform) in &mut avatars {
         transform.translation.smooth_nudge(&origin.to_global(avatar.pose.eye), SMOOTHING, time.delta_secs());
         transform.rotation.smooth_nudge(&Quat::from_rotation_y(avatar.pose.yaw), SMOOTHING, time.delta_secs());
+    }
+}
+
+/// Players start in one place, where each would look out through the other's face.
+fn hide_close_figures(
+    eye: Single<&GlobalTransform, With<Eye>>,
+    mut figures: Query<(&Transform, &mut Visibility), With<Avatar>>,
+) {
+    for (transform, mut visibility) in &mut figures {
+        let is_close = transform.translation.distance(eye.translation()) < PERSONAL_SPACE;
+        visibility.set_if_neq(if is_close { Visibility::Hidden } else { Visibility::Inherited });
     }
 }
 
