@@ -1,5 +1,6 @@
 //! The one table from which every stage takes its main-thread time.
 
+use super::tasks;
 use crate::sync::lock;
 use bevy::{platform::time::Instant, prelude::*, tasks::AsyncComputeTaskPool};
 use core::time::Duration;
@@ -7,6 +8,8 @@ use std::sync::{Arc, Mutex};
 
 /// Any more is no limit, and could overflow.
 const LONGEST_BUDGET: Duration = Duration::from_secs(3600);
+/// It has time of its own, so it claims as little as it can of the others'.
+const TASKS: BudgetStage = BudgetStage::new("tasks").with_weight(0.0);
 
 /// How much streaming may do in one frame, over all worlds. Raise it behind a loading screen.
 ///
@@ -21,18 +24,35 @@ pub struct FrameBudget {
     pub upload_bytes: usize,
     /// How many tasks of each kind a world may have under way, per worker thread. Default: 32.
     pub tasks_per_thread: usize,
+    /// Where tasks run on the main thread, they get this and whatever is left of `time`. Default: 6 ms.
+    pub task_time: Duration,
+    /// Runs the tasks of [`VoxelUpdate`](super::VoxelUpdate), and saves, on the main thread even if there are workers,
+    /// to show how a game streams in a browser. Default: false.
+    pub main_thread_only: bool,
 }
 
 impl Default for FrameBudget {
     fn default() -> Self {
-        Self { time: Duration::from_millis(2), upload_bytes: 4 << 20, tasks_per_thread: 32 }
+        Self {
+            time: Duration::from_millis(2),
+            upload_bytes: 4 << 20,
+            tasks_per_thread: 32,
+            task_time: Duration::from_millis(6),
+            main_thread_only: false,
+        }
     }
 }
 
 impl FrameBudget {
     /// A budget for when nobody watches the frame rate: 50 ms and 64 MiB.
     pub fn generous() -> Self {
-        Self { time: Duration::from_millis(50), upload_bytes: 64 << 20, tasks_per_thread: 128 }
+        let time = Duration::from_millis(50);
+        Self { time, upload_bytes: 64 << 20, tasks_per_thread: 128, task_time: time, ..default() }
+    }
+
+    /// Whether tasks run on the main thread: by choice, in a browser, or without Bevy's `multi_threaded` feature.
+    pub fn covers_tasks(&self) -> bool {
+        self.main_thread_only || !tasks::HAS_WORKERS
     }
 }
 
@@ -225,6 +245,11 @@ impl Ledger {
         }
     }
 
+    /// Gives the rest of the frame `more`, however far it has gone over.
+    fn extend(&mut self, more: Duration) {
+        self.budget = self.budget.max(self.spent) + more.min(LONGEST_BUDGET);
+    }
+
     fn allowance(&mut self, stage: BudgetStage, now: Duration) -> Duration {
         let account = self.account(stage);
         account.has_run = true;
@@ -265,7 +290,8 @@ pub(super) fn open_frame(budget: Res<FrameBudget>, mut clock: ResMut<FrameClock>
 
 /// Reads the budget again, which a game may have changed in this frame's `Update`.
 pub(super) fn begin_update(budget: Res<FrameBudget>, mut clock: ResMut<FrameClock>) {
-    let threads = AsyncComputeTaskPool::get().thread_num();
+    tasks::keep_here(budget.main_thread_only);
+    let threads = if budget.covers_tasks() { 1 } else { AsyncComputeTaskPool::get().thread_num() };
     clock.upload_bytes = budget.upload_bytes;
     clock.max_tasks = threads.saturating_mul(budget.tasks_per_thread).max(1);
     let mut ledger = lock(&clock.ledger);
@@ -274,9 +300,17 @@ pub(super) fn begin_update(budget: Res<FrameBudget>, mut clock: ResMut<FrameCloc
 }
 
 pub(super) fn end_update(clock: Res<FrameClock>) {
+    tasks::keep_here(false);
     let mut ledger = lock(&clock.ledger);
     let began = ledger.update_began.take().expect("the update has begun");
     let took = (clock.now)().saturating_sub(began);
     ledger.last_update = took;
     ledger.spent += took;
+}
+
+pub(super) fn run_tasks(budget: Res<FrameBudget>, clock: Res<FrameClock>) {
+    if tasks::are_waiting() {
+        lock(&clock.ledger).extend(budget.task_time);
+        clock.run(TASKS, tasks::run_next);
+    }
 }

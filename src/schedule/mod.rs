@@ -8,16 +8,19 @@ mod loader;
 mod plugins;
 mod queue;
 mod task_pools;
+mod tasks;
 
 pub use budget::{BudgetStage, FrameBudget, FrameClock, StageReport, Step};
 pub use loader::{ChunkLoader, KeepLoaded};
 pub use task_pools::task_pools_for_terrain;
+pub use tasks::spawn_task;
 
 pub(crate) use area::LoadArea;
 pub(crate) use demand::{Demand, Interest, NeedChange};
 pub(crate) use jobs::Jobs;
 pub(crate) use plugins::CorePlugin;
 pub(crate) use queue::ChunkQueue;
+pub(crate) use tasks::are_tasks_kept_here;
 
 use crate::world::{RequireLate, VoxelWorld};
 use bevy::{
@@ -30,6 +33,10 @@ use bevy::{
 /// `PostUpdate`, so an edit made in `Update` is drawn in the same frame.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VoxelUpdate;
+
+/// Ends the frame, so that tasks on the main thread take only what every stage has left.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct RunTasks;
 
 /// The steps of [`VoxelUpdate`], in order.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -64,8 +71,10 @@ impl Plugin for VoxelSchedulePlugin {
         CorePlugin::Schedule.announce(app);
         // The steps depend on each other and are short, so threads would only add hand-over time.
         app.edit_schedule(VoxelUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
+            .edit_schedule(RunTasks, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
             .configure_sets(VoxelUpdate, (Configure, Plan, Light, Mesh, Horizon, Render, Stream, Store).chain())
             .add_systems(First, budget::open_frame)
+            .add_systems(RunTasks, budget::run_tasks)
             .add_systems(
                 VoxelUpdate,
                 (
@@ -80,6 +89,8 @@ impl Plugin for VoxelSchedulePlugin {
             .register_type::<ChunkLoader>()
             .register_type::<KeepLoaded>()
             .require_late::<VoxelWorld, Demand>();
-        app.world_mut().resource_mut::<MainScheduleOrder>().insert_before(PostUpdate, VoxelUpdate);
+        let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
+        order.insert_before(PostUpdate, VoxelUpdate);
+        order.insert_after(Last, RunTasks);
     }
 }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     block::BlockRegistry,
     coords::{ChunkLayout, ChunkPos},
-    schedule::{BudgetStage, Demand, FrameClock, Interest, Step},
+    schedule::{BudgetStage, Demand, FrameClock, Interest, Step, are_tasks_kept_here},
     store::restore_block_entity,
     world::{Chunk, ChunkMap, Provenance, Terrain, WorldView, despawn_child, settle_in_hierarchy},
 };
@@ -155,6 +155,10 @@ fn link(ecs: &mut World, world: Entity, pos: ChunkPos, entity: Entity, layout: C
 
 /// A source that hangs holds a worker thread for good, and loading stops once it holds them all.
 pub(super) fn report_hangs(mut worlds: Query<(Entity, &mut Stream)>, time: Res<Time<Real>>) {
+    // Then one that hangs stops the frames too, and a long wait only means that a page was hidden.
+    if are_tasks_kept_here() {
+        return;
+    }
     for (world, stream) in &mut worlds {
         let Stream { loads, oldest_load, inputs, .. } = stream.into_inner();
         let (Some(&pos), Some(inputs)) = (loads.keys().next(), inputs) else {
