@@ -16,5 +16,5 @@ by_name!(journal::Journal, schedule::FrameClock);
 by_name!(generation::Survey, generation::WorldSource);
 #[cfg(feature = "render")]
 by_name!(render::QuadPool);
-#[cfg(feature = "save")]
+#[cfg(all(feature = "save", not(target_arch = "wasm32")))]
 by_name!(save::SaveFile);

@@ -8,7 +8,7 @@
 //!
 //! The [`manual`] has a page for each topic, and the [`prelude`] has what most games need.
 #![cfg_attr(
-    not(all(feature = "render", feature = "rapier", feature = "prefab_files")),
+    not(all(feature = "render", feature = "rapier", feature = "prefab_files", not(target_arch = "wasm32"))),
     allow(unused, reason = "the core keeps helpers for the optional features; the full build finds what is dead")
 )]
 
@@ -46,7 +46,7 @@ pub mod prefab;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod replication;
-#[cfg(feature = "save")]
+#[cfg(all(feature = "save", not(target_arch = "wasm32")))]
 pub mod save;
 pub mod schedule;
 pub mod settings;

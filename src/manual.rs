@@ -7,6 +7,7 @@ macro_rules! links {
         "
 [anvil]: ../anvil/index.html
 [blocks]: ../blocks/index.html
+[browser]: ../browser/index.html
 [editing]: ../editing/index.html
 [examples]: ../examples/index.html
 [generation]: ../generation/index.html
@@ -52,6 +53,10 @@ pub mod architecture {}
 #[doc = links!()]
 #[doc = include_str!("../docs/blocks.md")]
 pub mod blocks {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/browser.md")]
+pub mod browser {}
 
 #[doc = links!()]
 #[doc = include_str!("../docs/development.md")]

@@ -56,7 +56,8 @@ impl StoreKey {
 
 /// Somewhere to keep records. They arrive versioned, checksummed and compressed.
 ///
-/// Except while a [`WorldStore`](super::WorldStore) is being made or dropped, the methods are called off the main thread.
+/// Except while a [`WorldStore`](super::WorldStore) is being made or dropped, the methods are called off the main thread,
+/// if there are other threads. For a place that answers only later, see [`AsyncStore`](super::AsyncStore).
 pub trait ChunkStore: Send + Sync + 'static {
     /// The key of every record.
     fn keys(&self) -> io::Result<Vec<StoreKey>>;

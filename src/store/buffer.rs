@@ -1,6 +1,7 @@
 //! A store, with the records that have yet to reach it laid on top.
 
 use super::{
+    async_store::AsyncStore,
     backend::{Backend, CopyRequest, MemoryStore, StoreKey},
     codec::seal,
     contents::Contents,
@@ -25,13 +26,15 @@ pub(crate) struct BufferedStore {
     /// Whoever locks both takes this second.
     game: Mutex<GameRecords>,
     /// The number of the last batch written. It is locked for the length of a write.
-    last_written: Mutex<u64>,
+    last_written: async_lock::Mutex<u64>,
 }
 
 #[derive(Default)]
 struct State {
     /// None once it is closed.
     backend: Option<Arc<dyn Backend>>,
+    /// Where commits go first, if `backend` is only a copy in memory.
+    async_store: Option<Arc<dyn AsyncStore>>,
     /// False for the default store, which lasts only as long as its world.
     is_save: bool,
     /// None until a world has started with this store, in this run or an earlier one.
@@ -56,6 +59,23 @@ pub(super) struct Batch {
     pub copy_requests: Vec<CopyRequest>,
 }
 
+/// As much of a batch as can be written.
+struct Encoded {
+    records: Vec<(StoreKey, Vec<u8>)>,
+    /// The tombstones of damaged columns, which are never written.
+    given_up: Vec<ColumnPos>,
+    failures: Vec<StoreError>,
+}
+
+impl State {
+    /// The header, if a save is to write it. One that is only looked at keeps its header, and with that its version.
+    fn new_header(&self, game: &GameRecords) -> Option<&HeaderV2> {
+        let has_records = !self.pending.is_empty() || !game.pending.is_empty();
+        let needs_header = !self.seed_is_stored || (has_records && self.header != self.stored_header);
+        self.header.as_ref().filter(|_| self.is_save && needs_header)
+    }
+}
+
 impl Batch {
     pub fn has_changes(&self) -> bool {
         self.new_header.is_some() || !self.records.is_empty() || !self.game_records.is_empty()
@@ -68,11 +88,15 @@ impl BufferedStore {
         Self::with(state, GameRecords::default())
     }
 
-    pub(super) fn open(backend: Arc<dyn Backend>) -> Result<Self, StoreError> {
+    pub(super) fn open(
+        backend: Arc<dyn Backend>,
+        async_store: Option<Arc<dyn AsyncStore>>,
+    ) -> Result<Self, StoreError> {
         let Contents { header, is_version_1, columns, game } =
             Contents::read(backend.keys()?, |key| backend.read(key))?;
         let state = State {
             backend: Some(backend),
+            async_store,
             is_save: true,
             seed_is_stored: header.is_some(),
             stored_header: header.clone().filter(|_| !is_version_1),
@@ -84,11 +108,16 @@ impl BufferedStore {
     }
 
     fn with(state: State, game: GameRecords) -> Self {
-        Self { state: Mutex::new(state), game: Mutex::new(game), last_written: Mutex::new(0) }
+        Self { state: Mutex::new(state), game: Mutex::new(game), last_written: async_lock::Mutex::new(0) }
     }
 
     pub fn is_save(&self) -> bool {
         lock(&self.state).is_save
+    }
+
+    /// Whether blocking on a commit could last for ever.
+    pub(super) fn is_async(&self) -> bool {
+        lock(&self.state).async_store.is_some()
     }
 
     /// Whether no world has ever used this save.
@@ -181,6 +210,14 @@ impl BufferedStore {
         !lock(&self.state).copy_requests.is_empty()
     }
 
+    /// Whether a copy is asked for, or a save lacks something.
+    pub(super) fn has_anything_to_write(&self) -> bool {
+        let state = lock(&self.state);
+        let game = self.game_records();
+        let has_changes = !state.pending.is_empty() || !game.pending.is_empty() || state.new_header(&game).is_some();
+        !state.copy_requests.is_empty() || (state.is_save && has_changes)
+    }
+
     pub(super) fn take_batch(&self) -> Batch {
         let mut state = lock(&self.state);
         let mut game = self.game_records();
@@ -188,12 +225,9 @@ impl BufferedStore {
             game.stash_all_values();
         }
         state.batches_taken += 1;
-        // A save that is only looked at keeps its header, and with that its version.
-        let has_records = !state.pending.is_empty() || !game.pending.is_empty();
-        let needs_header = !state.seed_is_stored || (has_records && state.header != state.stored_header);
         Batch {
             number: state.batches_taken,
-            new_header: if state.is_save && needs_header { state.header.clone() } else { None },
+            new_header: state.new_header(&game).cloned(),
             records: state.pending.clone(),
             game_records: game.pending.clone(),
             copy_requests: core::mem::take(&mut state.copy_requests),
@@ -201,47 +235,66 @@ impl BufferedStore {
     }
 
     /// Writes all of `batch` that can be written, and returns what went wrong. The rest stays pending.
-    pub(super) fn commit(&self, batch: &Batch, registry: &BlockRegistry) -> Vec<StoreError> {
-        let mut last_written = lock(&self.last_written);
+    pub(super) async fn commit(&self, batch: &Batch, registry: &BlockRegistry) -> Vec<StoreError> {
+        let mut last_written = self.last_written.lock().await;
         if batch.number < *last_written {
-            // A store that has moved to another world has two writers, and the newer one came first.
+            // A store with a trigger, or one that has moved to another world, has two writers. The newer came first.
             return Vec::new();
         }
-        let (mut encoded, mut failures) = game_records::encode(&batch.game_records);
-        let mut given_up = Vec::new();
-        encoded.extend(batch.new_header.as_ref().map(|header| (StoreKey::Header, header_bytes(header))));
-        for (&pos, record) in &batch.records {
-            match self.encode(record, registry) {
-                Ok(bytes) => encoded.push((StoreKey::Column(pos), bytes)),
-                Err(StoreError::Damaged(_)) if record.is_tombstone() => given_up.push(pos),
-                // It may pass. Meanwhile the rest could save an item that this column would bring back a second time.
-                Err(error @ StoreError::Io(_)) if !batch.game_records.is_empty() => return vec![error],
-                Err(cause) => failures.push(StoreError::Column { pos, cause: Box::new(cause) }),
-            }
-        }
-        let written = self
-            .backend()
-            .and_then(|backend| if encoded.is_empty() { backend.verify() } else { backend.commit(&encoded) });
-        if let Err(error) = written {
+        let encoded = match self.encode_batch(batch, registry) {
+            Ok(encoded) => encoded,
+            Err(error) => return vec![error],
+        };
+        if let Err(error) = self.write(&encoded.records).await {
             return vec![error.into()];
         }
         *last_written = batch.number;
+        self.confirm(batch, &encoded);
+        encoded.failures
+    }
+
+    fn encode_batch(&self, batch: &Batch, registry: &BlockRegistry) -> Result<Encoded, StoreError> {
+        let (mut records, mut failures) = game_records::encode(&batch.game_records);
+        let mut given_up = Vec::new();
+        records.extend(batch.new_header.as_ref().map(|header| (StoreKey::Header, header_bytes(header))));
+        for (&pos, record) in &batch.records {
+            match self.encode(record, registry) {
+                Ok(bytes) => records.push((StoreKey::Column(pos), bytes)),
+                Err(StoreError::Damaged(_)) if record.is_tombstone() => given_up.push(pos),
+                // It may pass. Meanwhile the rest could save an item that this column would bring back a second time.
+                Err(error @ StoreError::Io(_)) if !batch.game_records.is_empty() => return Err(error),
+                Err(cause) => failures.push(StoreError::Column { pos, cause: Box::new(cause) }),
+            }
+        }
+        Ok(Encoded { records, given_up, failures })
+    }
+
+    async fn write(&self, records: &[(StoreKey, Vec<u8>)]) -> io::Result<()> {
+        let async_store = lock(&self.state).async_store.clone();
+        if let Some(store) = async_store {
+            store.commit(records).await?;
+        }
+        let backend = self.backend()?;
+        if records.is_empty() { backend.verify() } else { backend.commit(records) }
+    }
+
+    /// Notes that the store has `encoded` now.
+    fn confirm(&self, batch: &Batch, encoded: &Encoded) {
         let mut state = lock(&self.state);
         if batch.new_header.is_some() {
             state.seed_is_stored = true;
             state.stored_header.clone_from(&batch.new_header);
         }
         let mut game = self.game_records();
-        for (key, record) in encoded.iter().filter_map(|(key, _)| batch.game_records.get_key_value(key)) {
+        for (key, record) in encoded.records.iter().filter_map(|(key, _)| batch.game_records.get_key_value(key)) {
             game.confirm(*key, record);
         }
-        for pos in encoded.iter().filter_map(|(key, _)| key.column()).chain(given_up) {
+        for pos in encoded.records.iter().filter_map(|(key, _)| key.column()).chain(encoded.given_up.iter().copied()) {
             let is_newest = state.pending.get(&pos).is_some_and(|pending| Arc::ptr_eq(pending, &batch.records[&pos]));
             if is_newest {
                 state.pending.remove(&pos);
             }
         }
-        failures
     }
 
     /// The bytes of a pending record, as the store is to hold them.
@@ -261,13 +314,16 @@ impl BufferedStore {
     pub(super) fn move_to(&self, copy: Arc<dyn Backend>) {
         let mut state = lock(&self.state);
         state.backend = Some(copy);
+        state.async_store = None;
         state.is_save = true;
         state.seed_is_stored = true;
     }
 
     /// Lets go of the store, whatever tasks still hold this buffer.
     pub(super) fn close(&self) {
-        lock(&self.state).backend = None;
+        let mut state = lock(&self.state);
+        state.backend = None;
+        state.async_store = None;
     }
 
     /// The stored record, with only the tiles at the heights that are wanted.

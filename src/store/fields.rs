@@ -4,6 +4,7 @@
 
 use crate::block::{Biome, Block, BlockRegistry};
 use bevy::{
+    asset::uuid::Uuid,
     prelude::*,
     reflect::{
         ReflectMut, ReflectRef, TypeRegistration, TypeRegistry,
@@ -12,13 +13,13 @@ use bevy::{
         },
     },
 };
-use core::{any::TypeId, hash::BuildHasher, panic::AssertUnwindSafe};
+use core::{any::TypeId, panic::AssertUnwindSafe};
 use serde::{
     Deserialize, Deserializer, Serializer,
     de::{self, DeserializeSeed},
     ser,
 };
-use std::{hash::RandomState, panic::catch_unwind};
+use std::panic::catch_unwind;
 
 /// Tells this app's entities from those of any other run.
 #[derive(Resource, Clone, Copy)]
@@ -26,7 +27,8 @@ pub(super) struct RunId(u64);
 
 impl Default for RunId {
     fn default() -> Self {
-        Self(RandomState::new().hash_one(()))
+        // The standard library has no source of randomness in a browser.
+        Self(Uuid::new_v4().as_u64_pair().1)
     }
 }
 

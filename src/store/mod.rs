@@ -4,8 +4,11 @@
 //! from there to the [`ChunkStore`]. Each hands on what it holds when it is dropped. The game's entities take the same
 //! way from `Rosters`, and its keyed values go straight to the `BufferedStore`.
 
+mod async_store;
 mod backend;
 mod block_entities;
+#[cfg(all(feature = "save", target_arch = "wasm32"))]
+mod browser;
 mod buffer;
 mod codec;
 mod component_text;
@@ -21,16 +24,19 @@ mod paletted;
 mod record;
 mod saved_entity;
 mod schema;
+mod trigger;
 mod unsaved;
 mod values;
 mod world_store;
 mod writer;
 
+pub use async_store::AsyncStore;
 pub use backend::{ChunkStore, MemoryStore, StoreKey};
 pub use component_text::{ComponentError, ComponentText, component_text};
 pub use copy::{CopyFailed, WorldCopied};
 pub use entities::{EntityRestored, SavedWithChunk, Unloading};
 pub use error::StoreError;
+pub use trigger::SaveTrigger;
 pub use values::{DataError, DataErrorKind};
 pub use world_store::WorldStore;
 pub use writer::{SaveFailed, WorldSaved};

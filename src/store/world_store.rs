@@ -28,18 +28,26 @@ pub struct WorldStore {
     pub(super) requested: bool,
     /// A request that a save has taken up, and not yet answered.
     pub(super) saving: bool,
+    /// Whether it may be saved between frames.
+    #[reflect(ignore)]
+    pub(super) has_trigger: bool,
 }
 
 impl Default for WorldStore {
     fn default() -> Self {
-        Self { lease: default(), autosave: Some(DEFAULT_AUTOSAVE), requested: false, saving: false }
+        Self::of(BufferedStore::temporary())
     }
 }
 
 impl WorldStore {
     /// Keeps the world in `store`, and saves every 5 seconds.
     pub fn new(store: impl ChunkStore) -> Result<Self, StoreError> {
-        Ok(Self { lease: Arc::new(Lease::new(BufferedStore::open(Arc::new(store))?)), ..default() })
+        Ok(Self::of(BufferedStore::open(Arc::new(store), None)?))
+    }
+
+    pub(super) fn of(buffer: BufferedStore) -> Self {
+        let lease = Arc::new(Lease::new(buffer));
+        Self { lease, autosave: Some(DEFAULT_AUTOSAVE), requested: false, saving: false, has_trigger: false }
     }
 
     /// Sets the time between saves. `None` turns the timer off.

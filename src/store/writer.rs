@@ -9,14 +9,14 @@ use super::{
     world_store::WorldStore,
 };
 use crate::{
-    schedule::{BudgetStage, FrameClock, Step},
+    schedule::{BudgetStage, FrameBudget, FrameClock, Step},
     world::VoxelWorld,
 };
 use bevy::{
     ecs::world::DeferredWorld,
     platform::time::Instant,
     prelude::*,
-    tasks::{IoTaskPool, Task, block_on},
+    tasks::{IoTaskPool, Task, block_on, futures::check_ready},
 };
 use core::time::Duration;
 use std::sync::Arc;
@@ -70,10 +70,12 @@ enum Phase {
     Preparing(Arc<Lease>),
     /// Starting checks every block entity once more, so after a long round it gets a frame of its own.
     Prepared(Arc<Lease>),
-    /// The task hands the lease back, unless this was the last save. Then it drops it, which frees the file at once.
-    Writing(Task<(Outcome, Option<Arc<Lease>>)>),
+    Writing(Task<Written>),
     Done,
 }
+
+/// A save hands the lease back, unless it was the last. Then it drops it, which frees the file at once.
+type Written = (Outcome, Option<Arc<Lease>>);
 
 impl Writers {
     /// Gives `world` a writer for its [`WorldStore`], and lets any earlier one finish.
@@ -142,8 +144,22 @@ pub(super) fn follow_block_entities(ecs: &mut World) {
         if has_game_data && !is_preparing && !is_current && block_entities::is_round_over(ecs, writer.world) {
             is_current = follow(ecs, writer.world);
         }
-        writer.buffer.game_records().is_behind = has_game_data && !is_current;
+        let is_behind = has_game_data && !is_current;
+        writer.buffer.game_records().is_behind = is_behind;
+        if !is_behind && writer.component(ecs).is_some_and(|store| store.has_trigger) {
+            stash_changes(ecs, writer.world);
+        }
     });
+}
+
+/// Hands the store all that has changed, as it was last serialized.
+fn stash_changes(ecs: &mut World, world: Entity) {
+    if let Some(mut unsaved) = ecs.get_mut::<Unsaved>(world) {
+        unsaved.stash_all();
+    }
+    if let Some(mut rosters) = ecs.get_mut::<Rosters>(world) {
+        rosters.stash_all();
+    }
 }
 
 /// Goes on with the round, or begins one. Returns whether it has checked every entity.
@@ -156,7 +172,8 @@ fn follow(ecs: &mut World, world: Entity) -> bool {
     is_new && block_entities::is_round_over(ecs, world)
 }
 
-/// Saves every world and waits for that, because the app is about to exit.
+/// Saves every world and waits for that, because the app is about to exit. Where a save is under way that cannot be
+/// waited for, the last one is left to the lease.
 pub(super) fn finish(ecs: &mut World) {
     for_each_writer(ecs, |writer, ecs| {
         writer.await_save(ecs);
@@ -259,11 +276,9 @@ impl Writer {
     }
 
     fn start_save(&mut self, ecs: &mut World) {
-        let (Phase::Idle(lease) | Phase::Preparing(lease) | Phase::Prepared(lease)) =
-            core::mem::replace(&mut self.phase, Phase::Done)
-        else {
-            return;
-        };
+        let (Phase::Idle(lease) | Phase::Preparing(lease) | Phase::Prepared(lease)) = &self.phase else { return };
+        let lease = lease.clone();
+        self.phase = Phase::Done;
         if self.is_closing && !self.outlives_its_world() {
             return;
         }
@@ -275,11 +290,19 @@ impl Writer {
         let batch = self.buffer.take_batch();
         self.owes_word |= is_requested || (is_save && (self.is_closing || batch.has_changes()));
         let is_last = self.is_closing;
-        self.phase = Phase::Writing(IoTaskPool::get().spawn(async move {
-            let outcome = lease.write(&batch);
+        let mut save = Box::pin(async move {
+            let outcome = lease.write(batch).await;
             let is_still_needed = !is_last || !outcome.failures.is_empty();
             (outcome, is_still_needed.then_some(lease))
-        }));
+        });
+        // On one thread a task could not be waited for, and its time would escape the budget.
+        if ecs.get_resource::<FrameBudget>().is_some_and(FrameBudget::covers_tasks)
+            && let Some(written) = check_ready(&mut save)
+        {
+            self.conclude(ecs, written);
+        } else {
+            self.phase = Phase::Writing(IoTaskPool::get().spawn(save));
+        }
     }
 
     /// Returns whether the game had asked for a save.
@@ -294,22 +317,24 @@ impl Writer {
         block_entities::capture_changed(ecs, self.world);
         if self.buffer.has_copy_requests() {
             block_entities::keep_modified_columns(ecs, self.world, self.buffer.columns(|_| true));
-        }
-        if let Some(mut unsaved) = ecs.get_mut::<Unsaved>(self.world) {
-            unsaved.stash_all();
-        }
-        if let Some(mut rosters) = ecs.get_mut::<Rosters>(self.world) {
-            if self.buffer.has_copy_requests() {
+            if let Some(mut rosters) = ecs.get_mut::<Rosters>(self.world) {
                 rosters.mark_all_changed();
             }
-            rosters.stash_all();
+        }
+        stash_changes(ecs, self.world);
+    }
+
+    /// Waits for the save under way, if there is one and its store can be waited for.
+    fn await_save(&mut self, ecs: &mut World) {
+        let Phase::Writing(task) = &mut self.phase else { return };
+        let written = if self.buffer.is_async() { check_ready(task) } else { Some(block_on(task)) };
+        if let Some(written) = written {
+            self.conclude(ecs, written);
         }
     }
 
-    /// Waits for the save under way, if there is one, and tells the game how it went.
-    fn await_save(&mut self, ecs: &mut World) {
-        let Phase::Writing(task) = &mut self.phase else { return };
-        let (outcome, lease) = block_on(task);
+    /// Tells the game how a save went.
+    fn conclude(&mut self, ecs: &mut World, (outcome, lease): Written) {
         self.phase = lease.map_or(Phase::Done, Phase::Idle);
         self.last_attempt = Instant::now();
         for copy in outcome.copies {
@@ -353,10 +378,11 @@ impl Writer {
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        // Left to itself, the task could hold the last lease while the process ends.
-        if let Phase::Writing(task) = &mut self.phase
-            && !std::thread::panicking()
-        {
+        let Phase::Writing(task) = core::mem::replace(&mut self.phase, Phase::Done) else { return };
+        if self.buffer.is_async() {
+            task.detach();
+        } else if !std::thread::panicking() {
+            // Left to itself, the task could hold the last lease while the process ends.
             block_on(task);
         }
     }
