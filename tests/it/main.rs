@@ -34,6 +34,7 @@ mod live_settings;
 mod motion;
 mod navigation;
 mod network;
+mod one_thread;
 mod origin;
 #[cfg(feature = "pack")]
 mod packs;
