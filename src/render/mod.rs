@@ -62,7 +62,7 @@ use bevy::{
     },
     shader::load_shader_library,
 };
-use wgpu_types::DeviceType;
+use wgpu_types::{Backend, DeviceType};
 
 /// What WebGPU guarantees, and what Bevy's own bindings and ours fit in together.
 const STORAGE_BUFFERS: u32 = 8;
@@ -154,13 +154,17 @@ impl Plugin for VoxelRenderPlugin {
             error!("terrain is not drawn: add VoxelPlugins after DefaultPlugins, with Bevy's PbrPlugin enabled");
             return;
         }
+        if cfg!(target_arch = "wasm32") && adapter.get_info().backend == Backend::Gl {
+            error!("terrain is not drawn: Bevy is running on WebGL2; turn on its `webgpu` feature in Cargo.toml");
+            return;
+        }
         let limits = device.limits();
         let reads_in_vertex_stage = adapter.get_downlevel_capabilities().flags.contains(DownlevelFlags::VERTEX_STORAGE);
         let buffers = if reads_in_vertex_stage { limits.max_storage_buffers_per_shader_stage } else { 0 };
         if buffers < STORAGE_BUFFERS {
             error!(
                 "terrain is not drawn: this GPU gives vertex shaders {buffers} storage buffers, and bevy_strata needs \
-                 {STORAGE_BUFFERS}; use Vulkan, Metal, DirectX 12 or WebGPU (WebGL2 is not supported)"
+                 {STORAGE_BUFFERS}; use Vulkan, Metal, DirectX 12 or WebGPU"
             );
             return;
         }
