@@ -9,12 +9,12 @@ use crate::{
     block::BlockTable,
     journal::{Change, Entry, JournalCursor},
     motion::Carrier,
-    schedule::{BudgetStage, FrameClock, KeepLoaded},
+    schedule::{BudgetStage, FrameClock, KeepLoaded, spawn_task},
     world::InWorld,
 };
 use bevy::{
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+    tasks::{Task, futures::check_ready},
 };
 
 const SNAPSHOTS: BudgetStage = BudgetStage::new("hulls");
@@ -83,7 +83,7 @@ pub(super) fn measure(
             && let Ok(blocks) = clock.charge(SNAPSHOTS, || world.snapshot(area))
         {
             let table = BlockTable::clone(&table);
-            surveyor.task = Some(AsyncComputeTaskPool::get().spawn(async move { survey(&blocks, &table) }));
+            surveyor.task = Some(spawn_task(async move { survey(&blocks, &table) }));
             surveyor.is_outdated = false;
         }
     }

@@ -1,13 +1,16 @@
 //! Pictures of blocks for an interface, drawn in tasks.
 
 use super::painter::{Painter, Swatches};
-use crate::block::{Biome, Block, BlockRegistry, Tables};
+use crate::{
+    block::{Biome, Block, BlockRegistry, Tables},
+    schedule::spawn_task,
+};
 use bevy::{
     asset::uuid::Uuid,
     platform::collections::HashSet,
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
-    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+    tasks::{Task, futures::check_ready},
 };
 use std::collections::VecDeque;
 
@@ -136,7 +139,7 @@ pub(super) fn draw(
         && let Some(icon) = icons.waiting.pop_front()
     {
         let (tables, swatches) = (registry.tables(), Swatches::clone(&swatches));
-        icons.drawing.push((icon, AsyncComputeTaskPool::get().spawn(async move { icon.draw(&tables, &swatches) })));
+        icons.drawing.push((icon, spawn_task(async move { icon.draw(&tables, &swatches) })));
     }
     Ok(())
 }

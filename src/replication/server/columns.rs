@@ -1,10 +1,9 @@
 //! Encodes each column once, for all the clients that get it.
 
-use crate::{access::Snapshot, block::BlockRegistry, coords::ColumnPos, replication::codec::EncodedColumn};
-use bevy::{
-    platform::collections::HashMap,
-    tasks::{AsyncComputeTaskPool, Task},
+use crate::{
+    access::Snapshot, block::BlockRegistry, coords::ColumnPos, replication::codec::EncodedColumn, schedule::spawn_task,
 };
+use bevy::{platform::collections::HashMap, tasks::Task};
 use std::sync::{Arc, OnceLock};
 
 /// With more edits than this after it, an encoding is not worth sending again.
@@ -40,7 +39,7 @@ impl Encodings {
         let result = Arc::new(OnceLock::new());
         let slot = result.clone();
         let encode = async move { _ = slot.set(EncodedColumn::of(&snapshot, &registry)) };
-        let task = AsyncComputeTaskPool::get().spawn(encode);
+        let task = spawn_task(encode);
         self.0.insert(column, Encoding { result, _task: task, tail: Vec::new(), is_used: false });
     }
 

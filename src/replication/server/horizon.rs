@@ -12,12 +12,13 @@ use crate::{
         limits,
         protocol::{PatchArea, ToClient},
     },
+    schedule::spawn_task,
 };
 use bevy::{
     math::DVec2,
     platform::collections::HashSet,
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, block_on},
+    tasks::{Task, block_on},
 };
 use core::time::Duration;
 use std::collections::VecDeque;
@@ -82,7 +83,7 @@ impl FarView {
             };
             let (heights, registry) = (world.facts.heights, registry.clone());
             let encode = async move { encode_patch(&survey.await, heights, &registry) };
-            self.tasks.push_back((area, AsyncComputeTaskPool::get().spawn(encode)));
+            self.tasks.push_back((area, spawn_task(encode)));
         }
         if link.room() > 0 && !self.edited.is_empty() && now >= self.last_notice + NOTICE_PERIOD {
             link.wire.send(&ToClient::FarEdits { world: id, columns: self.edited.drain().collect() });
