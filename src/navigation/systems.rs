@@ -9,7 +9,7 @@ use crate::{
     coords::{BlockBox, ColumnPos},
     journal::{Entry, Lagged},
     motion::{Character, CharacterInput, CharacterState, CharacterWorlds},
-    schedule::{BudgetStage, FrameBudget, FrameClock, Step},
+    schedule::{BudgetStage, FrameBudget, FrameClock, Step, spawn_task},
     world::VoxelWorld,
 };
 use bevy::{
@@ -97,8 +97,7 @@ pub(super) fn plan(
         }
     });
 
-    let pool = AsyncComputeTaskPool::get();
-    let most_tasks = pool.thread_num().saturating_mul(budget.tasks_per_thread).max(1);
+    let most_tasks = AsyncComputeTaskPool::get().thread_num().saturating_mul(budget.tasks_per_thread).max(1);
     clock.run(SEARCHING, || {
         let Some(entity) = queue.pop_front_if(|_| under_way < most_tasks) else { return Step::Idle };
         let Ok((_, mut follower, state)) = followers.get_mut(entity) else { return Step::Worked };
@@ -107,7 +106,7 @@ pub(super) fn plan(
         follower.begin_search(world, destination);
         match PathSearch::between_points(&voxels.in_world(world), &follower.walker, state.position, destination) {
             Ok(search) => {
-                follower.task = Some(pool.spawn(async move { search.run() }));
+                follower.task = Some(spawn_task(async move { search.run() }));
                 under_way += 1;
             }
             Err(error) => {
