@@ -5,7 +5,7 @@ use crate::{
     block::BlockRegistry,
     coords::{ColumnPos, TilePos},
     journal::Change,
-    schedule::{Jobs, Step},
+    schedule::{Jobs, Step, are_tasks_kept_here},
     world::TerrainMut,
 };
 use bevy::{
@@ -50,7 +50,9 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub fn new(backlog: Backlog) -> Self {
-        let to_start = group(backlog.edits, AsyncComputeTaskPool::get().thread_num());
+        // On the main thread a frame waits for a whole group, so those are as small as they can be.
+        let shares = if are_tasks_kept_here() { usize::MAX } else { AsyncComputeTaskPool::get().thread_num() };
+        let to_start = group(backlog.edits, shares);
         Self { reach: backlog.reach, to_start, jobs: Jobs::default(), to_write: Vec::new(), affected: Vec::new() }
     }
 
