@@ -12,6 +12,8 @@ use bevy_strata::{access::RayHit, prelude::*, render::BlockCracks};
 const SOLID_SECONDS: f32 = 0.6;
 /// For plants and torches.
 const FRAIL_SECONDS: f32 = 0.25;
+/// However slow the frames are, five of them show cracks.
+const MOST_PER_FRAME: f32 = 0.18;
 
 /// The player strikes or places a block.
 #[derive(Message)]
@@ -54,7 +56,7 @@ fn strike(
     }
     let Some((world, hit)) = struck else { return };
     let seconds = if voxels.registry().info(hit.block).is_solid() { SOLID_SECONDS } else { FRAIL_SECONDS };
-    cracks.0 += time.delta_secs() / seconds;
+    cracks.0 += (time.delta_secs() / seconds).min(MOST_PER_FRAME);
     if cracks.0 >= 1.0 {
         cracks.0 = 0.0;
         if let Err(error) = break_block(&mut voxels.in_world_mut(world), hit) {
