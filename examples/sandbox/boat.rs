@@ -1,6 +1,6 @@
 //! A boat to row and build on. It is a world of its own, with a save of its own.
 
-use crate::{Step, held, player::Player, view::Eye};
+use crate::{Step, held, platform::BoatSave, player::Player, view::Eye};
 use bevy::{input::common_conditions::input_just_pressed, math::DVec3, prelude::*};
 use bevy_strata::{
     bevy_rapier3d::prelude::{RigidBody, Velocity},
@@ -9,7 +9,6 @@ use bevy_strata::{
     physics::Buoyant,
     prelude::*,
 };
-use std::path::PathBuf;
 
 const LAUNCH_RANGE: f32 = 48.0;
 const ROWING_ACCELERATION: f32 = 10.0;
@@ -17,10 +16,6 @@ const RUDDER: f32 = 3.0;
 
 #[derive(Component)]
 pub struct Boat;
-
-/// The file that keeps the boat's blocks.
-#[derive(Resource)]
-pub struct BoatFile(pub PathBuf);
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, (launch.run_if(input_just_pressed(KeyCode::KeyV)), row).in_set(Step::Act));
@@ -35,9 +30,9 @@ fn plan(BlockPos { x, y, z }: BlockPos) -> &'static str {
     }
 }
 
-pub fn spawn(file: &BoatFile, position: DVec3, rotation: Quat, commands: &mut Commands) -> Result {
+pub fn spawn(save: &mut BoatSave, position: DVec3, rotation: Quat, commands: &mut Commands) -> Result {
     let settings = VoxelSettings::default().with_chunk_size(16, 16).with_view_distance(32);
-    let blocks = (VoxelWorld::new(settings), WorldSource::from_fn(plan), WorldStore::open(&file.0)?);
+    let blocks = (VoxelWorld::new(settings), WorldSource::from_fn(plan), save.open()?);
     let body = (Carrier(BlockBox::new((-16, 0, -16), (15, 15, 15))), RigidBody::Dynamic, Buoyant::default());
     let boat = commands.spawn((Boat, blocks, body, at_rest(position, rotation))).id();
     commands.spawn((ChunkLoader::default(), InWorld(boat), ChildOf(boat)));
@@ -52,7 +47,7 @@ fn at_rest(position: DVec3, rotation: Quat) -> impl Bundle {
 fn launch(
     (player, eye): (Single<&Transform, With<Player>>, Single<&GlobalTransform, With<Eye>>),
     boat: Option<Single<Entity, With<Boat>>>,
-    (file, origin): (Res<BoatFile>, Res<FloatingOrigin>),
+    (mut save, origin): (ResMut<BoatSave>, Res<FloatingOrigin>),
     voxels: Voxels,
     mut commands: Commands,
 ) {
@@ -61,7 +56,7 @@ fn launch(
     let Some(position) = water.hit().map(|hit| origin.to_absolute(hit.point)) else { return };
     if let Some(boat) = boat {
         commands.entity(*boat).insert(at_rest(position, player.rotation));
-    } else if let Err(error) = spawn(&file, position, player.rotation, &mut commands) {
+    } else if let Err(error) = spawn(&mut save, position, player.rotation, &mut commands) {
         warn!("cannot launch the boat: {error}");
     }
 }

@@ -8,7 +8,9 @@ mod hand;
 mod hotbar;
 mod hud;
 mod mobs;
-mod multiplayer;
+#[cfg_attr(not(target_arch = "wasm32"), path = "desktop/mod.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "web/mod.rs")]
+mod platform;
 mod player;
 mod progress;
 mod toys;
@@ -20,49 +22,26 @@ use bevy_strata::{
     bevy_rapier3d::prelude::*, prelude::*, replication::RemoteServer, schedule::FrameBudget, settings::Terrain,
     simulation::VoxelSimulationPlugins, sky::TimeOfDay,
 };
-use clap::Parser;
-use std::{path::PathBuf, time::Duration};
+use platform::main;
+use std::time::Duration;
 
 const DAY: Duration = Duration::from_secs(18 * 60);
 const HURRIED_DAY: Duration = Duration::from_secs(12);
 
-/// A small first-person game. The controls are on screen.
-#[derive(Parser)]
-struct Options {
-    /// Keeps the world in this file, and the boat in one beside it.
-    #[arg(long, value_name = "FILE", default_value = "sandbox.strata")]
-    save: PathBuf,
-    /// Reads the world's settings from this RON file.
-    #[arg(long, value_name = "FILE")]
-    settings: Option<PathBuf>,
-    #[command(flatten)]
-    multiplayer: multiplayer::MultiplayerOptions,
+fn default_settings() -> VoxelSettings {
+    VoxelSettings::default()
+        .with_terrain(Terrain::Highlands)
+        .with_chunk_size(32, 256)
+        .with_view_distance(256)
+        .with_horizon_distance(4096)
 }
 
-fn main() -> AppExit {
-    play(Options::parse()).unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        AppExit::error()
-    })
-}
-
-fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
-    let settings = match options.settings {
-        Some(file) => VoxelSettings::from_file(file)?,
-        None => VoxelSettings::default()
-            .with_terrain(Terrain::Highlands)
-            .with_chunk_size(32, 256)
-            .with_view_distance(256)
-            .with_horizon_distance(4096),
-    };
-    let boat_file = boat::BoatFile(options.save.with_added_extension("boat"));
-    // A guest's world is the host's to save.
-    let store = if options.multiplayer.is_guest() { WorldStore::default() } else { WorldStore::open(options.save)? };
-    let mut app = App::new();
-    app.add_plugins((DefaultPlugins.set(task_pools_for_terrain()), VoxelPlugins, VoxelSkyPlugins))
+/// Adds all that is the same on the desktop and in a browser, to an app that has Bevy's own plugins.
+fn add_game(app: &mut App, settings: VoxelSettings, store: WorldStore, boat_save: platform::BoatSave) {
+    app.add_plugins((VoxelPlugins, VoxelSkyPlugins))
         .insert_resource(settings)
         .insert_on_default_world(store)
-        .insert_resource(boat_file)
+        .insert_resource(boat_save)
         // Fixed steps make a box fly as far at 3 frames a second as at 300.
         .insert_resource(TimestepMode::Fixed { dt: Time::<Fixed>::default().timestep().as_secs_f32(), substeps: 1 })
         .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
@@ -75,8 +54,6 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
         // A guest's time of day is the host's.
         .add_systems(Update, hurry_the_sun.run_if(not(resource_exists::<RemoteServer>)))
         .add_systems(Update, (scale_streaming_to_frame, remove_fallen));
-    options.multiplayer.install(&mut app)?;
-    Ok(app.run())
 }
 
 /// The parts of a frame, in order.
@@ -104,7 +81,7 @@ fn hurry_the_sun(keys: Res<ButtonInput<KeyCode>>, mut time: ResMut<TimeOfDay>) {
 
 /// A budget fixed for fast frames would starve loading on a slow machine.
 fn scale_streaming_to_frame(time: Res<Time>, mut budget: ResMut<FrameBudget>) {
-    budget.time = time.delta() / 8;
+    budget.time = time.delta().mul_f32(platform::STREAMING_SHARE);
 }
 
 /// Removes whatever has dropped out of the bottom of the world.

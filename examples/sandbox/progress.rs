@@ -2,8 +2,9 @@
 
 use crate::{
     Step,
-    boat::{self, Boat, BoatFile},
+    boat::{self, Boat},
     building::{HOTBAR, Selected},
+    platform::BoatSave,
     player::{Lost, Player},
 };
 use bevy::{math::DVec3, prelude::*};
@@ -35,7 +36,7 @@ pub fn plugin(app: &mut App) {
 fn restore(
     store: Single<&WorldStore, With<DefaultWorld>>,
     player: Single<Entity, With<Player>>,
-    boat_file: Res<BoatFile>,
+    mut boat_save: ResMut<BoatSave>,
     mut commands: Commands,
 ) {
     // A value that cannot be read starts afresh, and the rest of the save is played as usual.
@@ -46,7 +47,7 @@ fn restore(
     commands.insert_resource(Selected(last.selected % HOTBAR.len()));
     commands.insert_resource(last.time);
     if let Some((position, rotation)) = last.boat
-        && let Err(error) = boat::spawn(&boat_file, position, rotation, &mut commands)
+        && let Err(error) = boat::spawn(&mut boat_save, position, rotation, &mut commands)
     {
         warn!("cannot bring the boat back: {error}");
     }

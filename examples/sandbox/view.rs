@@ -22,9 +22,7 @@ const STEEPEST_PITCH: f32 = 1.55;
 pub struct Eye;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, look.in_set(Step::Look))
-        // Late, so that the click that takes the mouse does not also break a block.
-        .add_systems(Update, grab_mouse.after(Step::Act));
+    app.add_systems(Update, look.in_set(Step::Look));
 }
 
 pub fn eye() -> impl Bundle {
@@ -34,20 +32,6 @@ pub fn eye() -> impl Bundle {
 
 pub fn has_mouse(cursor: &CursorOptions) -> bool {
     cursor.grab_mode != CursorGrabMode::None
-}
-
-fn grab_mouse(
-    mut cursor: Single<&mut CursorOptions>,
-    mouse: Res<ButtonInput<MouseButton>>,
-    keys: Res<ButtonInput<KeyCode>>,
-) {
-    if keys.just_pressed(KeyCode::Escape) {
-        cursor.grab_mode = CursorGrabMode::None;
-        cursor.visible = true;
-    } else if mouse.just_pressed(MouseButton::Left) {
-        cursor.grab_mode = CursorGrabMode::Locked;
-        cursor.visible = false;
-    }
 }
 
 fn look(

@@ -1,6 +1,6 @@
 //! `--host` and `--connect`: one world for several players, who see each other under one sky.
 
-#[path = "../common/network.rs"]
+#[path = "../../common/network.rs"]
 mod udp;
 
 use crate::view::Eye;
