@@ -1,0 +1,1 @@
+"""Builds and serves `sandbox` as a web page, and drives a browser that shows it."""
