@@ -16,6 +16,7 @@ mod debug;
 mod memory;
 mod simd;
 mod sync;
+mod unique_queue;
 
 pub mod access;
 #[cfg(feature = "anvil")]

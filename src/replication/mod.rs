@@ -12,7 +12,6 @@ mod components;
 mod error;
 pub mod limits;
 mod protocol;
-mod queue;
 #[cfg(feature = "replicon")]
 mod replicon;
 mod server;

@@ -6,9 +6,10 @@ use super::{blocks::FROM_SERVER, peer::RemoteServer, replica::Replica};
 use crate::{
     access::{EditVoxels, ReadVoxels, VoxelsMut},
     coords::{BlockPos, ColumnPos},
-    replication::{components::ComponentKinds, error::ProtocolError, limits, protocol::Components, queue::UniqueQueue},
+    replication::{components::ComponentKinds, error::ProtocolError, limits, protocol::Components},
     schedule::{BudgetStage, FrameClock, Step},
     store::ComponentText,
+    unique_queue::UniqueQueue,
 };
 use bevy::{
     platform::collections::{HashMap, HashSet},

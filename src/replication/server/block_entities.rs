@@ -8,10 +8,10 @@ use crate::{
         components::{Audience, ComponentKinds},
         limits,
         protocol::Components,
-        queue::UniqueQueue,
     },
     schedule::{BudgetStage, FrameClock, Step},
     store::ComponentText,
+    unique_queue::UniqueQueue,
     world::BlockEntity,
 };
 use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};

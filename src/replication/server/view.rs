@@ -3,10 +3,8 @@
 use super::{access::ClientAccess, horizon::FarView, loading::Loading, travel::Travel};
 use crate::{
     coords::{BlockPos, ColumnPos},
-    replication::{
-        protocol::{COLUMN_WIDTH, ContentHash, Heights, Pose},
-        queue::UniqueQueue,
-    },
+    replication::protocol::{COLUMN_WIDTH, ContentHash, Heights, Pose},
+    unique_queue::UniqueQueue,
 };
 use bevy::{math::DVec3, platform::collections::HashMap, prelude::*};
 use core::{cmp::Reverse, time::Duration};

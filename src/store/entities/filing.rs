@@ -3,12 +3,12 @@
 use super::{
     SavedWithChunk,
     pose::lineage,
-    queue::UniqueQueue,
     roster::{Live, Rosters},
 };
 use crate::{
     schedule::{BudgetStage, FrameClock, Step},
     store::{components::serialize, game_records::StoredEntity, schema::PoseV2},
+    unique_queue::UniqueQueue,
     world::{BlockEntity, DefaultWorld, InWorld, VoxelWorld},
 };
 use bevy::{

@@ -5,7 +5,6 @@
 
 mod filing;
 mod pose;
-mod queue;
 mod roster;
 mod travel;
 

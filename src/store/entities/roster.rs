@@ -3,7 +3,6 @@
 //! A column's entities are stored in pages. A roster writes only pages that it has read, or that were free. So an
 //! entity can enter a column that is not loaded, and a damaged page is never saved over.
 
-use super::queue::UniqueQueue;
 use crate::{
     coords::ColumnPos,
     memory::shrink_map,
@@ -14,6 +13,7 @@ use crate::{
         lease::Lease,
         schema::PoseV2,
     },
+    unique_queue::UniqueQueue,
 };
 use bevy::{
     ecs::entity::EntityHashMap,

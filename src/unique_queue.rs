@@ -1,9 +1,11 @@
+//! A queue without repeats.
+
 use bevy::platform::collections::HashSet;
 use core::hash::Hash;
 use std::collections::VecDeque;
 
-/// A queue in which nothing waits twice, so that what changes often is handled once.
-pub(super) struct UniqueQueue<T> {
+/// First in, first out, and nothing waits twice. What is pushed again keeps its place, so it cannot starve.
+pub(crate) struct UniqueQueue<T> {
     order: VecDeque<T>,
     members: HashSet<T>,
 }
