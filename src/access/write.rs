@@ -81,7 +81,7 @@ impl VoxelViewMut<'_> {
         }
         if changed > 0 {
             self.record(cause, changes);
-            let area = areas.iter().copied().reduce(enclose).expect("an area has changed");
+            let area = areas.iter().copied().reduce(BlockBox::union).expect("an area has changed");
             self.outbox.post(Notice::Area(AreaChanged { world: self.world, area, changed }));
         }
         changed
@@ -180,8 +180,4 @@ impl VoxelViewMut<'_> {
     pub(super) fn own_journal(&self) -> &Journal {
         self.journals.get(self.world).expect("every world has a journal")
     }
-}
-
-fn enclose(a: BlockBox, b: BlockBox) -> BlockBox {
-    BlockBox::new(a.min().as_ivec3().min(b.min().into()), a.max().as_ivec3().max(b.max().into()))
 }

@@ -51,6 +51,11 @@ impl BlockBox {
         min.cmple(max).all().then_some(Self { min, max })
     }
 
+    /// The smallest box around both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     /// The box with `margin` more blocks on every side.
     pub fn grown(self, margin: u32) -> Self {
         let margin = IVec3::splat(margin.min(i32::MAX as u32) as i32);

@@ -152,8 +152,3 @@ impl Reach {
         }
     }
 }
-
-/// The smallest box around both.
-pub(super) fn union(a: BlockBox, b: BlockBox) -> BlockBox {
-    BlockBox::new(a.min().as_ivec3().min(b.min().into()), a.max().as_ivec3().max(b.max().into()))
-}

@@ -3,7 +3,7 @@
 use super::{
     Path, PathError, Walker, astar,
     moves::{Land, Support},
-    path::{space_along, union},
+    path::space_along,
 };
 use crate::{
     access::{AccessError, ReadVoxels, Snapshot},
@@ -93,7 +93,7 @@ impl PathSearch {
         land.has_met_edge = false;
         let found = astar::search(&mut land, spot, within_every_world(goal));
         let cells: Vec<BlockPos> = found.cells.into_iter().map(BlockPos::from).collect();
-        let feet = cells.iter().copied().map(BlockBox::from).reduce(union).expect("a path has its start");
+        let feet = cells.iter().copied().map(BlockBox::from).reduce(BlockBox::union).expect("a path has its start");
         let space = self.walker.space();
         Ok(Path {
             cells,
@@ -152,7 +152,7 @@ fn loaded_part(voxels: &impl ReadVoxels, wanted: BlockBox, anchor: BlockPos) -> 
             let new = shifted.columns().filter_map(blocks_of).filter(|part| !loaded.contains(part.min()));
             let row = new.reduce(union);
             let row = row.filter(|row| row.columns().all(|column| voxels.block(column.corner(anchor.y)).is_ok()));
-            loaded = row.map_or(loaded, |row| union(loaded, row));
+            loaded = row.map_or(loaded, |row| loaded.union(row));
             row.is_some()
         });
     }

@@ -1,9 +1,6 @@
 //! Schedules the searches of all followers, and steers them.
 
-use super::{
-    PathError, PathFollower, PathSearch,
-    path::{Reach, union},
-};
+use super::{PathError, PathFollower, PathSearch, path::Reach};
 use crate::{
     access::{ReadVoxels, VoxelChanges, Voxels},
     coords::{BlockBox, ColumnPos},
@@ -38,7 +35,7 @@ impl Edits {
             match Reach::of(&entry.change) {
                 Reach::Nothing => {}
                 Reach::Area(area) => {
-                    columns.entry(area.min().column()).and_modify(|all| *all = union(*all, area)).or_insert(area);
+                    columns.entry(area.min().column()).and_modify(|all| *all = all.union(area)).or_insert(area);
                 }
                 Reach::Everything => return Some(Self::Everything),
             }
