@@ -15,6 +15,7 @@
 mod debug;
 mod memory;
 mod simd;
+mod split_mix;
 mod sync;
 mod unique_queue;
 

@@ -1,7 +1,7 @@
 //! Looks that a block's position picks between.
 
 use super::ModelFace;
-use crate::coords::BlockPos;
+use crate::{coords::BlockPos, split_mix::mix};
 
 /// A part of a state's look, of which one variant is drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,10 +38,5 @@ impl Choice {
 
 /// Players build around what they see, so this must never change.
 fn scramble(pos: BlockPos, index: usize) -> u64 {
-    [pos.x, pos.y, pos.z, index as i32].into_iter().fold(0, |state: u64, value| {
-        let mixed = (state ^ u64::from(value as u32)).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    })
+    [pos.x, pos.y, pos.z, index as i32].into_iter().fold(0, |state, value| mix(state ^ u64::from(value as u32)))
 }

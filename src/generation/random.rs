@@ -1,17 +1,11 @@
 //! Random numbers that must never change between releases, because saves rely on the terrain.
 
+use crate::split_mix::mix;
+
 /// Mixes a seed with a position.
 pub(crate) fn hash(seed: u64, x: i32, z: i32) -> u64 {
     let position = (u64::from(x as u32) << u32::BITS) | u64::from(z as u32);
     mix(mix(seed) ^ position)
-}
-
-/// The `SplitMix64` step, with its published constants.
-fn mix(state: u64) -> u64 {
-    let mut bits = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
 }
 
 /// A sequence of numbers, made from its first state.

@@ -1,17 +1,19 @@
 //! Chance that depends only on where and when it is drawn.
 
-/// A sequence of random numbers: `SplitMix64`, with its published constants.
+use crate::split_mix::SplitMix64;
+
+/// A sequence of random numbers.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Dice(u64);
+pub(super) struct Dice(SplitMix64);
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
-        Self(seed)
+        Self(SplitMix64(seed))
     }
 
     /// Another sequence for each `key`.
     pub fn branch(mut self, key: u64) -> Self {
-        Self(self.roll() ^ key)
+        Self::new(self.roll() ^ key)
     }
 
     /// [`Self::branch`] for a pair of coordinates.
@@ -20,10 +22,7 @@ impl Dice {
     }
 
     pub fn roll(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        bits ^ bits >> 31
+        self.0.draw()
     }
 
     /// A number below `end`.
