@@ -11,6 +11,7 @@ mod features;
 mod generated;
 mod ground;
 mod highlands;
+mod materials;
 mod noise_terrain;
 mod profile;
 mod random;
@@ -31,6 +32,7 @@ pub use survey::{Surface, Survey};
 pub use world_source::WorldSource;
 
 pub(crate) use cache::Memo;
+pub(crate) use materials::declare_materials;
 #[cfg(feature = "internals")]
 pub(crate) use noise_terrain::noise_alone;
 pub(crate) use random::{Random, hash};

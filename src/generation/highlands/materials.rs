@@ -6,25 +6,10 @@ use super::{
     shaft::{Shaft, Span},
     strata::{Bed, bed_at},
 };
-use crate::block::{Biome, Block, BlockError, BlockRegistry};
-
-/// Declares `Materials`, with a field for each block that has the block's name.
-macro_rules! materials {
-    ($($block:ident)*) => {
-        pub(super) struct Materials {
-            $(pub $block: Block,)*
-            /// Indexed by [`Region`].
-            biomes: Vec<Biome>,
-        }
-
-        impl Materials {
-            pub fn new(registry: &BlockRegistry) -> Result<Self, BlockError> {
-                let biomes = BIOMES.iter().map(|(_, name)| registry.biome(name)).collect::<Result<_, _>>()?;
-                Ok(Self { $($block: registry.get(stringify!($block))?,)* biomes })
-            }
-        }
-    };
-}
+use crate::{
+    block::{Biome, Block},
+    generation::declare_materials,
+};
 
 /// In the order of [`Region`].
 const BIOMES: [(Region, &str); 11] = [
@@ -44,7 +29,9 @@ const BIOMES: [(Region, &str); 11] = [
 /// The red rock of canyons ends here, on the way down.
 pub(super) const LOWEST_RED_ROCK: i32 = SEA_LEVEL - 16;
 
-materials! {
+declare_materials! {
+    biomes: BIOMES.map(|(_, name)| name),
+    blocks:
     stone limestone granite shale red_rock sandstone ochre_rock rust_rock bedrock
     dirt grass snowy_grass forest_floor sand red_sand gravel snow moss mossy_cobblestone water lava
     coal_ore iron_ore copper_ore gold_ore diamond_ore violet_crystal azure_crystal jade_crystal amber_crystal

@@ -1,32 +1,19 @@
 //! The blocks and biomes that the built-in terrain uses.
 
 use super::land::{Region, SEA_LEVEL, Site};
-use crate::block::{Biome, Block, BlockError, BlockRegistry};
-
-/// Declares `Materials`, with a field for each block that has the block's name.
-macro_rules! materials {
-    ($($block:ident)*) => {
-        pub(super) struct Materials {
-            $(pub $block: Block,)*
-            /// Indexed by [`Region`].
-            biomes: Vec<Biome>,
-        }
-
-        impl Materials {
-            pub fn new(registry: &BlockRegistry) -> Result<Self, BlockError> {
-                let biomes = BIOMES.iter().map(|name| registry.biome(name)).collect::<Result<_, _>>()?;
-                Ok(Self { $($block: registry.get(stringify!($block))?,)* biomes })
-            }
-        }
-    };
-}
+use crate::{
+    block::{Biome, Block},
+    generation::declare_materials,
+};
 
 /// In the order of [`Region`].
 const BIOMES: [&str; 7] = ["ocean", "beach", "plains", "forest", "desert", "mountains", "snowy_peaks"];
 /// The sea bed is gravel below this height, and sand above it.
 const GRAVEL_BELOW: i32 = SEA_LEVEL - 14;
 
-materials! {
+declare_materials! {
+    biomes: BIOMES,
+    blocks:
     stone bedrock dirt grass sand sandstone gravel snow water lava
     coal_ore iron_ore copper_ore gold_ore diamond_ore
     log birch_log leaves pine_leaves cactus
