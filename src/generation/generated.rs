@@ -11,11 +11,10 @@ use crate::{
     block::Block,
     coords::{BlockPos, ColumnPos},
     storage::Heightmap,
-    structure::{Plan, Search},
     sync::lock,
 };
 use bevy::{platform::collections::HashSet, prelude::*};
-use core::cell::Cell;
+use core::{any::Any, cell::Cell};
 use std::sync::{Arc, Mutex};
 
 pub(super) struct Generated<G> {
@@ -102,8 +101,8 @@ impl<G: Generator> ChunkSource for Generated<G> {
         self.generator.survey(survey)
     }
 
-    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
-        self.generator.nearest_structure(context, search)
+    fn answer(&self, context: &SourceContext, question: &mut dyn Any) -> Result {
+        self.generator.answer(context, question)
     }
 
     fn terrain_name(&self) -> Option<&str> {

@@ -6,16 +6,10 @@ use super::{
     ground::GroundMap,
     survey::Survey,
 };
-use crate::{
-    block::BlockRegistry,
-    coords::ColumnPos,
-    structure::{Plan, Search},
-};
+use crate::{block::BlockRegistry, coords::ColumnPos};
 use bevy::prelude::*;
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-};
+use core::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Makes terrain. The result must depend on the seed and the position alone.
 ///
@@ -41,10 +35,10 @@ pub trait Generator: Send + Sync + 'static {
         Ok(GroundMap::measured(self, context))
     }
 
-    /// Answers a [`StructureFinder`](crate::structure::StructureFinder). A generator that wraps another passes it on.
-    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
-        let _ = (context, search);
-        Ok(None)
+    /// See [`ChunkSource::answer`]. A generator that wraps another passes it on.
+    fn answer(&self, context: &SourceContext, question: &mut dyn Any) -> Result {
+        let _ = (context, question);
+        Ok(())
     }
 
     /// Names this terrain in saves. See [`ChunkSource::terrain_name`].
@@ -115,10 +109,12 @@ pub trait ChunkSource: Send + Sync + 'static {
         false
     }
 
-    /// Answers a [`StructureFinder`](crate::structure::StructureFinder).
-    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
-        let _ = (context, search);
-        Ok(None)
+    /// Writes its answer into a `question` whose type it knows, and leaves any other alone.
+    ///
+    /// This is how a [`StructureFinder`](crate::structure::StructureFinder) reaches the structures of a generator.
+    fn answer(&self, context: &SourceContext, question: &mut dyn Any) -> Result {
+        let _ = (context, question);
+        Ok(())
     }
 
     /// Names this terrain in saves, such as `my_game:islands`. Change the name whenever the land changes.

@@ -1,4 +1,4 @@
-use super::{Grid, Search, site::MAX_PIECES};
+use super::{Grid, search::MAX_DISTANCE, site::MAX_PIECES};
 use crate::{block::BlockError, coords::BlockPos, prefab::PrefabError};
 
 /// Why a structure could not be added, planned or searched for.
@@ -18,7 +18,7 @@ pub enum StructureError {
     #[error("no structure is named `{0}`; this terrain has {1:?}")]
     UnknownName(String, Vec<String>),
     /// A search reaches too far.
-    #[error("a search within {0} blocks is too wide; the limit is {limit}", limit = Search::MAX_DISTANCE)]
+    #[error("a search within {0} blocks is too wide; the limit is {MAX_DISTANCE}")]
     TooFar(u32),
     /// An exit leads to a pool that has no pieces.
     #[error("the kit has no pool named `{0}`; add a piece to it with Kit::with")]

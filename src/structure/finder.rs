@@ -1,6 +1,9 @@
 //! Answers "where is the nearest?".
 
-use super::{Grid, Plan};
+use super::{
+    Plan,
+    search::{self, Search},
+};
 use crate::{
     block::BlockRegistry,
     coords::BlockPos,
@@ -46,62 +49,15 @@ pub struct StructureFinder {
 }
 
 impl StructureFinder {
+    /// The farthest that [`Self::nearest`] looks, in blocks.
+    pub const MAX_DISTANCE: u32 = search::MAX_DISTANCE;
+
     /// The structure of this name whose start is nearest to `from` along the ground, and at most `within` blocks away.
     ///
     /// It is the structure as it was planned, whatever players have done to it since.
     pub fn nearest(&self, name: &str, from: impl Into<BlockPos>, within: u32) -> Result<Option<Arc<Plan>>> {
-        self.source.0.nearest_structure(&self.context, &Search { name: name.to_owned(), from: from.into(), within })
+        let mut search = Search { name: name.to_owned(), from: from.into(), within, found: None };
+        self.source.0.answer(&self.context, &mut search)?;
+        Ok(search.found)
     }
-}
-
-/// What [`StructureFinder::nearest`] asks of a source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Search {
-    /// The kind of structure.
-    pub name: String,
-    /// Its height does not matter.
-    pub from: BlockPos,
-    /// The greatest distance, in blocks.
-    pub within: u32,
-}
-
-impl Search {
-    /// The largest `within`.
-    pub const MAX_DISTANCE: u32 = 16_384;
-
-    /// Plans rings of squares, outwards, until the next ring can hold nothing nearer.
-    pub(super) fn run(
-        &self,
-        grid: Grid,
-        plan_in: impl Fn(IVec2) -> Result<Option<Arc<Plan>>>,
-    ) -> Result<Option<Arc<Plan>>> {
-        let middle = grid.square_of(self.from);
-        let mut nearest = None;
-        // Both distances are squared.
-        let mut limit = i64::from(self.within).pow(2);
-        for radius in 0_i32.. {
-            let to_ring = (i64::from((radius - 1).max(0)) * i64::from(grid.spacing)).pow(2);
-            if to_ring > limit {
-                break;
-            }
-            for offset in ring(radius) {
-                let Some(plan) = plan_in(middle + offset)? else { continue };
-                let offset = plan.start().as_ivec3() - self.from.as_ivec3().with_y(plan.start().y);
-                let distance = offset.as_i64vec3().length_squared();
-                if distance <= limit {
-                    (nearest, limit) = (Some(plan), distance);
-                }
-            }
-        }
-        Ok(nearest)
-    }
-}
-
-/// The edge of the square that reaches `radius` each way.
-fn ring(radius: i32) -> impl Iterator<Item = IVec2> {
-    (-radius..=radius).flat_map(move |z| {
-        let step = if z.abs() == radius { 1 } else { 2 * radius };
-        (-radius..=radius).step_by(step as usize).map(move |x| IVec2::new(x, z))
-    })
 }

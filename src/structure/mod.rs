@@ -11,11 +11,12 @@ mod grid;
 mod piece;
 mod plan;
 mod planner;
+mod search;
 mod site;
 
 pub use assembly::Kit;
 pub use error::StructureError;
-pub use finder::{Search, StructureFinder, WorldStructures};
+pub use finder::{StructureFinder, WorldStructures};
 pub use grid::Grid;
 pub use piece::{Fit, Piece};
 pub use plan::{PlacedPiece, Plan};

@@ -1,13 +1,13 @@
 //! Plans structures as columns need them, and keeps the plans.
 
-use super::{Grid, Plan, Search, Site, Structure, StructureError, plan::CLEARANCE};
+use super::{Grid, Plan, Site, Structure, StructureError, plan::CLEARANCE, search::Search};
 use crate::{
-    coords::{BlockBox, ChunkLayout, TILE},
+    coords::{BlockBox, TILE},
     generation::{ColumnBuilder, FeatureArea, Generator, GroundMap, Memo, Random, SourceContext, Survey, hash},
     sync::lock,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
-use core::{fmt, ops::Range};
+use core::{any::Any, fmt, ops::Range};
 use std::{
     collections::VecDeque,
     sync::{Arc, Mutex},
@@ -85,6 +85,14 @@ impl<G: Generator> WithStructures<G> {
         self.kinds.iter().map(|kind| kind.structure.name())
     }
 
+    fn nearest(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
+        let Some(index) = self.names().position(|name| name == search.name) else {
+            let known = self.names().map(str::to_owned).collect();
+            return Err(StructureError::UnknownName(search.name.clone(), known).into());
+        };
+        search.run(self.kinds[index].grid, |square| self.plan(index, square, context))
+    }
+
     fn plans_of(&self, kinds: Range<usize>, context: &SourceContext, area: BlockBox) -> Result<Vec<Arc<Plan>>> {
         let mut plans = Vec::new();
         for index in kinds {
@@ -154,18 +162,10 @@ impl<G: Generator> Generator for WithStructures<G> {
         self.generator.ground_map(context)
     }
 
-    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
-        let Some(index) = self.names().position(|name| name == search.name) else {
-            let known = self.names().map(str::to_owned).collect();
-            return Err(StructureError::UnknownName(search.name.clone(), known).into());
-        };
-        if search.within > Search::MAX_DISTANCE {
-            return Err(StructureError::TooFar(search.within).into());
-        }
-        if search.from.x.unsigned_abs().max(search.from.z.unsigned_abs()) > ChunkLayout::MAX_COORDINATE as u32 {
-            return Ok(None);
-        }
-        search.run(self.kinds[index].grid, |square| self.plan(index, square, context))
+    fn answer(&self, context: &SourceContext, question: &mut dyn Any) -> Result {
+        let Some(search) = question.downcast_mut::<Search>() else { return self.generator.answer(context, question) };
+        search.found = self.nearest(context, search)?;
+        Ok(())
     }
 
     fn terrain_name(&self) -> Option<&str> {

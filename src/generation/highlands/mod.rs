@@ -33,14 +33,14 @@ use super::{
 use crate::{
     settings::{HighlandsSettings, SettingsError},
     storage::BiomeTile,
-    structure::{Plan, Search, WithStructures},
+    structure::WithStructures,
 };
 use bevy::prelude::*;
 use buildings::{Dungeon, Village};
+use core::any::Any;
 use land::{Land, SEA_LEVEL};
 use materials::Materials;
 use outline::Outline;
-use std::sync::Arc;
 
 const NAME: &str = "bevy_strata:highlands";
 /// Only a floor below this height is made of bedrock.
@@ -120,8 +120,8 @@ impl Generator for Highlands {
         self.inner.ground_map(context)
     }
 
-    fn nearest_structure(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
-        self.inner.nearest_structure(context, search)
+    fn answer(&self, context: &SourceContext, question: &mut dyn Any) -> Result {
+        self.inner.answer(context, question)
     }
 }
 
