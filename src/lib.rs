@@ -25,6 +25,7 @@ pub mod anvil;
 pub mod block;
 pub mod coords;
 pub mod generation;
+pub mod highlands;
 pub mod horizon;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
@@ -106,7 +107,8 @@ impl PluginGroup for VoxelPlugins {
             .add(meshing::VoxelMeshingPlugin)
             .add(streaming::VoxelStreamingPlugin)
             .add(access::VoxelAccessPlugin)
-            .add(horizon::VoxelHorizonPlugin::default());
+            .add(horizon::VoxelHorizonPlugin::default())
+            .add(highlands::VoxelHighlandsPlugin);
         #[cfg(feature = "render")]
         let group = group.add(render::VoxelRenderPlugin);
         #[cfg(feature = "rapier")]

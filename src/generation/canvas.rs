@@ -11,7 +11,7 @@ use crate::{
 const USUAL_KINDS: usize = 12;
 
 /// A column whose tiles are held as masks until [`Self::finish`]. A tile is named by its `bottom`: its lowest y.
-pub(super) struct Canvas<'a> {
+pub(crate) struct Canvas<'a> {
     builder: &'a mut ColumnBuilder,
     /// From the floor up. None for a tile that nothing has touched.
     tiles: Vec<Option<BlockMasks>>,
@@ -82,7 +82,7 @@ pub(super) fn stack_layers(bottom: i32, layer_at: impl Fn(i32) -> LayerMask) -> 
 }
 
 /// The cells of a tile that lie below `limit`.
-pub(super) fn cells_below(bottom: i32, limit: i32) -> CellMask {
+pub(crate) fn cells_below(bottom: i32, limit: i32) -> CellMask {
     stack_layers(bottom, |y| if y < limit { FULL_LAYER } else { EMPTY_LAYER })
 }
 

@@ -1,4 +1,4 @@
-//! Where terrain comes from: generators, the built-in terrains, and other sources.
+//! Where terrain comes from: generators, the noise terrain, and other sources.
 //!
 //! Sources work on 16×16 columns, so their terrain is the same at every chunk width.
 
@@ -10,7 +10,6 @@ mod canvas;
 mod features;
 mod generated;
 mod ground;
-mod highlands;
 mod materials;
 mod noise_terrain;
 mod profile;
@@ -23,7 +22,6 @@ mod world_source;
 pub use builder::{ColumnBuilder, SourceContext};
 pub use features::FeatureArea;
 pub use ground::GroundMap;
-pub use highlands::Highlands;
 pub use noise_terrain::NoiseTerrain;
 pub use profile::{Profile, Span};
 pub use remote::RemoteSource;
@@ -31,7 +29,9 @@ pub use source::{ChunkSource, Generator};
 pub use survey::{Surface, Survey};
 pub use world_source::WorldSource;
 
+pub(crate) use built_in::MakeHighlands;
 pub(crate) use cache::Memo;
+pub(crate) use canvas::{Canvas, cells_below};
 pub(crate) use materials::declare_materials;
 #[cfg(feature = "internals")]
 pub(crate) use noise_terrain::noise_alone;

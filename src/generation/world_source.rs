@@ -1,6 +1,6 @@
 use super::{
     builder::{ColumnBuilder, SourcedColumn},
-    built_in::BuiltIn,
+    built_in::{BuiltIn, MakeHighlands, wanted_highlands},
     generated::Generated,
     noise_terrain::NoiseTerrain,
     source::{ChunkSource, Generator, guarded},
@@ -51,10 +51,19 @@ impl WorldSource {
 
     /// The source that a world runs with: this one, or for the default one the terrain of the save or the settings.
     ///
-    /// `settings` are valid.
-    pub(crate) fn resolve(&self, settings: &VoxelSettings, store: &WorldStore) -> Self {
-        let other = self.1.as_ref().and_then(|built_in| built_in.highlands_for(settings, store));
-        Self(other.unwrap_or_else(|| self.0.clone()), None)
+    /// `settings` are valid. None if that terrain is Highlands, and the app cannot make it.
+    pub(crate) fn resolve(
+        &self,
+        settings: &VoxelSettings,
+        store: &WorldStore,
+        make: Option<&MakeHighlands>,
+    ) -> Option<Self> {
+        if let Some(built_in) = &self.1
+            && let Some(wanted) = wanted_highlands(settings, store)
+        {
+            return Some(Self(built_in.highlands(wanted, make?), None));
+        }
+        Some(Self(self.0.clone(), None))
     }
 
     /// Loads one column. A panic in the source comes back as an error.

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use core::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
+const HIGHLANDS_NAME: &str = "bevy_strata:highlands";
 const SPACINGS: RangeInclusive<u32> = 192..=8192;
 
 /// A built-in terrain. It applies to a world that has the default [`WorldSource`](crate::generation::WorldSource).
@@ -15,11 +16,11 @@ pub enum Terrain {
     /// [`NoiseTerrain`](crate::generation::NoiseTerrain).
     #[default]
     Noise,
-    /// [`Highlands`](crate::generation::Highlands).
+    /// [`Highlands`](crate::highlands::Highlands).
     Highlands,
 }
 
-/// The main numbers of [`Highlands`](crate::generation::Highlands). Every field is optional in RON.
+/// The main numbers of [`Highlands`](crate::highlands::Highlands). Every field is optional in RON.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[reflect(Default, Clone, Debug, PartialEq)]
 #[serde(default, deny_unknown_fields)]
@@ -68,6 +69,24 @@ impl HighlandsSettings {
         within("highlands.cave_percent", self.cave_percent, 0..=200)?;
         spacing("highlands.village_spacing", self.village_spacing)?;
         spacing("highlands.dungeon_spacing", self.dungeon_spacing)
+    }
+
+    /// How saves name the terrain that these numbers give.
+    pub(crate) fn terrain_name(&self) -> String {
+        let mut name = HIGHLANDS_NAME.to_owned();
+        if *self != Self::default() {
+            name += &ron::to_string(self).expect("they are plain numbers");
+        }
+        name
+    }
+
+    /// None for the name of another terrain, or for numbers that are not valid.
+    pub(crate) fn from_terrain_name(name: &str) -> Option<Self> {
+        let settings: Self = match name.strip_prefix(HIGHLANDS_NAME)? {
+            "" => Self::default(),
+            numbers => ron::from_str(numbers).ok()?,
+        };
+        settings.check().is_ok().then_some(settings)
     }
 
     /// A field, by its path from the settings.

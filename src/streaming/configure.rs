@@ -60,7 +60,10 @@ fn apply(ecs: &mut World, world: Entity, mut settings: VoxelSettings) {
         return;
     };
     // Before the seed is settled, while a new save can still be told from one that names no terrain.
-    let source = source.resolve(&settings, store);
+    let Some(source) = source.resolve(&settings, store, ecs.get_resource()) else {
+        error_once!("voxel world {world} waits for Highlands; add VoxelHighlandsPlugin, or leave it in VoxelPlugins");
+        return;
+    };
     let is_new_save = store.buffer().is_new();
     settings.seed = store.buffer().settle_seed(settings.seed);
     let context = SourceContext {

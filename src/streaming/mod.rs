@@ -77,7 +77,6 @@ impl Plugin for VoxelStreamingPlugin {
             .require_late::<VoxelWorld, census::Census>()
             .require_late::<VoxelWorld, Stream>()
             .register_type::<WorldSource>()
-            .register_type::<crate::structure::Loot>()
             .register_type::<JournalLimits>()
             .add_message::<ChunkLoaded>()
             .add_message::<ChunkUnloaded>()

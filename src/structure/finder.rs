@@ -7,7 +7,7 @@ use super::{
 use crate::{
     block::BlockRegistry,
     coords::BlockPos,
-    generation::{SourceContext, WorldSource},
+    generation::{MakeHighlands, SourceContext, WorldSource},
     store::WorldStore,
     world::{DefaultWorld, VoxelWorld},
 };
@@ -20,6 +20,7 @@ pub struct WorldStructures<'w, 's> {
     worlds: Query<'w, 's, (&'static VoxelWorld, &'static WorldSource, &'static WorldStore)>,
     default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
     registry: Res<'w, BlockRegistry>,
+    make_highlands: Option<Res<'w, MakeHighlands>>,
 }
 
 impl WorldStructures<'_, '_> {
@@ -37,7 +38,7 @@ impl WorldStructures<'_, '_> {
             seed: store.seed()?,
             has_sky: settings.has_sky,
         };
-        Some(StructureFinder { source: source.resolve(settings, store), context })
+        Some(StructureFinder { source: source.resolve(settings, store, self.make_highlands.as_deref())?, context })
     }
 }
 

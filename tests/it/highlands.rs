@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy_strata::{
     access::Snapshot,
     coords::ColumnPos,
-    generation::Highlands,
+    highlands::Highlands,
     prelude::*,
     settings::Terrain,
     store::MemoryStore,

@@ -5,15 +5,16 @@ use bevy::prelude::*;
 use bevy_strata::{
     access::VoxelAccessPlugin,
     block::VoxelBlockPlugin,
+    highlands::VoxelHighlandsPlugin,
     horizon::VoxelHorizonPlugin,
     light::VoxelLightPlugin,
     meshing::{TerrainMesh, VoxelMeshingPlugin},
     prelude::*,
     schedule::VoxelSchedulePlugin,
-    settings::VoxelSettingsPlugin,
+    settings::{Terrain, VoxelSettingsPlugin},
     store::VoxelStorePlugin,
     streaming::VoxelStreamingPlugin,
-    world::VoxelWorldPlugin,
+    world::{Chunk, VoxelWorldPlugin},
 };
 use std::any::type_name;
 
@@ -66,6 +67,7 @@ fn each_plugin_works_when_it_is_added_after_the_group() {
         with_late::<VoxelStreamingPlugin>,
         with_late::<VoxelAccessPlugin>,
         with_late::<VoxelHorizonPlugin>,
+        with_late::<VoxelHighlandsPlugin>,
         #[cfg(feature = "render")]
         with_late::<bevy_strata::render::VoxelRenderPlugin>,
         #[cfg(feature = "rapier")]
@@ -85,6 +87,7 @@ fn worlds_run_without_the_plugins_that_they_do_not_need() {
         without::<VoxelBlockPlugin>,
         without::<VoxelMeshingPlugin>,
         without::<VoxelHorizonPlugin>,
+        without::<VoxelHighlandsPlugin>,
         #[cfg(feature = "render")]
         without::<bevy_strata::render::VoxelRenderPlugin>,
         #[cfg(feature = "rapier")]
@@ -102,6 +105,17 @@ fn a_plugin_that_worlds_need_is_named_when_it_is_missing() {
     assert_is_named_when_missing::<VoxelLightPlugin>();
     assert_is_named_when_missing::<VoxelStreamingPlugin>();
     assert_is_named_when_missing::<VoxelAccessPlugin>();
+}
+
+#[test]
+fn a_world_of_highlands_gets_no_other_land_without_its_plugin() {
+    let plugins = VoxelPlugins.build().disable::<VoxelHighlandsPlugin>();
+    let settings = settings(16).with_terrain(Terrain::Highlands);
+    let mut game = Game::with_plugins(plugins, settings, WorldSource::default(), |_| {});
+    game.loader(Vec3::ZERO, 16);
+    (0..10).for_each(|_| game.update());
+    assert_eq!(game.count::<Chunk>(), 0);
+    assert_eq!(logged("add VoxelHighlandsPlugin").len(), 1);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::{
     timing::{micros_each, race, timed},
 };
 use bevy::prelude::*;
-use bevy_strata::{coords::ColumnPos, generation::Highlands, internals::SourceRunner, prelude::*};
+use bevy_strata::{coords::ColumnPos, highlands::Highlands, internals::SourceRunner, prelude::*};
 
 const ROUNDS: usize = 3;
 /// Columns along each edge: four whole squares of the structures' grid, so that their planning has its true share.

@@ -10,10 +10,7 @@ use super::{
 use crate::{
     block::Block,
     coords::{Face, TILE},
-    generation::{
-        canvas::{Canvas, cells_below},
-        random::{Random, hash},
-    },
+    generation::{Canvas, Random, cells_below, hash},
     storage::{CellMask, EMPTY_LAYER, LayerMask, WORD_CELLS},
 };
 use bevy::math::IVec3;

@@ -11,10 +11,7 @@ use super::{
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos},
-    generation::{
-        FeatureArea,
-        random::{Random, hash},
-    },
+    generation::{FeatureArea, Random, hash},
 };
 use bevy::math::{IVec2, IVec3};
 use core::ops::Range;

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     block::Block,
     coords::{BlockPos, cell_x, cell_z},
-    generation::canvas::Canvas,
+    generation::Canvas,
 };
 use bytemuck::{Pod, Zeroable};
 use core::ops::Range;

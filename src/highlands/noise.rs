@@ -1,6 +1,6 @@
 //! Gradient noise from a hash, and the curves that shape it.
 
-use crate::generation::random::hash;
+use crate::generation::hash;
 
 /// One use of the noise: a sum of octaves.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use crate::{
     block::Block,
     coords::{TILE, TILE_EDGE},
-    generation::canvas::Canvas,
+    generation::Canvas,
     storage::{CellMask, FULL_LAYER, LayerMask, WORD_CELLS},
 };
 use core::ops::Range;

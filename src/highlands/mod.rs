@@ -1,8 +1,8 @@
-//! The second built-in terrain.
-//!
-//! Saves hold only the edited columns, so the land around them must never change by one block. Every constant here, the
-//! order of the floating-point operations and the order of the random draws are therefore fixed. So that all platforms
-//! agree, the only such operations are those that IEEE 754 rounds exactly: `+`, `-`, `*`, `/` and the square root.
+//! The second built-in terrain. See [the manual](crate::manual::generation).
+
+// Saves hold only the edited columns, so the land around them must never change by one block. Every constant here, the
+// order of the floating-point operations and the order of the random draws are therefore fixed. So that all platforms
+// agree, the only such operations are those that IEEE 754 rounds exactly: `+`, `-`, `*`, `/` and the square root.
 
 mod arches;
 mod buildings;
@@ -22,18 +22,14 @@ mod stencil;
 mod strata;
 mod trees;
 
-use super::{
-    builder::{ColumnBuilder, SourceContext},
-    canvas::{Canvas, cells_below},
-    features::FeatureArea,
-    ground::GroundMap,
-    source::Generator,
-    survey::Survey,
-};
 use crate::{
+    generation::{
+        Canvas, ColumnBuilder, FeatureArea, Generator, GroundMap, MakeHighlands, SourceContext, Survey, WorldSource,
+        cells_below,
+    },
     settings::{HighlandsSettings, SettingsError},
     storage::BiomeTile,
-    structure::WithStructures,
+    structure::{Loot, WithStructures},
 };
 use bevy::prelude::*;
 use buildings::{Dungeon, Village};
@@ -42,9 +38,20 @@ use land::{Land, SEA_LEVEL};
 use materials::Materials;
 use outline::Outline;
 
-const NAME: &str = "bevy_strata:highlands";
 /// Only a floor below this height is made of bedrock.
 const BEDROCK_BELOW: i32 = SEA_LEVEL - 40;
+
+/// Lets settings and saves choose [`Highlands`], and lets block entities hold the [`Loot`] of its chests.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct VoxelHighlandsPlugin;
+
+impl Plugin for VoxelHighlandsPlugin {
+    fn build(&self, app: &mut App) {
+        let make = |settings| WorldSource::generator(Highlands::new(settings).expect("the settings are valid"));
+        app.insert_resource(MakeHighlands(make)).register_type::<Loot>();
+    }
+}
 
 /// Jagged ranges, river gorges and plateaus, with layered cliffs, overhangs and arches. Woods, moors and canyons blend
 /// into each other, over caverns that crystals light. It has the structures `village` and `dungeon`.
@@ -73,21 +80,13 @@ impl Highlands {
         if settings.dungeon_spacing > 0 {
             inner = inner.with(Dungeon { spacing: settings.dungeon_spacing }).expect(VALID);
         }
-        let mut name = NAME.to_owned();
-        if settings != HighlandsSettings::default() {
-            name += &ron::to_string(&settings).expect("they are plain numbers");
-        }
-        Ok(Self { inner, name })
+        Ok(Self { inner, name: settings.terrain_name() })
     }
 
     /// The numbers that a save was made with, from the [name of its terrain](crate::store::WorldStore::terrain).
     /// None if that is another terrain.
     pub fn settings_of(terrain_name: &str) -> Option<HighlandsSettings> {
-        let settings: HighlandsSettings = match terrain_name.strip_prefix(NAME)? {
-            "" => HighlandsSettings::default(),
-            numbers => ron::from_str(numbers).ok()?,
-        };
-        settings.check().is_ok().then_some(settings)
+        HighlandsSettings::from_terrain_name(terrain_name)
     }
 }
 
