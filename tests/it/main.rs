@@ -27,6 +27,7 @@ mod horizon_volume;
 #[cfg(feature = "render")]
 mod images;
 mod journal;
+mod layers;
 #[cfg(feature = "save")]
 mod lifetimes;
 mod light;
