@@ -14,7 +14,10 @@ by_name!(access::Snapshot, block::BlockRegistry, store::MemoryStore, store::Worl
 by_name!(generation::ColumnBuilder, generation::RemoteSource, generation::SourceContext);
 by_name!(journal::Journal, schedule::FrameClock);
 by_name!(generation::Survey, generation::WorldSource);
+by_name!(replication::ColumnCache, replication::RemoteClient, replication::RemoteServer);
+#[cfg(feature = "pack")]
+by_name!(pack::PackContents);
 #[cfg(feature = "render")]
-by_name!(render::QuadPool);
+by_name!(render::BlockIcons, render::MapColors, render::QuadPool);
 #[cfg(all(feature = "save", not(target_arch = "wasm32")))]
 by_name!(save::SaveFile);

@@ -111,7 +111,7 @@ impl ModelQuad {
     }
 
     /// Whether it has only three corners.
-    pub fn is_triangle(&self) -> bool {
+    pub(crate) fn is_triangle(&self) -> bool {
         self.corners[2] == self.corners[3]
     }
 

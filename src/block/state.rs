@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 pub(super) const MAX_NAME_BYTES: usize = 1024;
 
 /// A state's name taken apart. It displays with its properties sorted and no spaces.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StateName<'a> {
     /// The block's name.
     pub block: &'a str,

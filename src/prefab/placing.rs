@@ -57,7 +57,7 @@ impl Stamp {
     }
 
     /// [`Self::write_to`] for the part that lies in `area`.
-    pub fn write_part_to(&self, column: &mut ColumnBuilder, corner: BlockPos, area: BlockBox) {
+    pub(crate) fn write_part_to(&self, column: &mut ColumnBuilder, corner: BlockPos, area: BlockBox) {
         self.runs(corner, area).for_each(|run| column.fill_run(run.x, run.z, run.heights, run.block));
         for (pos, data) in self.entities(corner, area) {
             data.components().for_each(|(path, text)| column.attach_text(pos, path, text));

@@ -28,6 +28,7 @@ struct Blocks {
 
 /// Equal blocks above each other.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct BlockRun {
     /// East.
     pub x: i32,

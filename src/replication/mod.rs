@@ -48,6 +48,9 @@ impl Plugin for VoxelReplicationPlugin {
         app.configure_sets(PostUpdate, ReplicationSystems::Send.after(TransformSystems::Propagate))
             .init_resource::<components::ComponentKinds>()
             .register_type::<Audience>()
+            .register_type::<ClientAccess>()
+            .register_type::<ReplicaWorld>()
+            .register_type::<ServerStats>()
             .add_message::<ConnectionFailed>()
             .add_plugins((server::plugin, client::plugin));
     }

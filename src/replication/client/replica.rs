@@ -19,7 +19,8 @@ use bevy::prelude::*;
 ///
 /// The default world follows the server's default world. The server's [other worlds](crate::replication::SharedWorld)
 /// are spawned with their names, and load around the loaders that the game gives them.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component, Debug)]
 #[non_exhaustive]
 pub struct ReplicaWorld;
 

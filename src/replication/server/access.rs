@@ -3,7 +3,8 @@ use bevy::{math::DVec3, prelude::*};
 /// What a client may see and do. It is on the entity of each [`RemoteClient`](super::RemoteClient).
 ///
 /// Distances are in the blocks of the world in question.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientAccess {
     /// Where it is. Default: [`Sight::Reported`].
@@ -23,7 +24,8 @@ pub struct ClientAccess {
 }
 
 /// Where a client sees from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Sight {
     /// From where it says that its [`ChunkLoader`](crate::schedule::ChunkLoader) for each world is. The server follows

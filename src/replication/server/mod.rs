@@ -27,7 +27,8 @@ use super::ReplicationSystems;
 use bevy::prelude::*;
 
 /// What a server has done for all its clients so far.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ServerStats {
     /// How often it has encoded a column.
