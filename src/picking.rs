@@ -4,6 +4,7 @@ use crate::{
     access::{RayHit, RayResult, ReadVoxels, VoxelView, Voxels},
     block::{BlockInfo, BlockRegistry, Form},
     coords::{BlockPos, ColumnPos, Placement},
+    replication::ReplicationSystems,
     world::VoxelWorld,
 };
 use bevy::{
@@ -33,7 +34,7 @@ pub struct VoxelPickingPlugin;
 impl Plugin for VoxelPickingPlugin {
     fn build(&self, app: &mut App) {
         let backend = send_hits.run_if(resource_exists::<RayMap>).run_if(resource_exists::<BlockRegistry>);
-        app.add_systems(PreUpdate, backend.in_set(PickingSystems::Backend));
+        app.add_systems(PreUpdate, backend.in_set(PickingSystems::Backend).after(ReplicationSystems::Receive));
     }
 
     fn finish(&self, app: &mut App) {

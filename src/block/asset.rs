@@ -58,7 +58,7 @@ impl Plugin for VoxelBlockPlugin {
     }
 }
 
-fn define_files(
+pub(super) fn define_files(
     mut files: ResMut<BlockFiles>,
     mut events: MessageReader<AssetEvent<BlockSet>>,
     server: Res<AssetServer>,

@@ -2,6 +2,7 @@
 
 use super::{
     BlockError, BlockInfo, BlockRegistry, ModelQuad, VoxelBlockSystems,
+    asset::define_files,
     catalog::{Catalog, Section},
     model_quad::project,
     state_model::MAX_QUADS,
@@ -94,7 +95,7 @@ fn joined(first: &ModelQuad, second: &ModelQuad) -> Option<ModelQuad> {
 
 pub(super) fn plugin(app: &mut App) {
     let is_possible = resource_exists::<Assets<Mesh>>;
-    app.add_systems(PreUpdate, supply_meshes.run_if(is_possible).after(VoxelBlockSystems));
+    app.add_systems(PreUpdate, supply_meshes.run_if(is_possible).after(define_files).in_set(VoxelBlockSystems));
 }
 
 /// The meshes that models name.

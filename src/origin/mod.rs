@@ -23,6 +23,8 @@ use bevy::{math::DVec3, prelude::*};
 pub struct VoxelOriginPlugin;
 
 /// Shifts the origin, in `RunFixedMainLoop`: after `PreUpdate`, and before the fixed steps and `Update`.
+///
+/// In `PostUpdate`, once transforms have propagated, it puts block entities in their exact places.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OriginSystems;
 
@@ -113,6 +115,6 @@ impl Plugin for VoxelOriginPlugin {
             .configure_sets(RunFixedMainLoop, timing)
             .add_systems(RunFixedMainLoop, shifting.in_set(OriginSystems))
             .add_systems(VoxelUpdate, position::exchange.before(VoxelSystems::Configure))
-            .add_systems(PostUpdate, mending);
+            .add_systems(PostUpdate, mending.in_set(OriginSystems));
     }
 }

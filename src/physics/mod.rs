@@ -22,7 +22,7 @@ pub(crate) use shapes::build_shapes;
 
 use crate::{
     block::BlockRegistry,
-    motion::HullPlugin,
+    motion::{HullPlugin, MotionSystems},
     schedule::FrameClock,
     store::{EntityIndex, TransientComponents},
     world::{RequireLate, VoxelWorld},
@@ -113,7 +113,7 @@ impl Plugin for VoxelPhysicsPlugin {
             let floating = buoyancy::push.run_if(any_with_component::<Buoyant>);
             let before_step = (shifting::resume, carriers::disable_with_body, floating, guard::record).chain();
             let after_step = (buoyancy::let_go, guard::correct).chain();
-            app.configure_sets(label, VoxelPhysicsSystems.before(PhysicsSet::SyncBackend))
+            app.configure_sets(label, VoxelPhysicsSystems.after(MotionSystems::Step).before(PhysicsSet::SyncBackend))
                 .add_systems(label, prepare.chain().in_set(VoxelPhysicsSystems))
                 .add_systems(label, before_step.after(PhysicsSet::SyncBackend).before(PhysicsSet::StepSimulation))
                 .add_systems(label, after_step.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback));

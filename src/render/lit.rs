@@ -93,7 +93,7 @@ struct Borrowed {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(MaterialPlugin::<LitMaterial>::default())
-        .add_systems(VoxelUpdate, (swap_materials, measure_light).chain().in_set(DrawSystems::AssignMaterials));
+        .add_systems(VoxelUpdate, (swap_materials, measure_light).chain().in_set(DrawSystems::LitMeshes));
 }
 
 fn swap_materials(

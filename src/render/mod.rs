@@ -77,6 +77,8 @@ pub struct VoxelRenderPlugin;
 enum DrawSystems {
     Prepare,
     AssignMaterials,
+    Props,
+    LitMeshes,
 }
 
 /// Present when the app had a renderer to plug into.
@@ -132,7 +134,7 @@ impl Plugin for VoxelRenderPlugin {
             .add_observer(chunk_visibility::skip_view_tests)
             .configure_sets(
                 VoxelUpdate,
-                (DrawSystems::Prepare, DrawSystems::AssignMaterials)
+                (DrawSystems::Prepare, DrawSystems::AssignMaterials, DrawSystems::Props, DrawSystems::LitMeshes)
                     .chain()
                     .in_set(VoxelSystems::Render)
                     .run_if(can_draw),

@@ -24,6 +24,7 @@ pub use protocol::PROTOCOL_VERSION;
 pub use replicon::{SeenEverywhere, VoxelRepliconPlugin};
 pub use server::{ClientAccess, EditRequest, RemoteClient, ServerStats, SharedWorld, Sight};
 
+use crate::{block::VoxelBlockSystems, origin::OriginSystems, settings::VoxelSettingsSystems};
 use bevy::prelude::*;
 
 /// Serves the app's worlds to each [`RemoteClient`], or follows those of the [`RemoteServer`].
@@ -43,9 +44,25 @@ pub enum ReplicationSystems {
     Send,
 }
 
+/// The parts of each of the [`ReplicationSystems`], in order.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+enum Part {
+    /// One system for each kind of replicated component. They only queue entities, so any order will do.
+    NoteChanges,
+    Client,
+    Server,
+}
+
 impl Plugin for VoxelReplicationPlugin {
     fn build(&self, app: &mut App) {
-        app.configure_sets(PostUpdate, ReplicationSystems::Send.after(TransformSystems::Propagate))
+        let receive = ReplicationSystems::Receive.after(VoxelSettingsSystems).after(VoxelBlockSystems);
+        let send = ReplicationSystems::Send.after(TransformSystems::Propagate).after(OriginSystems);
+        #[cfg(feature = "render")]
+        let send = send.before(bevy::camera::visibility::VisibilitySystems::CheckVisibility);
+        let receiving = (Part::Client, Part::Server).chain().in_set(ReplicationSystems::Receive);
+        let sending = (Part::NoteChanges, Part::Client, Part::Server).chain().in_set(ReplicationSystems::Send);
+        app.configure_sets(PreUpdate, (receive, receiving))
+            .configure_sets(PostUpdate, (send, sending))
             .init_resource::<components::ComponentKinds>()
             .register_type::<Audience>()
             .register_type::<ClientAccess>()

@@ -1,6 +1,7 @@
 //! The clock of day and night.
 
 use super::SkySystems;
+use crate::replication::ReplicationSystems;
 use bevy::prelude::*;
 use core::{fmt, time::Duration};
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,7 @@ impl Plugin for TimeOfDayPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<TimeOfDay>()
             .register_type::<TimeOfDay>()
-            .add_systems(PreUpdate, advance.in_set(SkySystems::Clock));
+            .add_systems(PreUpdate, advance.in_set(SkySystems::Clock).before(ReplicationSystems::Receive));
     }
 }
 

@@ -25,6 +25,8 @@ pub use outline::BlockOutline;
 use super::DrawSystems;
 use crate::{
     block::BlockRegistry,
+    origin::OriginSystems,
+    replication::ReplicationSystems,
     schedule::{VoxelSystems, VoxelUpdate},
 };
 use bevy::{camera::visibility::VisibilitySystems, prelude::*};
@@ -58,11 +60,15 @@ pub(super) fn drawing_plugin(app: &mut App) {
         cracks::fit,
         icons::draw,
     );
-    let place = on_block::place.after(TransformSystems::Propagate).before(VisibilitySystems::CheckVisibility);
+    let place = on_block::place
+        .after(TransformSystems::Propagate)
+        .after(OriginSystems)
+        .before(ReplicationSystems::Send)
+        .before(VisibilitySystems::CheckVisibility);
     app.add_plugins((material::plugin, cracks::plugin))
         .add_observer(model::clear)
         .add_observer(outline::clear)
         .add_observer(cracks::clear)
-        .add_systems(VoxelUpdate, update.chain().in_set(DrawSystems::AssignMaterials))
+        .add_systems(VoxelUpdate, update.chain().in_set(DrawSystems::Props))
         .add_systems(PostUpdate, place.run_if(any_with_component::<OnBlock>));
 }

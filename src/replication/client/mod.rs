@@ -15,7 +15,7 @@ pub use cache::ColumnCache;
 pub use peer::RemoteServer;
 pub use replica::ReplicaWorld;
 
-use super::{Refusal, ReplicationSystems};
+use super::{Part, Refusal};
 use crate::coords::BlockBox;
 use bevy::prelude::*;
 
@@ -37,9 +37,6 @@ pub(super) fn plugin(app: &mut App) {
     let send = (outgoing::report_viewpoints, outgoing::follow_worlds, outgoing::send);
     app.init_resource::<ColumnCache>()
         .add_message::<EditRefused>()
-        .add_systems(
-            PreUpdate,
-            receive.chain().run_if(resource_exists::<RemoteServer>).in_set(ReplicationSystems::Receive),
-        )
-        .add_systems(PostUpdate, send.chain().run_if(resource_exists::<RemoteServer>).in_set(ReplicationSystems::Send));
+        .add_systems(PreUpdate, receive.chain().run_if(resource_exists::<RemoteServer>).in_set(Part::Client))
+        .add_systems(PostUpdate, send.chain().run_if(resource_exists::<RemoteServer>).in_set(Part::Client));
 }

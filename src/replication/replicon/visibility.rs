@@ -1,9 +1,10 @@
 //! Shows each of the game's entities only to the clients that hold its column.
 
+use super::tell_clients;
 use crate::{
     access::{ReadVoxels, Voxels},
     coords::ColumnPos,
-    replication::{ClientAccess, RemoteClient, ReplicationSystems, Sight},
+    replication::{ClientAccess, RemoteClient, Sight},
     world::{DefaultWorld, InWorld},
 };
 use bevy::{
@@ -42,7 +43,7 @@ pub fn plugin(app: &mut App) {
     });
     app.insert_resource(ColumnFilter { bit, places: default(), clients: default() }).add_systems(
         PostUpdate,
-        filter.run_if(in_state(ServerState::Running)).after(ReplicationSystems::Send).before(ServerSystems::Send),
+        filter.run_if(in_state(ServerState::Running)).after(tell_clients).before(ServerSystems::Send),
     );
 }
 

@@ -4,7 +4,7 @@ use super::peer::RemoteClient;
 use crate::{
     coords::{BlockPos, ColumnPos},
     replication::{
-        ReplicationSystems,
+        Part,
         components::{Audience, ComponentKinds},
         limits,
         protocol::Components,
@@ -39,7 +39,7 @@ struct Record {
 }
 
 pub fn watch_component<C: Component>(app: &mut App) {
-    app.add_systems(PostUpdate, note_changes::<C>.before(publish).in_set(ReplicationSystems::Send));
+    app.add_systems(PostUpdate, note_changes::<C>.in_set(Part::NoteChanges).ambiguous_with(Part::NoteChanges));
 }
 
 fn note_changes<C: Component>(

@@ -23,7 +23,7 @@ pub use worlds::SharedWorld;
 
 pub(super) use block_entities::watch_component;
 
-use super::ReplicationSystems;
+use super::Part;
 use bevy::prelude::*;
 
 /// What a server has done for all its clients so far.
@@ -58,6 +58,6 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<ServerStats>()
         .register_type::<SharedWorld>()
         .add_observer(travel::note_departure)
-        .add_systems(PreUpdate, incoming::receive.in_set(ReplicationSystems::Receive))
-        .add_systems(PostUpdate, send.chain().in_set(ReplicationSystems::Send));
+        .add_systems(PreUpdate, incoming::receive.in_set(Part::Server))
+        .add_systems(PostUpdate, send.chain().in_set(Part::Server));
 }

@@ -3,8 +3,8 @@
 //! All domes share one mesh, which never changes. The shader centres it on the view, places the sun and the moon, and
 //! colours it, so the passing of time costs one small uniform for each camera.
 
-use super::{Sky, SkyView, daylight::Daylight, dome_mesh};
-use crate::{schedule::VoxelUpdate, sky::SkySystems};
+use super::{Showing, Sky, SkyView, daylight::Daylight, dome_mesh};
+use crate::schedule::VoxelUpdate;
 use bevy::{
     asset::embedded_asset,
     camera::visibility::{NoFrustumCulling, RenderLayers, VisibilitySystems, VisibleEntities},
@@ -35,7 +35,7 @@ impl Plugin for SkyDomePlugin {
         embedded_asset!(app, "dome.wgsl");
         app.add_plugins(MaterialPlugin::<DomeMaterial>::default())
             .init_resource::<DomeMesh>()
-            .add_systems(VoxelUpdate, (spawn_domes, update_domes).chain().in_set(SkySystems::Apply))
+            .add_systems(VoxelUpdate, (spawn_domes, update_domes).chain().in_set(Showing::Dome))
             .add_systems(PostUpdate, hide_other_domes.after(VisibilitySystems::CheckVisibility));
     }
 }

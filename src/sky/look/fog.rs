@@ -1,7 +1,7 @@
 //! Fits each camera's fog and far plane to its view.
 
-use super::{FOG_END, Sky, SkyView};
-use crate::{schedule::VoxelUpdate, sky::SkySystems};
+use super::{FOG_END, Showing, Sky, SkyView};
+use crate::schedule::VoxelUpdate;
 use bevy::{prelude::*, render::view::ColorGrading};
 
 /// As a share of a view's reach: just behind the dome.
@@ -14,7 +14,7 @@ pub struct SkyFogPlugin;
 
 impl Plugin for SkyFogPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(VoxelUpdate, (take_over, fit_fog, fit_far_plane, hand_back).chain().in_set(SkySystems::Apply));
+        app.add_systems(VoxelUpdate, (take_over, fit_fog, fit_far_plane, hand_back).chain().in_set(Showing::Fog));
     }
 }
 

@@ -1,10 +1,9 @@
 //! The light that the sky gives.
 
-use super::{Sky, SkyView, daylight::Daylight};
+use super::{Showing, Sky, SkyView, daylight::Daylight};
 use crate::{
     render::{VoxelLighting, VoxelSkyColors},
     schedule::VoxelUpdate,
-    sky::SkySystems,
     streaming::WorldStatus,
 };
 use bevy::{camera::visibility::RenderLayers, ecs::system::SystemParam, light::CascadeShadowConfigBuilder, prelude::*};
@@ -21,7 +20,7 @@ impl Plugin for SkyLightPlugin {
             .init_resource::<VoxelSkyColors>()
             .register_type::<Sun>()
             .add_systems(PreStartup, spawn_sun)
-            .add_systems(VoxelUpdate, update.chain().in_set(SkySystems::Apply));
+            .add_systems(VoxelUpdate, update.chain().in_set(Showing::Light));
     }
 }
 

@@ -37,6 +37,14 @@ impl PluginGroup for VoxelSkyPlugins {
     }
 }
 
+/// The parts of [`SkySystems::Apply`](super::SkySystems::Apply), in order.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+enum Showing {
+    Light,
+    Fog,
+    Dome,
+}
+
 /// The share of a view's reach at which its fog is complete. No part of the dome is nearer.
 const FOG_END: f32 = 0.95;
 

@@ -1,7 +1,7 @@
 //! What each camera is in, and how far it sees.
 
 use super::{
-    Haze, Sky,
+    Haze, Showing, Sky,
     daylight::{self, Daylight},
 };
 use crate::{
@@ -42,6 +42,10 @@ impl Plugin for SkyViewPlugin {
             .register_type::<SkyView>()
             // Before the renderer takes the lighting, so that terrain and sky never differ by a frame.
             .configure_sets(VoxelUpdate, steps.after(VoxelSystems::Horizon).before(VoxelSystems::Render))
+            .configure_sets(
+                VoxelUpdate,
+                (Showing::Light, Showing::Fog, Showing::Dome).chain().in_set(SkySystems::Apply),
+            )
             .add_systems(VoxelUpdate, (daylight::update, update_views).chain().in_set(SkySystems::Observe));
     }
 }
