@@ -114,7 +114,7 @@ impl Plugin for VoxelOriginPlugin {
             .register_type::<Remainder>()
             .configure_sets(RunFixedMainLoop, timing)
             .add_systems(RunFixedMainLoop, shifting.in_set(OriginSystems))
-            .add_systems(VoxelUpdate, position::exchange.before(VoxelSystems::Configure))
+            .add_systems(VoxelUpdate, position::exchange.in_set(VoxelSystems::Begin))
             .add_systems(PostUpdate, mending.in_set(OriginSystems));
     }
 }

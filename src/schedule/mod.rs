@@ -58,6 +58,8 @@ pub enum VoxelSystems {
     Stream,
     /// Writes edits to each world's store.
     Store,
+    /// Comes before all the others. Reads the frame's budget, and brings transforms up to date with absolute positions.
+    Begin,
 }
 
 /// Adds [`VoxelUpdate`], the [`FrameBudget`] and loaders.
@@ -72,13 +74,13 @@ impl Plugin for VoxelSchedulePlugin {
         // The steps depend on each other and are short, so threads would only add hand-over time.
         app.edit_schedule(VoxelUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
             .edit_schedule(RunTasks, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
-            .configure_sets(VoxelUpdate, (Configure, Plan, Light, Mesh, Horizon, Render, Stream, Store).chain())
+            .configure_sets(VoxelUpdate, (Begin, Configure, Plan, Light, Mesh, Horizon, Render, Stream, Store).chain())
             .add_systems(First, budget::open_frame)
             .add_systems(RunTasks, budget::run_tasks)
             .add_systems(
                 VoxelUpdate,
                 (
-                    budget::begin_update.before(Configure),
+                    budget::begin_update.in_set(Begin),
                     (loader::plan, loader::warn_of_no_world).chain().in_set(Plan),
                     budget::end_update.after(Store),
                 ),

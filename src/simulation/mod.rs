@@ -71,7 +71,8 @@ impl Plugin for VoxelTickPlugin {
     fn build(&self, app: &mut App) {
         let ticking = (range::follow_loaders, control::pass_time, runner::run_ticks, upkeep::put_away);
         // Whatever is pending must be with its column whenever that may unload or be saved.
-        let before_restarts = (range::load_kept_areas, upkeep::put_away).before(VoxelSystems::Configure);
+        let before_restarts =
+            (range::load_kept_areas, upkeep::put_away).after(VoxelSystems::Begin).before(VoxelSystems::Configure);
         app.init_resource::<handlers::Handlers>()
             .init_resource::<ticks::TickingWorld>()
             .register_type::<Simulation>()
