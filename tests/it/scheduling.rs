@@ -1,25 +1,69 @@
 //! The order of the crate's systems.
 
 use crate::support::{Game, flat, settings};
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
-use bevy_strata::{prelude::*, schedule::VoxelUpdate, streaming::VoxelDiagnosticsPlugin};
+use bevy::prelude::*;
+use bevy_strata::{prelude::*, streaming::VoxelDiagnosticsPlugin};
 use std::collections::HashMap;
+
+fn assert_no_open_order(ecs: &mut World) {
+    let labels: Vec<_> = ecs.resource::<Schedules>().iter().map(|(_, schedule)| schedule.label()).collect();
+    let (mut checked, mut ambiguous) = (0, Vec::new());
+    for label in labels {
+        ecs.schedule_scope(label, |ecs, schedule| {
+            schedule.initialize(ecs).unwrap();
+            let names = schedule.systems().unwrap().map(|(key, system)| (key, system.name().to_string()));
+            let ours: HashMap<_, _> =
+                names.filter(|(_, name)| name.trim_start_matches('<').starts_with("bevy_strata")).collect();
+            let conflicts = schedule.graph().conflicting_systems().iter();
+            let pairs = conflicts.filter_map(|(a, b, _)| ours.get(a).zip(ours.get(b)));
+            ambiguous.extend(pairs.map(|(a, b)| format!("{label:?}: {a} and {b}")));
+            checked += ours.len();
+        });
+    }
+    assert!(checked >= 20, "only {checked} systems were recognized as ours");
+    assert!(ambiguous.is_empty(), "{ambiguous:#?}");
+}
 
 #[test]
 fn no_two_of_our_systems_conflict_in_an_open_order() {
     let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
     let plugins = (assets, VoxelPlugins, VoxelDiagnosticsPlugin::default());
     let mut game = Game::with_plugins(plugins, settings(16), flat(8), |_| {});
-    game.update();
-    let schedules = game.world().resource::<Schedules>();
-    for label in [PreUpdate.intern(), VoxelUpdate.intern(), Last.intern()] {
-        let schedule = schedules.get(label).unwrap();
-        let names = schedule.systems().unwrap().map(|(key, system)| (key, system.name().to_string()));
-        let ours: HashMap<_, _> = names.filter(|(_, name)| name.contains("bevy_strata")).collect();
-        assert!(ours.len() >= 2, "{label:?} has only {ours:?}");
-        let conflicts = schedule.graph().conflicting_systems().iter();
-        let ambiguous: Vec<_> = conflicts.filter_map(|(a, b, _)| ours.get(a).zip(ours.get(b))).collect();
-        assert!(ambiguous.is_empty(), "in {label:?}: {ambiguous:#?}");
+    assert_no_open_order(game.world_mut());
+}
+
+/// The systems that exist only with a GPU are not among them.
+#[cfg(all(feature = "pack", feature = "picking", feature = "rapier", feature = "replicon"))]
+#[test]
+fn no_two_systems_of_the_whole_kit_conflict_in_an_open_order() {
+    use bevy::{ecs::schedule::ScheduleLabel, picking::PickingPlugin, state::app::StatesPlugin};
+    use bevy_replicon::prelude::{RepliconPlugins, ServerPlugin};
+    use bevy_strata::{
+        bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin},
+        navigation::VoxelNavigationPlugin,
+        origin::VoxelOriginPlugin,
+        pack::VoxelPackPlugin,
+        picking::VoxelPickingPlugin,
+        prefab::VoxelPrefabPlugin,
+        replication::{ReplicateAppExt, VoxelReplicationPlugin, VoxelRepliconPlugin},
+        simulation::VoxelSimulationPlugins,
+        structure::Loot,
+        undo::VoxelUndoPlugin,
+    };
+
+    for physics_schedule in [PostUpdate.intern(), FixedUpdate.intern()] {
+        let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+        let mut game = Game::with_plugins((assets, VoxelPlugins), settings(16), flat(8), |app| {
+            app.add_plugins((StatesPlugin, PickingPlugin, RepliconPlugins.set(ServerPlugin::new(PostUpdate))))
+                .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_schedule(physics_schedule))
+                .add_plugins((VoxelDiagnosticsPlugin::default(), VoxelOriginPlugin::default(), VoxelLookPlugins))
+                .add_plugins((VoxelPackPlugin::default(), VoxelPickingPlugin::default(), VoxelPrefabPlugin::default()))
+                .add_plugins((VoxelNavigationPlugin::default(), VoxelSimulationPlugins, VoxelUndoPlugin::default()))
+                .add_plugins((VoxelReplicationPlugin::default(), VoxelRepliconPlugin::default()))
+                .replicate_block_component::<Name>()
+                .replicate_private_block_component::<Loot>();
+        });
+        assert_no_open_order(game.world_mut());
     }
 }
 
