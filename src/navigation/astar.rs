@@ -2,18 +2,22 @@
 //!
 //! The estimate never falls by more than a move costs. So no place is looked at twice, and a path still costs at most
 //! `1 + slack` times the cheapest.
+//!
+//! From each place, it first tries only the move that heads for the goal. The others wait in the frontier, at the least
+//! that they could come to. Over open land, their turn never comes.
 
 use super::{
     PathOutcome, Walker,
-    moves::{Land, Spot},
+    cell::Sides,
+    frontier::Frontier,
+    moves::{Land, Move, Spot, key_of},
 };
 use crate::coords::Face;
 use bevy::{
     math::IVec3,
     platform::collections::{HashMap, HashSet, hash_map::Entry},
 };
-use core::{cmp::Reverse, f32::consts::SQRT_2};
-use std::collections::BinaryHeap;
+use core::{cmp::Ordering, f32::consts::SQRT_2};
 
 /// The cost of an ordinary move. Whole numbers add up alike in any order, so equal paths tie.
 const UNIT: f32 = 1024.0;
@@ -36,12 +40,21 @@ struct Node {
     cost: u64,
     /// The start is its own parent.
     parent: u32,
-    is_done: bool,
+    tried: Tried,
+}
+
+/// Which of a node's moves have been tried. Once any has, its cost is final.
+#[derive(Clone, Copy, PartialEq)]
+enum Tried {
+    None,
+    Best,
+    All,
 }
 
 /// The least that the rest of the way can cost.
 struct Estimate {
     goal: IVec3,
+    has_diagonals: bool,
     diagonal: u64,
     climb: u64,
     drop: u64,
@@ -53,11 +66,12 @@ struct Estimate {
 struct Search {
     estimate: Estimate,
     nodes: Vec<Node>,
-    indices: HashMap<IVec3, u32>,
-    /// Among equals, the newest comes first, which is the farthest along.
-    open: BinaryHeap<(Reverse<u64>, u32)>,
+    indices: HashMap<u64, u32>,
+    frontier: Frontier,
     /// The least squared distance to the goal so far, and its node.
     nearest: (u64, u32),
+    /// Reused for the moves of each node.
+    moves: Vec<Move>,
 }
 
 pub(super) fn search(land: &mut Land, start: Spot, goal: IVec3) -> Found {
@@ -69,7 +83,7 @@ pub(super) fn search(land: &mut Land, start: Spot, goal: IVec3) -> Found {
     let in_vain = (estimate.at(start.pos) / UNIT as u64 + 4) * u64::from(WORK_PER_BLOCK_IN_VAIN);
     let limit_in_vain = in_vain.min(walker.max_work.into()) as u32;
     let (mut search, mut work) = (Search::new(start, estimate), 0);
-    while let Some(index) = search.take_next() {
+    while let Some(index) = search.take_next(land) {
         let spot = search.nodes[index as usize].spot;
         if spot.pos == goal {
             return search.finish(index, PathOutcome::Reached, work);
@@ -80,10 +94,12 @@ pub(super) fn search(land: &mut Land, start: Spot, goal: IVec3) -> Found {
         let limit = if is_hopeless { limit_in_vain } else { walker.max_work };
         if work >= limit {
             let outcome = if is_hopeless { PathOutcome::Unreachable } else { PathOutcome::OutOfWork };
+            // A move that is still waiting may lead nearer.
+            (0..search.nodes.len() as u32).for_each(|index| search.try_other_moves(land, index));
             return search.finish(search.nearest.1, outcome, work);
         }
         work += 1;
-        land.for_each_move(&spot, |to, cost| search.offer(to, index, cost));
+        search.try_best_move(land, index);
     }
     let outcome = if land.has_met_edge && !is_hopeless { PathOutcome::OutOfArea } else { PathOutcome::Unreachable };
     search.finish(search.nearest.1, outcome, work)
@@ -109,6 +125,7 @@ impl Estimate {
         Self {
             goal,
             counts_height,
+            has_diagonals: walker.diagonals,
             diagonal: in_units(if walker.diagonals { SQRT_2 } else { 2.0 }),
             climb: walker.climb.max(1).into(),
             drop: walker.drop.max(1).into(),
@@ -118,28 +135,62 @@ impl Estimate {
 
     #[inline]
     fn blocks_apart(&self, pos: IVec3) -> [u64; 3] {
-        [0, 1, 2].map(|axis| pos[axis].abs_diff(self.goal[axis]).into())
+        let goal = self.goal;
+        [pos.x.abs_diff(goal.x).into(), pos.y.abs_diff(goal.y).into(), pos.z.abs_diff(goal.z).into()]
     }
 
     #[inline]
     fn distance_squared(&self, pos: IVec3) -> u64 {
-        self.blocks_apart(pos).into_iter().map(|blocks| blocks * blocks).sum()
+        let [x, y, z] = self.blocks_apart(pos);
+        x * x + y * y + z * z
+    }
+
+    /// What it takes to get right over or under the goal.
+    #[inline]
+    fn level_at(&self, pos: IVec3) -> u64 {
+        let [x, _, z] = self.blocks_apart(pos);
+        x.min(z) * self.diagonal + x.abs_diff(z) * UNIT as u64
     }
 
     #[inline]
     fn at(&self, pos: IVec3) -> u64 {
-        let [x, y, z] = self.blocks_apart(pos);
-        let level = x.min(z) * self.diagonal + x.abs_diff(z) * UNIT as u64;
+        let level = self.level_at(pos);
         let per_move = if pos.y < self.goal.y { self.climb } else { self.drop };
         // The comparison spares most places a division.
-        let vertical = y * UNIT as u64;
+        let vertical = u64::from(pos.y.abs_diff(self.goal.y)) * UNIT as u64;
         if self.counts_height && vertical > level { level.max(vertical / per_move) } else { level }
+    }
+
+    #[inline]
+    fn inflated(&self, rest: u64) -> u64 {
+        // Only signed numbers convert in one instruction.
+        (rest as i64 as f64 * self.inflation) as i64 as u64
+    }
+
+    /// The sides toward which the best move from `pos` would go on open land, and its cost with the estimate after it.
+    /// No move from there comes to less.
+    #[inline]
+    fn best_move(&self, pos: IVec3) -> (Sides, u64) {
+        let toward = |from: i32, to: i32, lower: Face| match to.cmp(&from) {
+            Ordering::Less => Sides::only(lower),
+            Ordering::Equal => Sides::NONE,
+            Ordering::Greater => Sides::only(lower.opposite()),
+        };
+        let (along_x, along_z) = (toward(pos.x, self.goal.x, Face::NegX), toward(pos.z, self.goal.z, Face::NegZ));
+        let (sides, cost) = if along_z.is_empty() {
+            (along_x, UNIT as u64)
+        } else if along_x.is_empty() || !self.has_diagonals {
+            (along_z, UNIT as u64)
+        } else {
+            (along_x.with(along_z), self.diagonal)
+        };
+        (sides, cost + self.inflated(self.level_at(pos).saturating_sub(cost)))
     }
 }
 
 #[inline]
 fn in_units(cost: f32) -> u64 {
-    (cost * UNIT) as u64
+    u64::from((cost * UNIT) as u32)
 }
 
 impl Search {
@@ -151,32 +202,60 @@ impl Search {
             estimate,
             nodes: Vec::with_capacity(CAPACITY),
             indices: HashMap::with_capacity(CAPACITY),
-            open: BinaryHeap::with_capacity(CAPACITY),
+            frontier: Frontier::with_capacity(CAPACITY),
+            moves: Vec::with_capacity(Move::MOST),
         };
-        search.nodes.push(Node { spot: start, cost: 0, parent: 0, is_done: false });
-        search.indices.insert(start.pos, 0);
-        search.open.push((Reverse(0), 0));
+        search.nodes.push(Node { spot: start, cost: 0, parent: 0, tried: Tried::None });
+        search.indices.insert(key_of(start.pos), 0);
+        search.frontier.push(0, 0);
         search
     }
 
-    /// A node that was offered again at a lower cost is still in the heap at its old one.
-    fn take_next(&mut self) -> Option<u32> {
+    /// The best node that has not been looked at, once every move that could lead to a better one has been tried.
+    #[inline]
+    fn take_next(&mut self, land: &mut Land) -> Option<u32> {
         loop {
-            let (_, index) = self.open.pop()?;
-            if !core::mem::replace(&mut self.nodes[index as usize].is_done, true) {
+            let index = self.frontier.pop()?;
+            if self.nodes[index as usize].tried == Tried::None {
                 return Some(index);
             }
+            self.try_other_moves(land, index);
         }
     }
 
     #[inline]
-    fn offer(&mut self, spot: Spot, parent: u32, move_cost: f32) {
+    fn try_best_move(&mut self, land: &mut Land, index: u32) {
+        let node = &mut self.nodes[index as usize];
+        node.tried = Tried::Best;
+        let (sides, least) = self.estimate.best_move(node.spot.pos);
+        self.frontier.push(node.cost + least, index);
+        self.try_moves(land, index, sides);
+    }
+
+    /// A node can come up once more for each time that it was offered again at a lower cost, which then does nothing.
+    fn try_other_moves(&mut self, land: &mut Land, index: u32) {
+        let node = &mut self.nodes[index as usize];
+        if node.tried == Tried::Best {
+            node.tried = Tried::All;
+            self.try_moves(land, index, Sides::ALL);
+        }
+    }
+
+    fn try_moves(&mut self, land: &mut Land, index: u32, sides: Sides) {
+        land.list_moves(&self.nodes[index as usize].spot, sides, &mut self.moves);
+        for number in 0..self.moves.len() {
+            self.offer(self.moves[number], index);
+        }
+    }
+
+    #[inline]
+    fn offer(&mut self, Move { to: spot, cost: move_cost }: Move, parent: u32) {
         let cost = self.nodes[parent as usize].cost + in_units(move_cost);
-        let node = Node { spot, cost, parent, is_done: false };
-        let index = match self.indices.entry(spot.pos) {
+        let node = Node { spot, cost, parent, tried: Tried::None };
+        let index = match self.indices.entry(key_of(spot.pos)) {
             Entry::Occupied(entry) => {
                 let known = &mut self.nodes[*entry.get() as usize];
-                if known.is_done || known.cost <= cost {
+                if known.tried != Tried::None || known.cost <= cost {
                     return;
                 }
                 *known = node;
@@ -187,9 +266,8 @@ impl Search {
                 *entry.insert(self.nodes.len() as u32 - 1)
             }
         };
-        let rest = self.estimate.at(spot.pos);
         self.nearest = self.nearest.min((self.estimate.distance_squared(spot.pos), index));
-        self.open.push((Reverse(cost + (rest as f64 * self.estimate.inflation) as u64), index));
+        self.frontier.push(cost + self.estimate.inflated(self.estimate.at(spot.pos)), index);
     }
 
     fn finish(&self, last: u32, outcome: PathOutcome, work: u32) -> Found {

@@ -16,14 +16,14 @@ const THICKEST_PANEL: f32 = 0.19;
 pub(super) struct Cell {
     /// The top of what fills its middle.
     pub top: u8,
-    pub sides: Sides,
+    pub closed: Sides,
     pub has_fluid: bool,
     pub is_climbable: bool,
     pub cost: f32,
 }
 
 impl Cell {
-    pub const AIR: Self = Self { top: 0, sides: Sides(0), has_fluid: false, is_climbable: false, cost: 1.0 };
+    pub const AIR: Self = Self { top: 0, closed: Sides::NONE, has_fluid: false, is_climbable: false, cost: 1.0 };
     /// What lies outside the area of a search.
     pub const UNKNOWN: Self = Self { top: FULL, cost: f32::INFINITY, ..Self::AIR };
 
@@ -43,7 +43,7 @@ impl Cell {
         };
         Self {
             top: top_within(middle),
-            sides: Sides(Face::SIDES.into_iter().filter(is_closed).map(bit).sum()),
+            closed: Sides(Face::SIDES.into_iter().filter(is_closed).map(bit).sum()),
             has_fluid: info.fluid().is_some(),
             is_climbable: walker.ladders && info.has_tag(CLIMBABLE),
             cost: walker.cost_of(info),
@@ -54,7 +54,7 @@ impl Cell {
     pub fn merged(self, other: Self) -> Self {
         Self {
             top: self.top.max(other.top),
-            sides: self.sides.with(other.sides),
+            closed: self.closed.with(other.closed),
             has_fluid: self.has_fluid || other.has_fluid,
             is_climbable: self.is_climbable || other.is_climbable,
             cost: self.cost.max(other.cost),
@@ -72,23 +72,31 @@ impl Cell {
     }
 }
 
-/// A bit for each side that is closed, as by a door.
+/// A set of sides, such as those that a door closes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Sides(u8);
 
 impl Sides {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u8::MAX);
+
+    #[inline]
+    pub fn only(side: Face) -> Self {
+        Self(bit(side))
+    }
+
     #[inline]
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
     #[inline]
-    pub fn closes(self, side: Face) -> bool {
+    pub fn has(self, side: Face) -> bool {
         self.0 & bit(side) != 0
     }
 
     #[inline]
-    pub fn are_all_open(self) -> bool {
+    pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 }

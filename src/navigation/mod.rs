@@ -6,6 +6,7 @@
 mod astar;
 mod cell;
 mod follower;
+mod frontier;
 mod moves;
 mod path;
 mod route;

@@ -15,8 +15,8 @@ use core::f32::consts::SQRT_2;
 /// Each diagonal lies between these two of [`Face::SIDES`].
 const DIAGONALS: [[usize; 2]; 4] = [[0, 2], [0, 3], [1, 2], [1, 3]];
 
-/// A box of 8×4×8 places.
-const RECENT_SPOTS: usize = 256;
+/// Few searches meet more kinds of block.
+const USUAL_KINDS: usize = 14;
 
 /// A snapshot, as one walker sees it. A position is the lowest corner of the walker's box.
 pub(super) struct Land<'a> {
@@ -24,10 +24,7 @@ pub(super) struct Land<'a> {
     pub walker: &'a Walker,
     /// The world's bounds.
     world: BlockBox,
-    /// A search meets so few that a list is faster than a map.
-    kinds: Vec<(Block, Cell)>,
-    /// The last places that were looked at, by the low bits of their positions. Each is asked about from all sides.
-    recent: [Option<(IVec3, Option<Spot>)>; RECENT_SPOTS],
+    kinds: HashMap<Block, Cell>,
     wide_layers: HashMap<IVec3, Cell>,
     /// Whether anything was asked about blocks that exist, but are not in the snapshot.
     pub has_met_edge: bool,
@@ -40,7 +37,7 @@ pub(super) struct Spot {
     pub support: Support,
     /// The highest cost of what it touches.
     pub cost: f32,
-    sides: Sides,
+    closed: Sides,
     /// How far its feet are below the bottom of their cell, in sixteenths, as on a slab.
     sink: u8,
     is_wet: bool,
@@ -57,25 +54,49 @@ pub(super) enum Support {
     Fluid,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub to: Spot,
+    pub cost: f32,
+}
+
+impl Move {
+    /// Four sides, four diagonals, up and down.
+    pub const MOST: usize = 10;
+}
+
+/// Tells apart all the places of one search, which span far fewer than 2²¹ blocks.
+#[inline]
+pub(super) fn key_of(pos: IVec3) -> u64 {
+    const BITS: u32 = 21;
+    let low_bits = |coordinate: i32| coordinate as u64 % (1 << BITS);
+    low_bits(pos.x) | low_bits(pos.y) << BITS | low_bits(pos.z) << (2 * BITS)
+}
+
 impl Spot {
     /// The height of its feet, in sixteenths.
     fn level(&self) -> i64 {
         i64::from(self.pos.y) * i64::from(FULL) - i64::from(self.sink)
     }
+
+    /// Whether a diagonal move from `from` can pass it or end on it.
+    fn is_plain_beside(&self, from: &Self) -> bool {
+        self.level() == from.level() && self.closed.is_empty()
+    }
 }
 
 impl<'a> Land<'a> {
     pub fn new(snapshot: &'a Snapshot, world: BlockBox, walker: &'a Walker) -> Self {
-        let (kinds, wide_layers) = (Vec::new(), HashMap::default());
-        Self { snapshot, walker, world, kinds, recent: [None; RECENT_SPOTS], wide_layers, has_met_edge: false }
+        let (kinds, wide_layers) = (HashMap::with_capacity(USUAL_KINDS), HashMap::default());
+        Self { snapshot, walker, world, kinds, wide_layers, has_met_edge: false }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn cell(&mut self, pos: IVec3) -> Cell {
         match self.snapshot.block(pos) {
             Ok(Block::AIR) => Cell::AIR,
-            Ok(block) => match self.kinds.iter().find(|(known, _)| *known == block) {
-                Some(&(_, cell)) => cell,
+            Ok(block) => match self.kinds.get(&block) {
+                Some(&cell) => cell,
                 None => self.learn(block, pos),
             },
             Err(_) => self.cell_outside(pos),
@@ -85,7 +106,7 @@ impl<'a> Land<'a> {
     #[cold]
     fn learn(&mut self, block: Block, pos: IVec3) -> Cell {
         let cell = Cell::new(self.snapshot.info(pos).expect("its block has just been read"), self.walker);
-        self.kinds.push((block, cell));
+        self.kinds.insert(block, cell);
         cell
     }
 
@@ -98,11 +119,12 @@ impl<'a> Land<'a> {
     }
 
     /// The cells at one height of the walker, as one.
-    #[inline]
+    #[inline(always)]
     fn layer(&mut self, pos: IVec3) -> Cell {
         if self.walker.width == 1 { self.cell(pos) } else { self.wide_layer(pos) }
     }
 
+    #[inline(never)]
     fn wide_layer(&mut self, pos: IVec3) -> Cell {
         if let Some(&known) = self.wide_layers.get(&pos) {
             return known;
@@ -115,33 +137,21 @@ impl<'a> Land<'a> {
     }
 
     /// None if the walker does not fit there.
-    #[inline]
+    // Inlined, a spot stays in registers. Through memory, its small fields stall the processor.
+    #[inline(always)]
     pub fn spot(&mut self, pos: IVec3) -> Option<Spot> {
-        let slot = (pos.x & 7 | (pos.z & 7) << 3 | (pos.y & 3) << 6) as usize;
-        if let Some((known, spot)) = self.recent[slot]
-            && known == pos
-        {
-            return spot;
-        }
-        let spot = self.examine(pos);
-        // A place at the edge must be noticed every time.
-        self.recent[slot] = (!self.has_met_edge).then_some((pos, spot));
-        spot
-    }
-
-    fn examine(&mut self, pos: IVec3) -> Option<Spot> {
         let feet = self.layer(pos);
         if !feet.admits_feet() {
             return None;
         }
-        let (mut cost, mut sides) = (feet.cost, feet.sides);
+        let (mut cost, mut closed) = (feet.cost, feet.closed);
         for up in 1..self.walker.height as i32 {
             let layer = self.layer(pos + IVec3::Y * up);
             if !layer.is_open() {
                 return None;
             }
             cost = cost.max(layer.cost);
-            sides = sides.with(layer.sides);
+            closed = closed.with(layer.closed);
         }
         let below = self.layer(pos - IVec3::Y);
         let (is_on_ladder, is_over_ladder) = (feet.is_climbable, below.is_climbable);
@@ -160,7 +170,7 @@ impl<'a> Land<'a> {
             pos,
             support,
             cost,
-            sides,
+            closed,
             sink,
             is_wet: feet.has_fluid,
             is_submerged,
@@ -175,31 +185,45 @@ impl<'a> Land<'a> {
         spot.support != Support::None && spot.cost.is_finite() && can_breathe
     }
 
-    /// Calls `visit` with each place that is one move away, and the cost of that move.
-    pub fn for_each_move(&mut self, from: &Spot, mut visit: impl FnMut(Spot, f32)) {
-        let beside = Face::SIDES.map(|side| self.move_sideways(from, side).filter(|to| self.is_welcoming(to)));
-        for to in beside.into_iter().flatten() {
-            visit(to, to.cost);
+    /// Replaces `moves` with those from `from` toward `sides`, between two of them, and straight up and down.
+    pub fn list_moves(&mut self, from: &Spot, sides: Sides, moves: &mut Vec<Move>) {
+        moves.clear();
+        let mut beside = [None; 4];
+        for (index, &side) in Face::SIDES.iter().enumerate() {
+            if sides.has(side)
+                && let Some(to) = self.move_sideways(from, side)
+                && self.is_welcoming(&to)
+            {
+                beside[index] = Some(to.pos).filter(|_| to.is_plain_beside(from));
+                moves.push(Move { to, cost: to.cost });
+            }
         }
-        if self.walker.diagonals {
-            for [first, second] in DIAGONALS.map(|pair| pair.map(|index| beside[index])) {
-                if let Some(to) = first.zip(second).and_then(|(first, second)| self.move_between(from, first, second)) {
-                    visit(to, to.cost * SQRT_2);
+        if self.walker.diagonals && from.closed.is_empty() {
+            for &[first, second] in &DIAGONALS {
+                if let (Some(first), Some(second)) = (beside[first], beside[second])
+                    && let Some(to) = self.spot(first + (second - from.pos))
+                    && to.is_plain_beside(from)
+                    && self.is_welcoming(&to)
+                {
+                    moves.push(Move { to, cost: to.cost * SQRT_2 });
                 }
             }
         }
-        for to in self.move_up(from).into_iter().chain(self.move_down(from)) {
-            visit(to, to.cost);
+        if let Some(to) = self.move_up(from) {
+            moves.push(Move { to, cost: to.cost });
+        }
+        if let Some(to) = self.move_down(from) {
+            moves.push(Move { to, cost: to.cost });
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_sideways(&mut self, from: &Spot, side: Face) -> Option<Spot> {
-        if from.sides.closes(side) {
+        if from.closed.has(side) {
             return None;
         }
         let Some(beside) = self.spot(from.pos + side.normal()) else { return self.climb(from, side) };
-        if beside.sides.closes(side.opposite()) {
+        if beside.closed.has(side.opposite()) {
             return None;
         }
         let mut to = beside;
@@ -213,16 +237,17 @@ impl<'a> Land<'a> {
         self.can_rise(from, &to).then_some(to)
     }
 
+    #[inline(always)]
     fn climb(&mut self, from: &Spot, side: Face) -> Option<Spot> {
         let highest = if from.support == Support::Ground { self.walker.climb } else { self.walker.climb.min(1) };
         let head = from.pos + IVec3::Y * (self.walker.height as i32 - 1);
         for rise in (1..=highest as i32).map(|rise| IVec3::Y * rise) {
             let overhead = self.layer(head + rise);
-            if !overhead.is_open() || overhead.sides.closes(side) || overhead.cost.is_infinite() {
+            if !overhead.is_open() || overhead.closed.has(side) || overhead.cost.is_infinite() {
                 return None;
             }
             if let Some(to) = self.spot(from.pos + side.normal() + rise) {
-                return (!to.sides.closes(side.opposite()) && self.can_rise(from, &to)).then_some(to);
+                return (!to.closed.has(side.opposite()) && self.can_rise(from, &to)).then_some(to);
             }
         }
         None
@@ -231,15 +256,6 @@ impl<'a> Land<'a> {
     /// From a slab, a ledge is higher than it seems.
     fn can_rise(&self, from: &Spot, to: &Spot) -> bool {
         to.level() - from.level() <= i64::from(self.walker.climb) * i64::from(FULL)
-    }
-
-    /// The diagonal move between two level ones.
-    fn move_between(&mut self, from: &Spot, first: Spot, second: Spot) -> Option<Spot> {
-        let is_plain = |spot: &Spot| spot.level() == from.level() && spot.sides.are_all_open();
-        if !(is_plain(from) && is_plain(&first) && is_plain(&second)) {
-            return None;
-        }
-        self.spot(first.pos + (second.pos - from.pos)).filter(|to| is_plain(to) && self.is_welcoming(to))
     }
 
     /// Up a ladder, or toward the surface even if there is no air yet.
