@@ -7,6 +7,7 @@ mod boarding;
 mod bounds;
 mod character;
 mod hull;
+mod memory;
 mod mover;
 mod propulsion;
 #[cfg(feature = "rapier")]
@@ -54,6 +55,7 @@ impl Plugin for VoxelMotionPlugin {
             .register_type::<CharacterState>()
             .register_type::<Aboard>()
             .register_required_components::<Character, systems::Trail>()
+            .register_required_components::<Character, memory::Memory>()
             .configure_sets(PostUpdate, MotionSystems::Place.before(TransformSystems::Propagate))
             .add_systems(FixedUpdate, stepping.in_set(MotionSystems::Step))
             .add_systems(PostUpdate, systems::place_characters.in_set(MotionSystems::Place));

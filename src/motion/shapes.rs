@@ -1,18 +1,17 @@
 //! What a character needs to know of each block state.
 
 use super::{CLIMBABLE, bounds::Bounds};
-use crate::{
-    block::{Block, BlockRegistry, BlockTable},
-    coords::BlockBox,
-};
-use bevy::math::IVec3;
+use crate::block::{Block, BlockRegistry, BlockTable};
+use bevy::math::DVec3;
 
 /// The shapes of all blocks, in the form that a [`Mover`](super::Mover) reads. Keep one in a `Local`.
 #[derive(Clone, Debug, Default)]
 pub struct BlockShapes {
     table: BlockTable<Shape>,
-    /// The lowest and the highest offset from its own cell of any cell that a block's boxes have reached into.
-    reach: [IVec3; 2],
+    /// How far any block's boxes have reached out of its cell, toward the lower coordinates and toward the higher.
+    overhang: [DVec3; 2],
+    /// Counts the times that the table has started over.
+    edition: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -26,11 +25,11 @@ pub(super) struct Shape {
 
 impl BlockShapes {
     pub(super) fn refresh(&mut self, registry: &BlockRegistry) {
-        let [low, high] = &mut self.reach;
-        self.table.refresh(registry, |_, info| {
-            if let Some(bounds) = info.collision_bounds() {
-                *low = (*low).min(bounds.min.floor().as_ivec3());
-                *high = (*high).max(bounds.max.ceil().as_ivec3() - 1);
+        let [low, high] = &mut self.overhang;
+        let has_started_over = self.table.refresh(registry, |_, info| {
+            if let Some(bounds) = info.collision_bounds().map(Bounds::from) {
+                *low = low.max(-bounds.min);
+                *high = high.max(bounds.max - 1.0);
             }
             Shape {
                 boxes: info.fixed_collision_boxes().map(|boxes| boxes.into_iter().map(Bounds::from).collect()),
@@ -39,12 +38,25 @@ impl BlockShapes {
                 is_climbable: info.has_tag(CLIMBABLE),
             }
         });
+        self.edition += u64::from(has_started_over);
     }
 
-    /// The cells whose blocks can have boxes in `cells`.
-    pub(super) fn reaching_into(&self, cells: BlockBox) -> BlockBox {
-        let [low, high] = self.reach;
-        BlockBox::new(cells.min() + -high, cells.max() + -low)
+    pub(super) fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    /// A block can have a box in `area` only if its cell overlaps this.
+    #[inline]
+    pub(super) fn reaching_into(&self, area: Bounds) -> Bounds {
+        let [low, high] = self.overhang;
+        Bounds { min: area.min - high, max: area.max + low }
+    }
+
+    /// The space in which only the blocks of `cells` can have boxes.
+    #[inline]
+    pub(super) fn settled_by(&self, cells: Bounds) -> Bounds {
+        let [low, high] = self.overhang;
+        Bounds { min: cells.min + high, max: cells.max - low }
     }
 
     #[inline]

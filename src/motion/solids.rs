@@ -5,7 +5,7 @@ use super::{
     shapes::{BlockShapes, Shape},
 };
 use crate::{
-    access::{BlockCursor, ReadVoxels, VoxelView},
+    access::{BlockCursor, FluidCell, ReadVoxels, VoxelView},
     block::Block,
     coords::{BlockBox, BlockPos},
 };
@@ -18,12 +18,33 @@ const MARGIN: f64 = 0.125;
 /// The collision boxes of one world. It keeps those of the last few cells, which never changes an answer.
 pub(super) struct Solids<'a> {
     cursor: BlockCursor<VoxelView<'a>>,
-    shapes: &'a BlockShapes,
+    pub shapes: &'a BlockShapes,
     heights: Range<i32>,
     /// Outside it, there is only air.
     pub extent: Option<BlockBox>,
-    gathered: Bounds,
+    pub gathered: Gathered,
+}
+
+/// What has been read of a few cells.
+#[derive(Default)]
+pub(super) struct Gathered {
+    /// All the solids in it are listed.
+    space: Bounds,
     solids: Vec<Solid>,
+    has_unloaded: bool,
+    /// Whether any of the cells has a fluid or can be climbed.
+    has_medium: bool,
+    last_shaft: Option<Shaft>,
+}
+
+/// What is in the cells from a character's feet up to its head.
+#[derive(Clone, Copy)]
+struct Shaft {
+    feet: BlockPos,
+    head: i32,
+    is_climbable: bool,
+    /// The highest fluid, and the height of its cell.
+    fluid: Option<(FluidCell, i32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,27 +64,43 @@ pub(super) struct Medium {
     pub flow: DVec3,
 }
 
+impl Gathered {
+    pub fn space(&self) -> Bounds {
+        self.space
+    }
+
+    pub fn has_unloaded(&self) -> bool {
+        self.has_unloaded
+    }
+
+    /// Keeps only its allocation.
+    pub fn forget(&mut self) {
+        self.solids.clear();
+        *self = Self { solids: core::mem::take(&mut self.solids), ..Self::default() };
+    }
+}
+
 impl<'a> Solids<'a> {
     pub fn new(voxels: VoxelView<'a>, shapes: &'a BlockShapes, extent: Option<BlockBox>) -> Self {
         let heights = voxels.layout().map_or(0..1, |layout| layout.y_range());
-        let (cursor, gathered) = (BlockCursor::new(voxels), Bounds::default());
-        Self { cursor, shapes, heights, extent, gathered, solids: Vec::new() }
+        Self { cursor: BlockCursor::new(voxels), shapes, heights, extent, gathered: Gathered::default() }
+    }
+
+    #[inline(always)]
+    pub fn overlapping(&mut self, area: Bounds) -> impl Iterator<Item = &Solid> {
+        self.cover(area);
+        self.gathered.solids.iter().filter(move |solid| solid.bounds.overlaps(area))
     }
 
     #[inline]
-    pub fn overlapping(&mut self, area: Bounds) -> impl Iterator<Item = Solid> {
-        if !self.gathered.contains(area) {
-            self.gather(area.grown(MARGIN).cells());
-        }
-        self.solids.iter().filter(move |solid| solid.bounds.overlaps(area)).copied()
-    }
-
     pub fn is_free(&mut self, area: Bounds) -> bool {
         self.overlapping(area).next().is_none()
     }
 
+    #[inline]
     pub fn is_loaded(&mut self, area: Bounds) -> bool {
-        !self.overlapping(area).any(|solid| solid.is_unloaded)
+        self.cover(area);
+        !(self.gathered.has_unloaded && self.overlapping(area).any(|solid| solid.is_unloaded))
     }
 
     /// The greatest friction of what `body` rests on, if it rests on anything.
@@ -72,26 +109,38 @@ impl<'a> Solids<'a> {
     }
 
     /// Looks at the cells along the middle of `body`.
+    #[inline]
     pub fn medium(&mut self, body: Bounds) -> Medium {
-        let feet = BlockPos::containing_exactly(body.feet());
-        let head = (body.max.y - GRAIN).floor() as i32;
-        let (mut medium, mut highest_fluid) = (Medium::default(), None);
-        for pos in (feet.y..=head).map(|y| BlockPos { y, ..feet }) {
-            let Some(shape) = self.shape_at(pos) else { continue };
-            medium.is_climbable |= shape.is_climbable;
-            if shape.has_fluid {
-                highest_fluid = Some(pos);
-            }
+        self.cover(body);
+        if !self.gathered.has_medium {
+            return Medium::default();
         }
-        if let Some(pos) = highest_fluid
-            && let Ok(Some(fluid)) = self.cursor.voxels().fluid(pos)
-            && let depth = f64::from(pos.y) + f64::from(fluid.height) - body.min.y
+        let shaft = self.shaft(BlockPos::containing_exactly(body.feet()), (body.max.y - GRAIN).floor() as i32);
+        let mut medium = Medium { is_climbable: shaft.is_climbable, ..Medium::default() };
+        if let Some((fluid, y)) = shaft.fluid
+            && let depth = f64::from(y) + f64::from(fluid.height) - body.min.y
             && depth > 0.0
         {
             medium.depth = depth;
             medium.flow = fluid.flow.as_dvec3();
         }
         medium
+    }
+
+    fn shaft(&mut self, feet: BlockPos, head: i32) -> Shaft {
+        if let Some(last) = self.gathered.last_shaft.filter(|last| (last.feet, last.head) == (feet, head)) {
+            return last;
+        }
+        let (mut is_climbable, mut highest_fluid) = (false, None);
+        for pos in (feet.y..=head).map(|y| BlockPos { y, ..feet }) {
+            let Some(shape) = self.shape_at(pos) else { continue };
+            is_climbable |= shape.is_climbable;
+            if shape.has_fluid {
+                highest_fluid = Some(pos);
+            }
+        }
+        let fluid = highest_fluid.and_then(|pos| Some((self.cursor.voxels().fluid(pos).ok()??, pos.y)));
+        *self.gathered.last_shaft.insert(Shaft { feet, head, is_climbable, fluid })
     }
 
     /// Whether there is a solid block anywhere under `body`, within the extent.
@@ -105,7 +154,7 @@ impl<'a> Solids<'a> {
     }
 
     /// None where nothing is loaded. Above and below a loaded column there is air.
-    #[inline]
+    #[inline(always)]
     fn shape_at(&mut self, pos: BlockPos) -> Option<&'a Shape> {
         let shapes = self.shapes;
         if self.extent.is_some_and(|extent| !extent.contains(pos)) {
@@ -116,25 +165,45 @@ impl<'a> Solids<'a> {
         Some(shapes.of(if y == pos.y { block } else { Block::AIR }))
     }
 
+    /// Makes sure that all the solids in `area` are gathered.
+    #[inline(always)]
+    fn cover(&mut self, area: Bounds) {
+        if !self.gathered.space.contains(area) {
+            self.gather(self.shapes.reaching_into(area.grown(MARGIN)).cells());
+        }
+    }
+
+    #[inline(never)]
     fn gather(&mut self, cells: BlockBox) {
-        self.gathered = cells.into();
-        self.solids.clear();
-        self.shapes.reaching_into(cells).iter().for_each(|pos| self.add_cell(pos));
+        self.gathered.forget();
+        self.gathered.space = self.shapes.settled_by(cells.into());
+        let (min, max) = (cells.min(), cells.max());
+        for z in min.z..=max.z {
+            for x in min.x..=max.x {
+                for y in min.y..=max.y {
+                    self.add_cell(BlockPos::new(x, y, z));
+                }
+            }
+        }
     }
 
     #[inline]
     fn add_cell(&mut self, pos: BlockPos) {
         let Some(shape) = self.shape_at(pos) else {
-            self.solids.push(Solid { bounds: BlockBox::from(pos).into(), friction: 0.0, is_unloaded: true });
+            self.gathered.solids.push(Solid { bounds: BlockBox::from(pos).into(), friction: 0.0, is_unloaded: true });
+            self.gathered.has_unloaded = true;
             return;
         };
+        self.gathered.has_medium |= shape.has_fluid | shape.is_climbable;
         let corner = pos.as_ivec3().as_dvec3();
         let solid = |part: Bounds| Solid { bounds: part.moved(corner), friction: shape.friction, is_unloaded: false };
         if let Some(boxes) = &shape.boxes {
-            self.solids.extend(boxes.iter().copied().map(solid));
+            for &part in boxes {
+                self.gathered.solids.push(solid(part));
+            }
         } else {
             let boxes = self.cursor.voxels().collision_boxes(pos).expect("its block has just been read");
-            self.solids.extend(boxes.into_iter().map(Bounds::from).map(solid));
+            self.gathered.solids.extend(boxes.into_iter().map(Bounds::from).map(solid));
         }
     }
 }

@@ -61,13 +61,17 @@ impl Solids<'_> {
     }
 
     /// How much of `distance` is free.
+    #[inline(always)]
     fn clearance(&mut self, body: Bounds, axis: usize, distance: f64) -> f64 {
-        let in_the_way = self.overlapping(body.swept(axis, distance));
-        if distance > 0.0 {
-            in_the_way.map(|solid| solid.bounds.min[axis] - body.max[axis]).fold(distance, f64::min)
-        } else {
-            in_the_way.map(|solid| solid.bounds.max[axis] - body.min[axis]).fold(distance, f64::max)
+        let mut free = distance;
+        for solid in self.overlapping(body.swept(axis, distance)) {
+            free = if distance > 0.0 {
+                free.min(solid.bounds.min[axis] - body.max[axis])
+            } else {
+                free.max(solid.bounds.max[axis] - body.min[axis])
+            };
         }
+        free
     }
 
     /// A level move, which goes on over each ledge that is low enough.

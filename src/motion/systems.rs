@@ -3,6 +3,7 @@
 use super::{
     Aboard, BlockShapes, Carrier, Character, CharacterInput, CharacterState, CharacterWorlds, Halt, Mover,
     boarding::{Passage, Site},
+    memory::{Memory, News},
 };
 use crate::{
     access::{ReadVoxels, Voxels},
@@ -48,7 +49,7 @@ pub(super) fn start_at_transforms(
 pub(super) fn step_characters(
     mut characters: Query<(
         Entity,
-        (&Character, &CharacterInput, &mut CharacterState, &mut Trail),
+        (&Character, &CharacterInput, &mut CharacterState, &mut Trail, &mut Memory),
         (Option<&Aboard>, Option<&InWorld>, Option<&Halt>),
     )>,
     worlds: Query<(Entity, Option<&Carrier>, Option<&InWorld>), With<VoxelWorld>>,
@@ -59,10 +60,12 @@ pub(super) fn step_characters(
     clock: Res<FrameClock>,
     mut shapes: Local<BlockShapes>,
     mut last_placements: Local<EntityHashMap<Placement>>,
+    mut news: Local<EntityHashMap<News>>,
     mut commands: Commands,
 ) {
     if characters.is_empty() {
         last_placements.clear();
+        news.clear();
         return;
     }
     shapes.refresh(voxels.registry());
@@ -74,10 +77,16 @@ pub(super) fn step_characters(
         sites.push(Site { world, moves_through: carrier.and(homes.home(in_world)), mover, before, now });
     }
     *last_placements = sites.iter().map(|site| (site.world, site.now)).collect();
+    let news_of = |site: &Site| {
+        let last = news.remove(&site.world).unwrap_or_default();
+        (site.world, last.following(site.world, voxels.in_world(site.world), &site.mover))
+    };
+    *news = sites.iter().map(news_of).collect();
 
     let seconds = time.delta_secs_f64();
     clock.charge(MOVING, || {
-        for (entity, (character, &input, mut state, mut trail), (aboard, in_world, halt)) in &mut characters {
+        for (entity, (character, &input, mut state, mut trail, mut memory), (aboard, in_world, halt)) in &mut characters
+        {
             let index_of = |world: Entity| sites.iter().position(|site| site.world == world);
             let home = homes.home(in_world).and_then(index_of);
             let Some(site) = aboard.map_or(home, |aboard| index_of(aboard.0)) else {
@@ -88,7 +97,9 @@ pub(super) fn step_characters(
                 continue;
             };
             let mut passage = Passage { site, from: state.position, state: *state };
-            let outcome = sites[site].mover.step(character, &mut passage.state, input, seconds);
+            let Site { world, mover, .. } = &mut sites[site];
+            let outcome =
+                memory.lend(mover, &news[&*world], |mover| mover.step(character, &mut passage.state, input, seconds));
             if outcome.err() != halt.copied() {
                 report(commands.entity(entity), outcome);
             }

@@ -4,6 +4,7 @@
 mod bodies;
 mod carriers;
 mod console;
+mod memory;
 mod models;
 mod rules;
 
