@@ -47,7 +47,7 @@ struct Node {
 #[derive(Clone, Copy, PartialEq)]
 enum Tried {
     None,
-    Best,
+    Toward(Sides),
     All,
 }
 
@@ -226,8 +226,8 @@ impl Search {
     #[inline]
     fn try_best_move(&mut self, land: &mut Land, index: u32) {
         let node = &mut self.nodes[index as usize];
-        node.tried = Tried::Best;
         let (sides, least) = self.estimate.best_move(node.spot.pos);
+        node.tried = Tried::Toward(sides);
         self.frontier.push(node.cost + least, index);
         self.try_moves(land, index, sides);
     }
@@ -235,9 +235,11 @@ impl Search {
     /// A node can come up once more for each time that it was offered again at a lower cost, which then does nothing.
     fn try_other_moves(&mut self, land: &mut Land, index: u32) {
         let node = &mut self.nodes[index as usize];
-        if node.tried == Tried::Best {
+        if let Tried::Toward(tried) = node.tried {
             node.tried = Tried::All;
-            self.try_moves(land, index, Sides::ALL);
+            // A diagonal is found along with the sides that it lies between.
+            let sides = if self.estimate.has_diagonals { Sides::ALL } else { Sides::ALL.without(tried) };
+            self.try_moves(land, index, sides);
         }
     }
 

@@ -91,6 +91,11 @@ impl Sides {
     }
 
     #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    #[inline]
     pub fn has(self, side: Face) -> bool {
         self.0 & bit(side) != 0
     }

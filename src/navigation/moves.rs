@@ -194,7 +194,7 @@ impl<'a> Land<'a> {
                 && let Some(to) = self.move_sideways(from, side)
                 && self.is_welcoming(&to)
             {
-                beside[index] = Some(to.pos).filter(|_| to.is_plain_beside(from));
+                beside[index] = to.is_plain_beside(from).then_some(to.pos);
                 moves.push(Move { to, cost: to.cost });
             }
         }
