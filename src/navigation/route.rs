@@ -30,8 +30,26 @@ const HEAD_START: usize = 8;
 pub struct Route {
     path: Path,
     next: usize,
+    /// The cell at `next`, or else the last. Reading it from the path would cost each step a cache miss.
+    waypoint: Waypoint,
     seconds_without_progress: f64,
     is_lost: bool,
+}
+
+/// A cell of a path, and the move that leads to it.
+#[derive(Clone, Copy, Debug)]
+struct Waypoint {
+    point: DVec3,
+    is_descent: bool,
+    /// Whether the move goes straight up or down.
+    is_vertical: bool,
+}
+
+impl Waypoint {
+    fn new(path: &Path, index: usize) -> Self {
+        let (from, to) = (path.cells[index.saturating_sub(1)], path.cells[index]);
+        Self { point: path.point(index), is_descent: to.y < from.y, is_vertical: (from.x, from.z) == (to.x, to.z) }
+    }
 }
 
 impl Route {
@@ -42,7 +60,7 @@ impl Route {
         let nearest = first_cells.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
         // Going back to the middle of the cell that it is in would make it falter at each new path.
         let next = (nearest + 1).min(path.cells.len() - 1);
-        Self { path, next, seconds_without_progress: 0.0, is_lost: false }
+        Self { waypoint: Waypoint::new(&path, next), path, next, seconds_without_progress: 0.0, is_lost: false }
     }
 
     /// The path.
@@ -68,12 +86,13 @@ impl Route {
     /// The input for the character's next step, which lasts `seconds`.
     pub fn steer(&mut self, character: &Character, state: &CharacterState, seconds: f64) -> CharacterInput {
         self.seconds_without_progress += seconds;
+        let last = self.path.cells.len() - 1;
         while !self.is_finished() && self.is_at_waypoint(character, state, seconds) {
             self.next += 1;
+            self.waypoint = Waypoint::new(&self.path, self.next.min(last));
             self.seconds_without_progress = 0.0;
         }
-        let last = self.path.cells.len() - 1;
-        let offset = self.path.point(self.next.min(last)) - state.position;
+        let offset = self.waypoint.point - state.position;
         let level = offset.with_y(0.0);
         if self.is_finished() {
             self.is_lost = level.length() > LOST_DISTANCE || offset.y.abs() > LOST_DISTANCE + character.height;
@@ -84,7 +103,7 @@ impl Route {
         let patience = LOST_SECONDS + LOST_MOVES / speed;
         self.is_lost = level.length() > LOST_DISTANCE || self.seconds_without_progress > patience;
 
-        let must_stop_there = self.next == last || offset.y < -ABOVE_IN_A_DROP || self.is_vertical(self.next);
+        let must_stop_there = self.next == last || offset.y < -ABOVE_IN_A_DROP || self.waypoint.is_vertical;
         let heading = if must_stop_there { level / BRAKING_DISTANCE } else { level.normalize_or_zero() };
         let movement = heading.clamp_length_max(1.0).with_y(lift(offset.y));
         // Slabs and stairs do not block it, so it jumps only where it must.
@@ -92,19 +111,11 @@ impl Route {
     }
 
     fn is_at_waypoint(&self, character: &Character, state: &CharacterState, seconds: f64) -> bool {
-        let offset = state.position - self.path.point(self.next);
-        let cells = &self.path.cells;
-        let is_descent = cells[self.next].y < cells[self.next.saturating_sub(1)].y;
-        let above = if is_descent { ABOVE_IN_A_DROP } else { ABOVE_IN_A_JUMP };
+        let offset = state.position - self.waypoint.point;
+        let above = if self.waypoint.is_descent { ABOVE_IN_A_DROP } else { ABOVE_IN_A_JUMP };
         let below = if state.stance == Stance::Swimming { BELOW.max(character.height * DRAUGHT) } else { BELOW };
         let reach = REACH.max(character.walk_speed * seconds);
         offset.with_y(0.0).length_squared() <= reach * reach && (-below..=above).contains(&offset.y)
-    }
-
-    /// Whether the move to this cell goes straight up or down.
-    fn is_vertical(&self, index: usize) -> bool {
-        let (from, to) = (self.path.cells[index.saturating_sub(1)], self.path.cells[index]);
-        (from.x, from.z) == (to.x, to.z)
     }
 }
 
