@@ -50,7 +50,7 @@ pub struct Aboard(#[entities] pub Entity);
 #[derive(SystemParam)]
 pub struct CharacterWorlds<'w, 's> {
     characters: Query<'w, 's, (Option<&'static Aboard>, Option<&'static InWorld>), With<Character>>,
-    default_world: Query<'w, 's, Entity, With<DefaultWorld>>,
+    default_world: Option<Single<'w, 's, Entity, With<DefaultWorld>>>,
 }
 
 impl CharacterWorlds<'_, '_> {
@@ -61,7 +61,7 @@ impl CharacterWorlds<'_, '_> {
     }
 
     pub(super) fn home(&self, in_world: Option<&InWorld>) -> Option<Entity> {
-        in_world.map(|in_world| in_world.0).or_else(|| self.default_world.single().ok())
+        in_world.map(|in_world| in_world.0).or(self.default_world.as_deref().copied())
     }
 }
 

@@ -11,9 +11,12 @@ use crate::{
 };
 use bevy::math::DVec3;
 use core::ops::Range;
+use smallvec::SmallVec;
 
 /// Gathering this much more than is asked for serves all the questions of an ordinary step.
 const MARGIN: f64 = 0.125;
+/// A floor of four cells, and a step beside it.
+const USUAL_SOLIDS: usize = 6;
 
 /// The collision boxes of one world. It keeps those of the last few cells, which never changes an answer.
 pub(super) struct Solids<'a> {
@@ -30,7 +33,8 @@ pub(super) struct Solids<'a> {
 pub(super) struct Gathered {
     /// All the solids in it are listed.
     space: Bounds,
-    solids: Vec<Solid>,
+    /// Inline, those of a crowd lie in a row in memory, which spares each step a cache miss.
+    solids: SmallVec<[Solid; USUAL_SOLIDS]>,
     has_unloaded: bool,
     /// Whether any of the cells has a fluid or can be climbed.
     has_medium: bool,
@@ -73,10 +77,10 @@ impl Gathered {
         self.has_unloaded
     }
 
-    /// Keeps only its allocation.
     pub fn forget(&mut self) {
         self.solids.clear();
-        *self = Self { solids: core::mem::take(&mut self.solids), ..Self::default() };
+        (self.space, self.last_shaft) = (Bounds::default(), None);
+        (self.has_unloaded, self.has_medium) = (false, false);
     }
 }
 
