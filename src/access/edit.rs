@@ -3,6 +3,7 @@ use super::{
     copy::{AreaCopy, BlockEntityData},
     error::AccessError,
     read::ReadVoxels,
+    scatter::runs,
     snapshot::Snapshot,
     view::VoxelViewMut,
 };
@@ -45,6 +46,23 @@ pub trait EditVoxels: ReadVoxels {
         view.prepare(&[pos.into()])?;
         let tables = view.check_own([block])?;
         Ok(view.write_block(pos, block, &tables))
+    }
+
+    /// [`Self::set`] for each of `edits` in turn, as one edit that is refused whole unless all of it is loaded.
+    /// Returns how many changed their block.
+    ///
+    /// It is several times as fast where those of a tile follow each other. For hundreds in each tile,
+    /// [`Self::apply`] is faster still.
+    fn set_each(&mut self, edits: &[(BlockPos, Block)]) -> Result<u64, AccessError> {
+        if edits.is_empty() {
+            return Ok(0);
+        }
+        let mut view = self.view_mut();
+        // A tile can be edited whole or not at all.
+        let firsts: Vec<BlockBox> = runs(edits).map(|run| run[0].0.into()).collect();
+        view.prepare(&firsts)?;
+        let tables = view.check_own(edits.iter().map(|&(_, block)| block))?;
+        Ok(view.write_each(edits, &tables))
     }
 
     /// Fills a box.

@@ -46,7 +46,10 @@ pub(super) enum Notice {
 /// Messages wait here, because a system that wrote them itself could not also read them. There is one for all
 /// systems, which keeps the order of the edits.
 #[derive(Resource, Default)]
-pub(super) struct Outbox(Vec<Notice>);
+pub(super) struct Outbox {
+    blocks: Vec<BlockChanged>,
+    areas: Vec<AreaChanged>,
+}
 
 /// Empties the outbox when the commands of its system are applied.
 #[derive(Default)]
@@ -79,7 +82,10 @@ impl OutboxMut<'_> {
 
     pub fn post(&mut self, notice: Notice) {
         if let Some(outbox) = &mut self.outbox {
-            outbox.0.push(notice);
+            match notice {
+                Notice::Block(message) => outbox.blocks.push(message),
+                Notice::Area(message) => outbox.areas.push(message),
+            }
             self.delivery.is_due = true;
         }
     }
@@ -94,10 +100,11 @@ impl SystemBuffer for Delivery {
 }
 
 pub(super) fn deliver(mut ecs: DeferredWorld) {
-    for notice in core::mem::take(&mut ecs.resource_mut::<Outbox>().0) {
-        match notice {
-            Notice::Block(message) => _ = ecs.write_message(message),
-            Notice::Area(message) => _ = ecs.write_message(message),
-        }
+    let Outbox { blocks, areas } = core::mem::take(&mut *ecs.resource_mut::<Outbox>());
+    if !blocks.is_empty() {
+        ecs.write_message_batch(blocks);
+    }
+    if !areas.is_empty() {
+        ecs.write_message_batch(areas);
     }
 }

@@ -17,6 +17,7 @@ mod params;
 mod ray;
 mod read;
 mod revisions;
+mod scatter;
 mod snapshot;
 mod view;
 mod write;

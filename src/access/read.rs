@@ -90,6 +90,11 @@ pub trait ReadVoxels: sealed::Sealed {
         Ok(CellSet::of_mask(tile, self.view().tile(tile)?.select(test)))
     }
 
+    /// Every block of one tile, in y-z-x order.
+    fn tile_blocks(&self, tile: TilePos) -> Result<Box<[Block; 4096]>, AccessError> {
+        Ok(Box::new(self.view().tile(tile)?.to_dense()))
+    }
+
     /// The height of the highest block at `(x, z)` that is not air, if there is one.
     fn surface_height(&self, x: i32, z: i32) -> Result<Option<i32>, AccessError> {
         let pos = BlockPos::new(x, self.layout().map_or(0, |layout| layout.y_range().start), z);
