@@ -1,7 +1,9 @@
 //! All that is pending in one world, and the columns in which it may happen.
 
 use super::{
-    pending::{Pending, Subject},
+    cells::index_of,
+    handlers::Handlers,
+    pending::{Pending, Subject, Timer},
     random::Lottery,
     range::Range,
     record,
@@ -10,36 +12,46 @@ use super::{
 use crate::{
     access::{AccessError, EditVoxels, ReadVoxels},
     coords::{ColumnPos, TilePos},
-    journal::{Cause, Change, ColumnEvent, Entry, JournalCursor},
+    journal::{Cause, CellChange, Change, ColumnEvent, Entry, JournalCursor},
 };
-use bevy::{
-    platform::collections::{HashMap, HashSet, hash_map},
-    prelude::*,
-};
-use std::collections::BTreeSet;
+use bevy::{platform::collections::HashSet, prelude::*};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 
-/// A column's own data has what is pending there. This is a copy for the columns that tick or have just been edited.
+/// A column's own data has what is pending there. This has drafts for the columns that tick or have just been edited.
 #[derive(Component, Default)]
 pub(super) struct Agenda {
     pub range: Range,
     pub lottery: Lottery,
     /// None until the world's clock has been read.
     cursor: Option<JournalCursor>,
-    copies: HashMap<ColumnPos, Pending>,
-    /// The copies that their columns do not have yet.
-    unsaved: HashSet<ColumnPos>,
+    drafts: BTreeMap<ColumnPos, Draft>,
+    /// The columns that do not have their drafts yet.
+    unsaved: Vec<ColumnPos>,
     /// In range, and with all eight neighbours there.
     ticking: HashSet<ColumnPos>,
-    /// Those of them in which something may be pending.
-    busy: BTreeSet<ColumnPos>,
     /// In range, and perhaps able to tick by now.
     candidates: BTreeSet<ColumnPos>,
+}
+
+struct Draft {
+    pending: Pending,
+    is_ticking: bool,
+    is_unsaved: bool,
+}
+
+impl Draft {
+    fn edit(&mut self, column: ColumnPos, unsaved: &mut Vec<ColumnPos>) -> &mut Pending {
+        if !core::mem::replace(&mut self.is_unsaved, true) {
+            unsaved.push(column);
+        }
+        &mut self.pending
+    }
 }
 
 /// What reading the journal found.
 #[derive(Default)]
 pub(super) struct News {
-    pub last_edited: Option<TilePos>,
+    pub has_edits: bool,
     /// Whether any edit was more than a source's revision.
     pub has_waking_edits: bool,
     pub has_restarted: bool,
@@ -47,7 +59,13 @@ pub(super) struct News {
 
 impl Agenda {
     /// Takes in what has happened in the world since the last call. `read_clock` is for when it has started over.
-    pub fn follow(&mut self, voxels: &mut impl EditVoxels, now: &mut u64, read_clock: impl Fn() -> u64) -> News {
+    pub fn follow(
+        &mut self,
+        voxels: &mut impl EditVoxels,
+        handlers: &Handlers,
+        now: &mut u64,
+        read_clock: impl Fn() -> u64,
+    ) -> News {
         let Some(journal) = voxels.journal() else { return News::default() };
         let mut news = News { has_restarted: self.cursor.is_none(), ..default() };
         let entries = journal.read(self.cursor.get_or_insert_with(|| journal.start())).unwrap_or_else(|lagged| {
@@ -62,32 +80,36 @@ impl Agenda {
             *self = Self { range: core::mem::take(&mut self.range), cursor: self.cursor, ..default() };
             self.candidates.extend(self.range.columns());
         }
-        for entry in &entries[last_reset.unwrap_or(0)..] {
-            let Some(tile) = self.take_in(entry, voxels, *now) else { continue };
-            news.has_waking_edits |= wakes_blocks(entry);
-            if news.last_edited.replace(tile) != Some(tile) && self.ticking.contains(&tile.column()) {
-                self.lottery.mark_stale(tile);
+        for run in entries[last_reset.unwrap_or(0)..].chunk_by(are_cells_of_one_tile) {
+            if self.take_in(run, voxels, handlers, *now) {
+                news.has_edits = true;
+                news.has_waking_edits |= wakes_blocks(&run[0]);
             }
         }
         news
     }
 
-    /// Returns the tile that the entry edits, if it does.
-    fn take_in(&mut self, entry: &Entry, voxels: &mut impl EditVoxels, now: u64) -> Option<TilePos> {
-        let wakes = wakes_blocks(entry);
-        match &entry.change {
-            Change::Cell(cell) => {
-                if wakes && let Some(pending) = self.pending_mut(voxels, cell.pos.column(), now) {
-                    pending.changed.insert(cell.pos);
+    /// `run` is one entry, or single cells of one tile. Returns whether it edits blocks.
+    fn take_in(&mut self, run: &[Entry], voxels: &mut impl EditVoxels, handlers: &Handlers, now: u64) -> bool {
+        let wakes = wakes_blocks(&run[0]);
+        match &run[0].change {
+            Change::Cell(first) => {
+                let (tile, cells) = (first.pos.tile(), run.iter().filter_map(single_cell));
+                if wakes && let Some(pending) = self.pending_mut(voxels, tile.column(), now) {
+                    pending.changed.insert_all(tile, cells.clone().map(|cell| cell.pos));
                 }
-                return Some(cell.pos.tile());
+                if cells.flat_map(|cell| [cell.old, cell.new]).any(|block| handlers.may_want_random_ticks(block)) {
+                    self.mark_stale(tile);
+                }
+                return true;
             }
             Change::Tile(change) => {
                 let cells = change.positions();
                 if wakes && let Some(pending) = self.pending_mut(voxels, cells.tile().column(), now) {
                     pending.changed.add(&cells);
                 }
-                return Some(cells.tile());
+                self.mark_stale(cells.tile());
+                return true;
             }
             Change::Column { pos, event: ColumnEvent::Loaded, .. } => {
                 self.candidates.extend(pos.around().filter(|&near| self.range.contains(near)));
@@ -95,21 +117,27 @@ impl Agenda {
             Change::Column { pos, .. } => pos.around().for_each(|near| self.stop_ticking(near)),
             _ => {}
         }
-        None
+        false
+    }
+
+    fn mark_stale(&mut self, tile: TilePos) {
+        if self.ticking.contains(&tile.column()) {
+            self.lottery.mark_stale(tile);
+        }
     }
 
     pub fn take_requests(&mut self, requests: &mut Requests, voxels: &mut impl EditVoxels, now: u64) {
         for (pos, request) in requests.0.drain(..) {
             let Some(pending) = self.pending_mut(voxels, pos.column(), now) else { continue };
-            let due = |delay: u32| now.saturating_add(delay.max(1).into());
+            let timer = |delay| [Timer::after(delay, now, index_of(pos))];
             match request {
-                Request::Wake => pending.changed.insert(pos),
+                Request::Wake => pending.changed.insert_all(pos.tile(), [pos]),
                 Request::Tick { channel: Some(name), delay } => {
-                    pending.schedule(pos, Subject::Channel(name), due(delay));
+                    pending.schedule(pos.tile(), Subject::Channel(name), timer(delay));
                 }
                 Request::Tick { channel: None, delay } => {
                     let Ok(block) = voxels.block(pos) else { continue };
-                    pending.schedule(pos, Subject::Block(voxels.registry().info(block).name()), due(delay));
+                    pending.schedule(pos.tile(), Subject::Block(voxels.registry().info(block).name()), timer(delay));
                 }
             }
         }
@@ -117,31 +145,36 @@ impl Agenda {
 
     /// What is pending in a column, to change it. None if the column cannot be read.
     pub fn pending_mut(&mut self, voxels: &mut impl EditVoxels, column: ColumnPos, now: u64) -> Option<&mut Pending> {
-        let pending = match self.copies.entry(column) {
-            hash_map::Entry::Occupied(copy) => copy.into_mut(),
-            hash_map::Entry::Vacant(place) => place.insert(record::load(voxels, column, now)?),
+        let draft = match self.drafts.entry(column) {
+            btree_map::Entry::Occupied(draft) => draft.into_mut(),
+            btree_map::Entry::Vacant(place) => {
+                let pending = record::load(voxels, column, now)?;
+                place.insert(Draft { pending, is_ticking: self.ticking.contains(&column), is_unsaved: false })
+            }
         };
-        if self.unsaved.insert(column) && self.ticking.contains(&column) {
-            self.busy.insert(column);
-        }
-        Some(pending)
+        Some(draft.edit(column, &mut self.unsaved))
     }
 
     /// The first column from `first` on that ticks, and in which `has_work`.
     pub fn find(&mut self, first: ColumnPos, has_work: impl Fn(&Pending) -> bool) -> Option<(ColumnPos, &mut Pending)> {
-        let column = *self.busy.range(first..).find(|column| has_work(&self.copies[*column]))?;
-        self.unsaved.insert(column);
-        Some((column, self.copies.get_mut(&column)?))
+        let mut drafts = self.drafts.range_mut(first..);
+        let (&column, draft) = drafts.find(|(_, draft)| draft.is_ticking && has_work(&draft.pending))?;
+        Some((column, draft.edit(column, &mut self.unsaved)))
+    }
+
+    /// How many columns [`Self::put_away`] would write to.
+    pub fn unsaved_columns(&self) -> usize {
+        self.unsaved.len()
     }
 
     /// Gives every column what is pending in it.
     pub fn put_away(&mut self, voxels: &mut impl EditVoxels, now: u64) {
-        for column in self.unsaved.drain() {
-            let pending = &self.copies[&column];
-            record::store(voxels, column, pending, now);
-            if pending.is_empty() || !self.ticking.contains(&column) {
-                self.copies.remove(&column);
-                self.busy.remove(&column);
+        for column in self.unsaved.drain(..) {
+            let draft = self.drafts.get_mut(&column).expect("a draft stays until it is put away");
+            draft.is_unsaved = false;
+            record::store(voxels, column, &draft.pending, now);
+            if draft.pending.is_empty() || !draft.is_ticking {
+                self.drafts.remove(&column);
             }
         }
     }
@@ -165,12 +198,15 @@ impl Agenda {
         if self.ticking.contains(&column) || !self.range.contains(column) || column.around().any(is_missing) {
             return true;
         }
-        if !self.copies.contains_key(&column) {
+        if let Some(draft) = self.drafts.get_mut(&column) {
+            draft.is_ticking = true;
+        } else {
             let Some(pending) = record::load(voxels, column, now) else { return true };
-            self.copies.extend((!pending.is_empty()).then_some((column, pending)));
+            if !pending.is_empty() {
+                self.drafts.insert(column, Draft { pending, is_ticking: true, is_unsaved: false });
+            }
         }
         self.ticking.insert(column);
-        self.busy.extend(self.copies.contains_key(&column).then_some(column));
         tiles_of(column, voxels).for_each(|tile| self.lottery.mark_stale(tile));
         true
     }
@@ -186,13 +222,22 @@ impl Agenda {
 
     fn stop_ticking(&mut self, column: ColumnPos) {
         if self.ticking.remove(&column) {
-            self.busy.remove(&column);
             self.lottery.remove(column);
-            if !self.unsaved.contains(&column) {
-                self.copies.remove(&column);
+            match self.drafts.get_mut(&column) {
+                Some(draft) if draft.is_unsaved => draft.is_ticking = false,
+                _ => _ = self.drafts.remove(&column),
             }
         }
     }
+}
+
+fn single_cell(entry: &Entry) -> Option<CellChange> {
+    if let Change::Cell(cell) = entry.change { Some(cell) } else { None }
+}
+
+fn are_cells_of_one_tile(a: &Entry, b: &Entry) -> bool {
+    let shares_tile = single_cell(a).zip(single_cell(b)).is_some_and(|(a, b)| a.pos.tile() == b.pos.tile());
+    shares_tile && wakes_blocks(a) == wakes_blocks(b)
 }
 
 /// What a source revises is at rest, like all that it gives.

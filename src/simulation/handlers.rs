@@ -7,6 +7,7 @@ use super::{
 use crate::{
     access::{ReadVoxels, Voxels},
     block::{Block, BlockFilter, BlockInfo, BlockRegistry, BlockTable},
+    coords::BlockPos,
 };
 use bevy::{
     ecs::{
@@ -106,6 +107,39 @@ fn add(app: &mut App, handler: Handler) -> &mut App {
     app
 }
 
+/// A rule for so many blocks that a [`BlockTick`] for each would cost more than the rule does.
+pub(super) struct BulkRule {
+    pub blocks: BlockFilter,
+    pub channel: &'static str,
+    /// For a block whose neighbour updates only ever ask for a tick on the channel: the delay of that tick.
+    pub fixed_delay: FixedDelay,
+    /// Handles the neighbour updates of the other blocks.
+    pub on_neighbor: SystemId<InRef<'static, [BlockTick]>>,
+    /// Gets the positions that are due on the channel, whatever their blocks are by then.
+    pub on_due: SystemId<InRef<'static, [BlockPos]>>,
+}
+
+type FixedDelay = fn(&BlockInfo, &BlockRegistry) -> Option<u32>;
+
+struct Bulk {
+    channel: &'static str,
+    fixed_delay: FixedDelay,
+    /// The index of the handler that fixed delays spare.
+    on_neighbor: usize,
+    on_due: SystemId<InRef<'static, [BlockPos]>>,
+}
+
+impl BulkRule {
+    /// An app can have one.
+    pub fn add_to(self, app: &mut App) {
+        let Self { blocks, channel, fixed_delay, on_neighbor, on_due } = self;
+        add(app, Handler { kind: TickKind::Neighbor, blocks, action: Action::Batch(on_neighbor) });
+        let mut handlers = app.world_mut().resource_mut::<Handlers>();
+        let on_neighbor = handlers.all.len() - 1;
+        handlers.bulk = Some(Bulk { channel, fixed_delay, on_neighbor, on_due });
+    }
+}
+
 struct Handler {
     kind: TickKind,
     blocks: BlockFilter,
@@ -122,6 +156,7 @@ enum Action {
 #[derive(Resource, Default)]
 pub(super) struct Handlers {
     all: Vec<Handler>,
+    bulk: Option<Bulk>,
     by_block: BlockTable<Interest>,
     /// Changes whenever a block that had random ticks may have lost them, or the reverse.
     pub revision: u32,
@@ -134,23 +169,50 @@ struct Interest {
     handlers: SmallVec<[usize; 4]>,
     in_neighbors: bool,
     in_chance: bool,
+    fixed_delay: Option<u32>,
 }
 
 impl Handlers {
     /// Takes in new and redefined states. The other methods need that first.
     pub fn refresh(&mut self, registry: &BlockRegistry) {
         let has_started_over = self.by_block.refresh(registry, |block, info| {
-            let handlers: SmallVec<_> =
+            let mut handlers: SmallVec<[usize; 4]> =
                 (0..self.all.len()).filter(|&index| self.all[index].blocks.matches(info)).collect();
+            let mut fixed_delay = None;
+            if let Some(bulk) = self.bulk.as_ref().filter(|bulk| handlers.contains(&bulk.on_neighbor)) {
+                fixed_delay = (bulk.fixed_delay)(info, registry);
+                handlers.retain(|index| fixed_delay.is_none() || *index != bulk.on_neighbor);
+            }
             let has = |kind| handlers.iter().any(|&index: &usize| self.all[index].kind == kind);
             let (in_neighbors, in_chance) = (has(TickKind::Neighbor), has(TickKind::Random));
-            Interest { info: registry.info(block), handlers, in_neighbors, in_chance }
+            Interest { info: registry.info(block), handlers, in_neighbors, in_chance, fixed_delay }
         });
         self.revision = self.revision.wrapping_add(has_started_over.into());
     }
 
+    #[inline]
     pub fn wants_neighbor_updates(&self, block: Block) -> bool {
         self.by_block[block].in_neighbors
+    }
+
+    /// See [`BulkRule::fixed_delay`].
+    #[inline]
+    pub fn fixed_delay(&self, block: Block) -> Option<u32> {
+        self.by_block[block].fixed_delay
+    }
+
+    pub fn reacts_to_neighbors(&self, block: Block) -> bool {
+        self.wants_neighbor_updates(block) || self.fixed_delay(block).is_some()
+    }
+
+    pub fn bulk_channel(&self) -> Option<&'static str> {
+        self.bulk.as_ref().map(|bulk| bulk.channel)
+    }
+
+    /// This one needs no refresh: a state that is newer than the last may want anything.
+    #[inline]
+    pub fn may_want_random_ticks(&self, block: Block) -> bool {
+        self.by_block.get(block).is_none_or(|interest| interest.in_chance)
     }
 
     pub fn wants_random_ticks(&self, block: Block) -> bool {
@@ -171,6 +233,21 @@ impl Handlers {
     }
 }
 
+/// What one step hands to handlers.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// Their blocks have just been read.
+    pub ticks: Vec<BlockTick>,
+    /// What is due on the channel of the [`BulkRule`].
+    pub bulk: Vec<BlockPos>,
+}
+
+impl Batch {
+    pub fn is_empty(&self) -> bool {
+        self.ticks.is_empty() && self.bulk.is_empty()
+    }
+}
+
 /// Hands batches of ticks to their handlers.
 pub(super) struct Dispatcher {
     reader: SystemState<(Voxels<'static, 'static>, ResMut<'static, Handlers>)>,
@@ -183,10 +260,27 @@ impl FromWorld for Dispatcher {
 }
 
 impl Dispatcher {
-    /// `batch` is of one world, and its blocks have just been read.
-    pub fn dispatch(&mut self, ecs: &mut World, batch: &[BlockTick]) {
-        let Some(first) = batch.first() else { return };
-        ecs.resource_mut::<TickingWorld>().0 = Some(first.world);
+    /// Leaves `batch` empty.
+    pub fn dispatch(&mut self, ecs: &mut World, world: Entity, batch: &mut Batch) {
+        if batch.is_empty() {
+            return;
+        }
+        ecs.resource_mut::<TickingWorld>().0 = Some(world);
+        if !batch.ticks.is_empty() {
+            self.dispatch_ticks(ecs, &batch.ticks);
+        }
+        if let Some(first) = batch.bulk.first()
+            && let Some(&Bulk { channel, on_due, .. }) = ecs.resource::<Handlers>().bulk.as_ref()
+            && let Some(error) = failure_of(ecs.run_system_with(on_due, &batch.bulk[..]))
+        {
+            report(ecs, error, TickKind::Channel(channel), *first);
+        }
+        ecs.resource_mut::<TickingWorld>().0 = None;
+        batch.ticks.clear();
+        batch.bulk.clear();
+    }
+
+    fn dispatch_ticks(&mut self, ecs: &mut World, batch: &[BlockTick]) {
         let mut may_be_stale = false;
         for index in 0..ecs.resource::<Handlers>().all.len() {
             let handlers = ecs.resource::<Handlers>();
@@ -199,7 +293,6 @@ impl Dispatcher {
                 may_be_stale = true;
             }
         }
-        ecs.resource_mut::<TickingWorld>().0 = None;
     }
 
     /// Leaves out the ticks whose blocks an earlier handler has turned into something that this one is not for.
@@ -224,9 +317,13 @@ fn run(ecs: &mut World, action: Action, ticks: &[BlockTick]) {
         }
     };
     if let Some(error) = failure {
-        let name = format!("the handler of a {:?} tick at {}", first.kind, first.pos).into();
-        ecs.fallback_error_handler()(error, ErrorContext::System { name, last_run: ecs.last_change_tick() });
+        report(ecs, error, first.kind, first.pos);
     }
+}
+
+fn report(ecs: &World, error: BevyError, kind: TickKind, pos: BlockPos) {
+    let name = format!("the handler of a {kind:?} tick at {pos}").into();
+    ecs.fallback_error_handler()(error, ErrorContext::System { name, last_run: ecs.last_change_tick() });
 }
 
 fn failure_of<I: SystemInput>(outcome: Result<(), RegisteredSystemError<I>>) -> Option<BevyError> {

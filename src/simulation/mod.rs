@@ -4,6 +4,7 @@
 
 mod agenda;
 mod behaviors;
+mod cells;
 mod control;
 mod dice;
 mod fluids;
@@ -16,6 +17,7 @@ mod runner;
 mod tick;
 mod ticks;
 mod upkeep;
+mod waking;
 
 pub use behaviors::{BlockDropped, FallingBlocksPlugin, GrowthPlugin, SpreadingPlugin, SupportPlugin, open_or_close};
 pub use control::Simulation;

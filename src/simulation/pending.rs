@@ -1,11 +1,11 @@
 //! What waits to happen in one column.
 
+use super::cells::{CellIndex, position};
 use crate::{
     coords::{BlockPos, TilePos},
     storage::CellSet,
 };
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// A column's share of the ticks to come. Everything in it is in an order that depends only on its content.
 #[derive(Default)]
@@ -30,12 +30,29 @@ pub(super) enum Subject<'a> {
     Channel(&'a str),
 }
 
+/// One scheduled tick.
+#[derive(Clone, Copy)]
+pub(super) struct Timer {
+    pub cell: CellIndex,
+    pub due: u64,
+}
+
 /// The scheduled ticks of one subject in one tile.
-struct Queue {
+pub(super) struct Queue {
+    tile: TilePos,
     name: Box<str>,
     is_channel: bool,
-    waiting: CellSet,
-    by_due: BTreeMap<u64, Vec<BlockPos>>,
+    /// Sorted by cell, with at most one for each.
+    timers: Vec<Timer>,
+    /// When the first of them is due.
+    earliest: u64,
+}
+
+impl Timer {
+    /// A delay is at least one tick.
+    pub fn after(delay: u32, now: u64, cell: CellIndex) -> Self {
+        Self { cell, due: now.saturating_add(delay.max(1).into()) }
+    }
 }
 
 impl Cells {
@@ -47,8 +64,10 @@ impl Cells {
         &self.0
     }
 
-    pub fn insert(&mut self, pos: BlockPos) {
-        self.set_of(pos.tile()).insert(pos);
+    /// `positions` lie in `tile`, and are at least one.
+    pub fn insert_all(&mut self, tile: TilePos, positions: impl IntoIterator<Item = BlockPos>) {
+        let set = self.set_of(tile);
+        positions.into_iter().for_each(|pos| _ = set.insert(pos));
     }
 
     pub fn add(&mut self, cells: &CellSet) {
@@ -70,23 +89,51 @@ impl Cells {
 }
 
 impl Queue {
-    fn subject(&self) -> Subject<'_> {
+    fn new(tile: TilePos, subject: Subject) -> Self {
+        let (Subject::Block(name) | Subject::Channel(name)) = subject;
+        let is_channel = matches!(subject, Subject::Channel(_));
+        Self { tile, name: name.into(), is_channel, timers: Vec::new(), earliest: u64::MAX }
+    }
+
+    pub fn subject(&self) -> Subject<'_> {
         if self.is_channel { Subject::Channel(&self.name) } else { Subject::Block(&self.name) }
     }
 
-    fn has_due(&self, now: u64) -> bool {
-        self.by_due.first_key_value().is_some_and(|(&due, _)| due <= now)
+    /// Moves up to `most` of the ticks that are due first to `taken`, in the order of their cells.
+    pub fn take_earliest(&mut self, most: usize, taken: &mut Vec<BlockPos>) {
+        let (tile, due, full) = (self.tile, self.earliest, taken.len() + most);
+        self.timers.retain(|timer| {
+            let is_taken = timer.due == due && taken.len() < full;
+            if is_taken {
+                taken.push(position(tile, timer.cell));
+            }
+            !is_taken
+        });
+        self.earliest = self.timers.iter().map(|timer| timer.due).min().unwrap_or(u64::MAX);
     }
 
-    /// Takes `pos` out of `by_due` if it waits until after `due`, and returns whether it did.
-    fn withdraw_if_after(&mut self, pos: BlockPos, due: u64) -> bool {
-        let mut later = self.by_due.iter_mut().rev().take_while(|(time, _)| **time > due);
-        let Some((&time, positions)) = later.find(|(_, positions)| positions.contains(&pos)) else { return false };
-        positions.retain(|&other| other != pos);
-        if positions.is_empty() {
-            self.by_due.remove(&time);
+    #[inline]
+    fn insert(&mut self, timer: Timer) {
+        self.earliest = self.earliest.min(timer.due);
+        if self.timers.last().is_none_or(|last| last.cell < timer.cell) {
+            self.timers.push(timer);
+            return;
         }
-        true
+        match self.timers.binary_search_by_key(&timer.cell, |other| other.cell) {
+            Ok(index) => self.timers[index].due = self.timers[index].due.min(timer.due),
+            Err(index) => self.timers.insert(index, timer),
+        }
+    }
+
+    fn cells_by_due(&self) -> Vec<(u64, CellSet)> {
+        let mut timers = self.timers.clone();
+        timers.sort_unstable_by_key(|timer| timer.due);
+        let group = |timers: &[Timer]| {
+            let mut cells = CellSet::new(self.tile);
+            timers.iter().for_each(|timer| _ = cells.insert(position(self.tile, timer.cell)));
+            (timers[0].due, cells)
+        };
+        timers.chunk_by(|a, b| a.due == b.due).map(group).collect()
     }
 }
 
@@ -95,50 +142,73 @@ impl Pending {
         self.changed.is_empty() && self.woken.is_empty() && self.queues.is_empty()
     }
 
-    /// If `pos` already waits for the same subject, the sooner time counts.
-    pub fn schedule(&mut self, pos: BlockPos, subject: Subject, due: u64) {
-        let key = (pos.tile().0.y, subject);
-        let found = self.queues.binary_search_by(|queue| (queue.waiting.tile().0.y, queue.subject()).cmp(&key));
+    /// If a cell already waits for the same subject, the sooner time counts.
+    pub fn schedule(&mut self, tile: TilePos, subject: Subject, timers: impl IntoIterator<Item = Timer>) {
+        let mut timers = timers.into_iter().peekable();
+        if timers.peek().is_none() {
+            return;
+        }
+        let key = (tile.0.y, subject);
+        let found = self.queues.binary_search_by(|queue| (queue.tile.0.y, queue.subject()).cmp(&key));
         let index = found.unwrap_or_else(|index| {
-            let (Subject::Block(name) | Subject::Channel(name)) = subject;
-            let is_channel = matches!(subject, Subject::Channel(_));
-            let queue =
-                Queue { name: name.into(), is_channel, waiting: CellSet::new(pos.tile()), by_due: BTreeMap::new() };
-            self.queues.insert(index, queue);
+            self.queues.insert(index, Queue::new(tile, subject));
             index
         });
         let queue = &mut self.queues[index];
-        if queue.waiting.insert(pos) || queue.withdraw_if_after(pos, due) {
-            queue.by_due.entry(due).or_default().push(pos);
-        }
+        queue.timers.reserve(timers.size_hint().0);
+        timers.for_each(|timer| queue.insert(timer));
     }
 
     pub fn has_due(&self, now: u64) -> bool {
-        self.queues.iter().any(|queue| queue.has_due(now))
+        self.queues.iter().any(|queue| queue.earliest <= now)
     }
 
-    /// Takes up to `most` of the ticks that are due, all of one subject, and returns what `take` makes of them.
-    pub fn take_due<T>(&mut self, now: u64, most: usize, take: impl FnOnce(Subject, &[BlockPos]) -> T) -> Option<T> {
-        let index = self.queues.iter().position(|queue| queue.has_due(now))?;
-        let queue = &mut self.queues[index];
-        let mut earliest = queue.by_due.first_entry().expect("it is due");
-        let positions = earliest.get_mut();
-        // The order of asking is not saved, so it must not matter.
-        positions.sort_unstable_by_key(|pos| (pos.y, pos.z, pos.x));
-        let taken: Vec<_> = positions.drain(..most.min(positions.len())).collect();
-        if positions.is_empty() {
-            earliest.remove();
-        }
-        taken.iter().for_each(|&pos| queue.waiting.remove(pos));
-        let result = take(queue.subject(), &taken);
-        if queue.by_due.is_empty() {
+    /// Lets `take` have the first queue in which a tick is due, if there is one.
+    pub fn take_due(&mut self, now: u64, take: impl FnOnce(&mut Queue)) {
+        let Some(index) = self.queues.iter().position(|queue| queue.earliest <= now) else { return };
+        take(&mut self.queues[index]);
+        if self.queues[index].timers.is_empty() {
             self.queues.remove(index);
         }
-        Some(result)
     }
 
     /// Every scheduled tick, in groups of one tile, subject and time.
-    pub fn scheduled(&self) -> impl Iterator<Item = (Subject<'_>, u64, &[BlockPos])> {
-        self.queues.iter().flat_map(|queue| queue.by_due.iter().map(|(&due, cells)| (queue.subject(), due, &cells[..])))
+    pub fn scheduled(&self) -> impl Iterator<Item = (Subject<'_>, u64, CellSet)> {
+        self.queues
+            .iter()
+            .flat_map(|queue| queue.cells_by_due().into_iter().map(move |(due, cells)| (queue.subject(), due, cells)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::coords::ColumnPos;
+    use std::collections::BTreeMap;
+
+    #[test]
+    fn ticks_come_as_from_a_plain_table() {
+        let (mut rng, mut pending) = (fastrand::Rng::with_seed(4), Pending::default());
+        let mut plain = BTreeMap::<(TilePos, CellIndex), u64>::new();
+        for now in 0..300 {
+            for _ in 0..rng.usize(..4) {
+                let tile = ColumnPos::new(2, -3).tile(rng.i32(-1..2));
+                let timers: Vec<_> =
+                    (0..rng.usize(..20)).map(|_| Timer::after(rng.u32(..9), now, rng.u16(..99))).collect();
+                for timer in &timers {
+                    let due = plain.entry((tile, timer.cell)).or_insert(timer.due);
+                    *due = timer.due.min(*due);
+                }
+                pending.schedule(tile, Subject::Channel("test"), timers);
+            }
+            assert_eq!(pending.scheduled().map(|(.., cells)| cells.len()).sum::<usize>(), plain.len());
+            let mut taken = Vec::new();
+            while pending.has_due(now) {
+                pending.take_due(now, |queue| queue.take_earliest(3, &mut taken));
+            }
+            let due = plain.iter().filter(|&(_, &due)| due <= now);
+            assert_eq!(taken, due.map(|(&(tile, cell), _)| position(tile, cell)).collect::<Vec<_>>());
+            plain.retain(|_, due| *due > now);
+        }
     }
 }

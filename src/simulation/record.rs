@@ -1,6 +1,9 @@
 //! The bytes that the simulation keeps with a column.
 
-use super::pending::{Pending, Subject};
+use super::{
+    cells::index_of,
+    pending::{Pending, Subject, Timer},
+};
 use crate::{
     access::EditVoxels,
     coords::{ColumnPos, TilePos},
@@ -35,13 +38,8 @@ pub(super) fn store(voxels: &mut impl EditVoxels, column: ColumnPos, pending: &P
 }
 
 fn encode(pending: &Pending, written_at: u64) -> Vec<u8> {
-    let scheduled = pending.scheduled().map(|(subject, due, positions)| {
-        let mut cells = CellSet::new(positions[0].tile());
-        positions.iter().for_each(|&pos| _ = cells.insert(pos));
-        (subject, due, cells)
-    });
     let (changed, woken) = (pending.changed.sets().to_vec(), pending.woken.sets().to_vec());
-    let record = TickRecord::V1 { written_at, changed, woken, scheduled: scheduled.collect() };
+    let record = TickRecord::V1 { written_at, changed, woken, scheduled: pending.scheduled().collect() };
     postcard::to_stdvec(&record).expect("it holds only numbers, names and lists")
 }
 
@@ -57,7 +55,8 @@ fn decode(bytes: &[u8], column: ColumnPos, now: u64) -> Result<Pending, String> 
     // A column from a world whose clock was ahead must not wait for this one to catch up.
     let lead = written_at.saturating_sub(now);
     for (subject, due, cells) in scheduled {
-        cells.iter().for_each(|pos| pending.schedule(pos, subject, due.saturating_sub(lead)));
+        let due = due.saturating_sub(lead);
+        pending.schedule(cells.tile(), subject, cells.iter().map(|pos| Timer { cell: index_of(pos), due }));
     }
     Ok(pending)
 }

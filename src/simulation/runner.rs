@@ -3,16 +3,17 @@
 use super::{
     agenda::Agenda,
     dice::Dice,
-    handlers::{Dispatcher, Handlers},
+    handlers::{Batch, Dispatcher, Handlers},
     pending::Subject,
     tick::{BlockTick, TickKind},
     upkeep::{Simulated, SimulatedItem},
+    waking,
 };
 use crate::{
     access::{BlockCursor, EditVoxels, ReadVoxels, VoxelViewMut, VoxelsMut},
     block::Block,
     coords::{BlockPos, ColumnPos, Face},
-    schedule::{BudgetStage, FrameClock, Step},
+    schedule::{BudgetStage, FrameBudget, FrameClock, Step},
     storage::Light,
     streaming::{StatusView, WorldStatus},
 };
@@ -23,6 +24,13 @@ use std::collections::VecDeque;
 const TICKING: BudgetStage = BudgetStage::new("ticks").at_most(0.4);
 /// The most ticks that one step hands to handlers. Rules can tell where batches end, so it must not vary.
 const BATCH: usize = 64;
+/// The same for the ticks of a bulk rule, which are far cheaper.
+const BULK_BATCH: usize = 256;
+/// About how many cells one step wakes.
+const WAKING_PER_STEP: usize = 2048;
+/// What is pending in a column must be put away in the frame in which it changes. So for each column that ticks may
+/// change, the budget has this many microseconds, of which that takes a small part.
+const BUDGET_MICROS_PER_COLUMN: u128 = 20;
 /// How many tiles or columns one step prepares.
 const CHORES_PER_STEP: usize = 32;
 const FIRST_COLUMN: ColumnPos = ColumnPos::new(i32::MIN, i32::MIN);
@@ -82,9 +90,11 @@ pub(super) fn run_ticks(
     worlds: &mut QueryState<Entity, With<Agenda>>,
     params: &mut SystemState<Params>,
     mut dispatcher: Local<Dispatcher>,
+    mut batch: Local<Batch>,
+    mut scratch: Local<waking::Scratch>,
 ) {
     let clock = ecs.resource::<FrameClock>().clone();
-    let mut batch = Vec::new();
+    let most_unsaved = ecs.resource::<FrameBudget>().time.as_micros() / BUDGET_MICROS_PER_COLUMN;
     for world in clock.in_turn(worlds.iter(ecs)) {
         let mut has_edited = false;
         clock.run(TICKING, || {
@@ -93,15 +103,22 @@ pub(super) fn run_ticks(
             let (Ok(mut simulated), Some(settings)) = (worlds.get_mut(world), status.settings()) else {
                 return Step::Idle;
             };
-            has_edited |= simulated.catch_up(&mut voxels).last_edited.is_some();
+            has_edited |= simulated.catch_up(&mut voxels, &handlers).has_edits;
+            let is_last = simulated.agenda.unsaved_columns() as u128 > most_unsaved;
             handlers.refresh(voxels.registry());
-            let seed = Dice::new(settings.seed);
-            let step =
-                Turn { simulated, voxels, status: &status, handlers: &handlers, seed, has_edited, batch: &mut batch }
-                    .step();
-            dispatcher.dispatch(ecs, &batch);
-            batch.clear();
-            step
+            let step = Turn {
+                simulated,
+                voxels,
+                status: &status,
+                handlers: &handlers,
+                seed: Dice::new(settings.seed),
+                has_edited,
+                batch: &mut batch,
+                scratch: &mut scratch,
+            }
+            .step();
+            dispatcher.dispatch(ecs, world, &mut batch);
+            if is_last { Step::Idle } else { step }
         });
     }
 }
@@ -115,7 +132,8 @@ struct Turn<'a, 'w, 's> {
     seed: Dice,
     /// Whether there are edits from this frame, which light may not have seen.
     has_edited: bool,
-    batch: &'a mut Vec<BlockTick>,
+    batch: &'a mut Batch,
+    scratch: &'a mut waking::Scratch,
 }
 
 /// What a phase did with its turn.
@@ -229,7 +247,7 @@ impl Turn<'_, '_, '_> {
         let blank = self.blank(TickKind::Random);
         let lit = &mut self.simulated.progress.lit;
         for (pos, light) in lit.drain(..BATCH.min(lit.len())) {
-            self.batch.extend(self.voxels.block(pos).map(|block| BlockTick {
+            self.batch.ticks.extend(self.voxels.block(pos).map(|block| BlockTick {
                 pos,
                 block,
                 light: Some(light),
@@ -242,25 +260,14 @@ impl Turn<'_, '_, '_> {
     fn wake(&mut self, mut first: ColumnPos) -> Outcome {
         let now = self.now();
         let agenda = &mut self.simulated.agenda;
-        for _ in 0..CHORES_PER_STEP {
+        let mut work = 0;
+        while work < WAKING_PER_STEP {
             let Some((column, pending)) = agenda.find(first, |pending| !pending.changed.is_empty()) else {
                 return Outcome::Ended;
             };
             first = column;
-            for mut cells in pending.changed.pop().expect("there are some").with_neighbors() {
-                // A block that comes to want an update has been edited, which wakes it again.
-                let Ok(listeners) =
-                    self.voxels.select(cells.tile(), |block| self.handlers.wants_neighbor_updates(block))
-                else {
-                    continue;
-                };
-                cells &= &listeners;
-                if !cells.is_empty()
-                    && let Some(pending) = agenda.pending_mut(&mut self.voxels, cells.tile().column(), now)
-                {
-                    pending.woken.add(&cells);
-                }
-            }
+            let edited = pending.changed.pop().expect("there are some");
+            work += waking::wake(&edited, self.scratch, agenda, &mut self.voxels, self.handlers, now);
         }
         Outcome::Paused(Phase::Waking(first))
     }
@@ -268,15 +275,15 @@ impl Turn<'_, '_, '_> {
     fn neighbor_updates(&mut self, mut first: ColumnPos) -> Outcome {
         let blank = self.blank(TickKind::Neighbor);
         let mut blocks = BlockCursor::new(self.voxels.view());
-        while self.batch.len() < BATCH {
+        while self.batch.ticks.len() < BATCH {
             let Some((column, pending)) = self.simulated.agenda.find(first, |pending| !pending.woken.is_empty()) else {
                 return if self.batch.is_empty() { Outcome::Ended } else { Outcome::Paused(Phase::Neighbors(first)) };
             };
             first = column;
             let mut cells = pending.woken.pop().expect("there are some");
-            for pos in cells.clone().iter().take(BATCH - self.batch.len()) {
+            for pos in cells.clone().iter().take(BATCH - self.batch.ticks.len()) {
                 cells.remove(pos);
-                self.batch.extend(blocks.block(pos).map(|block| BlockTick { pos, block, ..blank }));
+                self.batch.ticks.extend(blocks.block(pos).map(|block| BlockTick { pos, block, ..blank }));
             }
             if !cells.is_empty() {
                 pending.woken.add(&cells);
@@ -293,26 +300,32 @@ impl Turn<'_, '_, '_> {
             let own = self.handlers.info(block).name();
             own == name || registry.get(name).is_ok_and(|renamed| registry.info(renamed).name() == own)
         };
-        let mut room = BATCH;
-        while room > 0 {
+        let Batch { ticks, bulk } = &mut *self.batch;
+        let (mut room, mut positions) = (BATCH, Vec::new());
+        while room > 0 && bulk.len() < BULK_BATCH {
             let Some((column, pending)) = self.simulated.agenda.find(first, |pending| pending.has_due(now)) else {
-                return if room == BATCH { Outcome::Ended } else { Outcome::Paused(Phase::Scheduled(first)) };
+                let has_taken_any = room < BATCH || !bulk.is_empty();
+                return if has_taken_any { Outcome::Paused(Phase::Scheduled(first)) } else { Outcome::Ended };
             };
             first = column;
-            let taken = pending.take_due(now, room, |subject, positions| {
+            pending.take_due(now, |queue| {
+                if self.handlers.bulk_channel().is_some_and(|name| queue.subject() == Subject::Channel(name)) {
+                    queue.take_earliest(BULK_BATCH - bulk.len(), bulk);
+                    return;
+                }
+                queue.take_earliest(room, &mut positions);
+                room -= positions.len();
                 let found =
-                    positions.iter().filter_map(|&pos| Some(BlockTick { pos, block: blocks.block(pos)?, ..blank }));
-                match subject {
-                    Subject::Block(name) => self.batch.extend(found.filter(|tick| is_named(tick.block, name))),
+                    positions.drain(..).filter_map(|pos| Some(BlockTick { pos, block: blocks.block(pos)?, ..blank }));
+                match queue.subject() {
+                    Subject::Block(name) => ticks.extend(found.filter(|tick| is_named(tick.block, name))),
                     Subject::Channel(name) => {
                         if let Some(kind) = self.handlers.channel(name) {
-                            self.batch.extend(found.map(|tick| BlockTick { kind, ..tick }));
+                            ticks.extend(found.map(|tick| BlockTick { kind, ..tick }));
                         }
                     }
                 }
-                positions.len()
             });
-            room -= taken.expect("some are due");
         }
         Outcome::Paused(Phase::Scheduled(first))
     }

@@ -3,6 +3,7 @@
 use super::{
     agenda::{Agenda, News},
     control::Simulation,
+    handlers::Handlers,
     runner::Progress,
     ticks::Requests,
 };
@@ -29,13 +30,13 @@ pub(super) struct Simulated {
 
 impl SimulatedItem<'_, '_> {
     /// Puts the edits and the requests so far on the agenda.
-    pub fn catch_up(&mut self, voxels: &mut impl EditVoxels) -> News {
+    pub fn catch_up(&mut self, voxels: &mut impl EditVoxels, handlers: &Handlers) -> News {
         let read_clock = || {
             let saved = self.store.data::<u64>(CLOCK_KEY);
             saved.inspect_err(|error| error!("the count of ticks starts again: {error}")).ok().flatten().unwrap_or(0)
         };
         let mut now = self.progress.now;
-        let news = self.agenda.follow(voxels, &mut now, read_clock);
+        let news = self.agenda.follow(voxels, handlers, &mut now, read_clock);
         if news.has_restarted {
             *self.progress = Progress::at(now);
         }
@@ -48,11 +49,16 @@ impl SimulatedItem<'_, '_> {
     }
 }
 
-pub(super) fn put_away(mut worlds: Query<Simulated>, mut voxels: VoxelsMut, clock: Res<FrameClock>) {
+pub(super) fn put_away(
+    mut worlds: Query<Simulated>,
+    mut voxels: VoxelsMut,
+    handlers: Res<Handlers>,
+    clock: Res<FrameClock>,
+) {
     clock.charge(PUTTING_AWAY, || {
         for mut world in &mut worlds {
             let mut voxels = voxels.in_world_mut(world.world);
-            world.catch_up(&mut voxels);
+            world.catch_up(&mut voxels, &handlers);
             let now = world.progress.now;
             world.agenda.put_away(&mut voxels, now);
             if core::mem::replace(&mut world.progress.saved_clock, now) != now

@@ -1,18 +1,22 @@
 //! A world as fluids read and write it.
 
 use super::{
+    drops::Queue,
+    mirror::Mirrored,
     rules::{Cell, Fluid, Room, Rules, SOURCE},
     seepage::Seepage,
 };
 use crate::{
-    access::{AccessError, BlockCursor, VoxelViewMut},
+    access::AccessError,
     block::Block,
     coords::{BlockPos, Face},
 };
 
 pub(super) struct Basin<'a> {
     pub rules: &'a Rules,
-    blocks: BlockCursor<VoxelViewMut<'a>>,
+    /// Every search reuses it.
+    pub queue: Queue,
+    blocks: Mirrored<'a>,
     seepage: Seepage,
     aftermath: Aftermath,
 }
@@ -26,44 +30,67 @@ pub(super) struct Aftermath {
 }
 
 impl<'a> Basin<'a> {
-    pub fn new(voxels: VoxelViewMut<'a>, rules: &'a Rules) -> Self {
-        Self { rules, blocks: BlockCursor::new(voxels), seepage: Seepage::default(), aftermath: Aftermath::default() }
+    pub fn new(blocks: Mirrored<'a>, rules: &'a Rules) -> Self {
+        Self { rules, queue: Queue::new(), blocks, seepage: Seepage::default(), aftermath: Aftermath::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&mut self, pos: BlockPos) -> Cell {
-        let mut cell = self.blocks.block(pos).map_or(Cell::WALL, |block| self.rules.cell(block));
-        if cell.fluid.is_some() && matches!(cell.room, Room::Porous { .. }) {
-            cell.level = self.seepage.level(self.blocks.voxels_mut(), pos);
+        let Some(block) = self.blocks.block(pos) else { return Cell::WALL };
+        let mut cell = self.rules.cell(block);
+        if matches!(cell.room, Room::Porous { .. }) && cell.fluid.is_some() {
+            cell.level = self.seeped_level(pos);
         }
         cell
     }
 
+    #[cold]
+    #[inline(never)]
+    fn seeped_level(&mut self, pos: BlockPos) -> u8 {
+        self.seepage.level(&mut self.blocks.voxels, pos)
+    }
+
     /// The cell on one side of `cell`, which lies at `pos`. It is a wall if the shape of either closes the way.
-    #[inline]
+    #[inline(always)]
     pub fn beyond(&mut self, pos: BlockPos, cell: Cell, face: Face) -> Cell {
-        let neighbor = self.cell(pos.neighbor(face));
+        let neighbor = self.cell(step(pos, face));
         if cell.is_open(face) && neighbor.is_open(face.opposite()) { neighbor } else { Cell::WALL }
     }
 
+    /// [`Self::beyond`] for each of [`Face::SIDES`]. Written out, the four reads share most of their arithmetic.
+    #[inline(always)]
+    pub fn sides(&mut self, pos: BlockPos, cell: Cell) -> [Cell; 4] {
+        let [a, b, c, d] = Face::SIDES;
+        [self.beyond(pos, cell, a), self.beyond(pos, cell, b), self.beyond(pos, cell, c), self.beyond(pos, cell, d)]
+    }
+
     /// Gives a cell that admits `fluid` a level of it, or dries it.
-    pub fn fill(&mut self, pos: BlockPos, cell: Cell, fluid: &Fluid, level: Option<u8>) -> Result<(), AccessError> {
+    pub fn fill(&mut self, pos: BlockPos, cell: Cell, fluid: &Fluid, level: Option<u8>) {
         let Room::Porous { dry, wet, .. } = cell.room else {
-            let old = self.blocks.set(pos, level.map_or(Block::AIR, |level| fluid.blocks[usize::from(level)]))?;
+            let old = self.blocks.set(pos, level.map_or(Block::AIR, |level| fluid.blocks[usize::from(level)]));
             self.aftermath.washed_away.extend((cell.room == Room::Fragile).then_some((pos, old)));
-            return Ok(());
+            return;
         };
-        self.seepage.set_level(self.blocks.voxels_mut(), pos, level.unwrap_or(SOURCE));
+        self.seepage.set_level(&mut self.blocks.voxels, pos, level.unwrap_or(SOURCE));
         self.aftermath.changed_unseen.push(pos);
-        self.replace(pos, if level.is_some() { wet } else { dry })
+        self.replace(pos, if level.is_some() { wet } else { dry });
     }
 
-    pub fn replace(&mut self, pos: BlockPos, block: Block) -> Result<(), AccessError> {
-        self.blocks.set(pos, block).map(drop)
+    pub fn replace(&mut self, pos: BlockPos, block: Block) {
+        self.blocks.set(pos, block);
     }
 
-    pub fn finish(mut self) -> Aftermath {
-        self.seepage.store(self.blocks.voxels_mut());
-        self.aftermath
+    /// Makes its edits in the world.
+    pub fn finish(mut self) -> Result<Aftermath, AccessError> {
+        self.blocks.commit()?;
+        self.seepage.store(&mut self.blocks.voxels);
+        Ok(self.aftermath)
     }
+}
+
+/// [`BlockPos::neighbor`] for a position in a world, which cannot overflow.
+#[inline(always)]
+pub(super) fn step(pos: BlockPos, face: Face) -> BlockPos {
+    let normal = face.normal();
+    BlockPos::new(pos.x + normal.x, pos.y + normal.y, pos.z + normal.z)
 }

@@ -3,19 +3,26 @@
 mod basin;
 mod drops;
 mod flow;
+mod mirror;
 mod rules;
 mod seepage;
 
 pub(super) use seepage::is_filled_by_flow;
 
-use super::{BlockDropped, BlockTick, TickAppExt, TickKind, TickSystems, Ticks, control::pass_time, runner::run_ticks};
+use super::{
+    BlockDropped, BlockTick, TickSystems, Ticks, control::pass_time, handlers::BulkRule, runner::run_ticks,
+    ticks::TickingWorld,
+};
 use crate::{
-    access::{ReadVoxels, VoxelsMut},
-    block::BlockFilter,
+    access::{EditVoxels, ReadVoxels, VoxelsMut},
+    block::{BlockFilter, BlockInfo, BlockRegistry},
+    coords::BlockPos,
+    journal::Cause,
     schedule::VoxelUpdate,
 };
 use basin::Basin;
 use bevy::prelude::*;
+use mirror::Mirrors;
 use rules::Rules;
 
 const FLOW: &str = "strata/flow";
@@ -27,42 +34,66 @@ pub struct FluidsPlugin;
 
 impl Plugin for FluidsPlugin {
     fn build(&self, app: &mut App) {
-        let wet = BlockFilter::new(|info| info.fluid().is_some());
-        let before_ticks = seepage::make_placed_blocks_sources.in_set(TickSystems).after(pass_time).before(run_ticks);
+        let before_ticks = (seepage::make_placed_blocks_sources, mirror::free_idle_mirrors).chain();
         app.init_resource::<Rules>()
-            .add_systems(VoxelUpdate, before_ticks)
-            .add_message::<BlockDropped>()
-            .on_ticks(TickKind::Neighbor, wet.clone(), stir)
-            .on_ticks(TickKind::Channel(FLOW), wet, flow);
+            .init_resource::<Mirrors>()
+            .add_systems(VoxelUpdate, before_ticks.in_set(TickSystems).after(pass_time).before(run_ticks))
+            .add_message::<BlockDropped>();
+        let rule = BulkRule {
+            blocks: BlockFilter::new(|info| info.fluid().is_some()),
+            channel: FLOW,
+            fixed_delay: delay_unless_it_mixes,
+            on_neighbor: app.world_mut().register_system(stir),
+            on_due: app.world_mut().register_system(flow),
+        };
+        rule.add_to(app);
     }
 }
 
+/// For such a fluid, [`stir`] would only schedule.
+fn delay_unless_it_mixes(info: &BlockInfo, registry: &BlockRegistry) -> Option<u32> {
+    registry.flow(info.fluid()?).filter(|flow| flow.mixes.is_empty()).map(|flow| flow.delay())
+}
+
 /// Mixes fluids at once, and schedules the rest.
-fn stir(batch: InRef<[BlockTick]>, mut voxels: VoxelsMut, mut rules: ResMut<Rules>, mut ticks: Ticks) -> Result {
+fn stir(
+    batch: InRef<[BlockTick]>,
+    mut voxels: VoxelsMut,
+    mut rules: ResMut<Rules>,
+    mut mirrors: ResMut<Mirrors>,
+    mut ticks: Ticks,
+) -> Result {
     rules.refresh(voxels.registry());
-    let mut basin = Basin::new(batch[0].voxels(&mut voxels), &rules);
+    let mut basin = Basin::new(mirrors.open(batch[0].world, batch[0].voxels(&mut voxels)), &rules);
+    let mut unmixed = Vec::new();
     for tick in batch.iter() {
         if let Some(fluid) = rules.fluid_in(tick.block)
-            && !basin.mix(tick.pos, fluid)?
+            && !basin.mix(tick.pos, fluid)
         {
-            ticks.schedule_on(FLOW, tick.pos, fluid.delay)?;
+            unmixed.push((tick.pos, fluid.delay));
         }
+    }
+    basin.finish()?;
+    for (pos, delay) in unmixed {
+        ticks.schedule_on(FLOW, pos, delay)?;
     }
     Ok(())
 }
 
 fn flow(
-    batch: InRef<[BlockTick]>,
+    due: InRef<[BlockPos]>,
+    ticking: Res<TickingWorld>,
     mut voxels: VoxelsMut,
     mut rules: ResMut<Rules>,
+    mut mirrors: ResMut<Mirrors>,
     mut ticks: Ticks,
     mut dropped: MessageWriter<BlockDropped>,
 ) -> Result {
     rules.refresh(voxels.registry());
-    let world = batch[0].world;
-    let mut basin = Basin::new(batch[0].voxels(&mut voxels), &rules);
-    batch.iter().try_for_each(|tick| basin.update(tick.pos))?;
-    let aftermath = basin.finish();
+    let world = ticking.0.expect("only a tick runs it");
+    let mut basin = Basin::new(mirrors.open(world, voxels.in_world_mut(world).caused_by(Cause::Tick)), &rules);
+    due.iter().for_each(|&pos| basin.update(pos));
+    let aftermath = basin.finish()?;
     dropped.write_batch(aftermath.washed_away.into_iter().map(|(pos, block)| BlockDropped { world, pos, block }));
     for pos in aftermath.changed_unseen {
         ticks.wake(pos)?;

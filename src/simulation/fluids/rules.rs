@@ -68,11 +68,13 @@ impl Cell {
     /// What cannot be read.
     pub const WALL: Self = Self { room: Room::None, fluid: None, level: SOURCE, closed: u8::MAX };
 
+    #[inline(always)]
     pub fn is_open(self, face: Face) -> bool {
         self.closed & (1 << face as u8) == 0
     }
 
     /// Whether `fluid` is here, or could come.
+    #[inline(always)]
     pub fn admits(self, fluid: FluidId) -> bool {
         match (self.fluid, self.room) {
             (Some(own), _) | (None, Room::Porous { fluid: own, .. }) => own == fluid,
@@ -80,6 +82,7 @@ impl Cell {
         }
     }
 
+    #[inline(always)]
     pub fn level_of(self, fluid: FluidId) -> Option<u8> {
         (self.fluid == Some(fluid)).then_some(self.level)
     }
@@ -100,7 +103,7 @@ impl Rules {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, block: Block) -> Cell {
         self.cells[block]
     }
@@ -110,6 +113,7 @@ impl Rules {
         self.fluid(self.cell(block).fluid?)
     }
 
+    #[inline]
     pub fn fluid(&self, id: FluidId) -> Option<&Fluid> {
         self.fluids[usize::from(id)].as_ref()
     }
