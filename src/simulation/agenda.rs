@@ -101,6 +101,7 @@ impl Agenda {
                 if cells.flat_map(|cell| [cell.old, cell.new]).any(|block| handlers.may_want_random_ticks(block)) {
                     self.mark_stale(tile);
                 }
+                self.lottery.disturb(tile.column(), now);
                 return true;
             }
             Change::Tile(change) => {
@@ -109,6 +110,7 @@ impl Agenda {
                     pending.changed.add(&cells);
                 }
                 self.mark_stale(cells.tile());
+                self.lottery.disturb(cells.tile().column(), now);
                 return true;
             }
             Change::Column { pos, event: ColumnEvent::Loaded, .. } => {

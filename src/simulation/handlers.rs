@@ -5,7 +5,7 @@ use super::{
     ticks::TickingWorld,
 };
 use crate::{
-    access::{ReadVoxels, Voxels},
+    access::{BlockCursor, ReadVoxels, VoxelView, Voxels},
     block::{Block, BlockFilter, BlockInfo, BlockRegistry, BlockTable},
     coords::BlockPos,
 };
@@ -76,7 +76,7 @@ impl TickAppExt for App {
         system: impl IntoSystem<In<BlockTick>, (), M> + 'static,
     ) -> &mut Self {
         let action = Action::Each(self.world_mut().register_system(system));
-        add(self, Handler { kind, blocks: blocks.into(), action })
+        add(self, Handler { kind, blocks: blocks.into(), action, precondition: None })
     }
 
     fn on_ticks<M>(
@@ -86,7 +86,7 @@ impl TickAppExt for App {
         system: impl IntoSystem<InRef<'static, [BlockTick]>, (), M> + 'static,
     ) -> &mut Self {
         let action = Action::Batch(self.world_mut().register_system(system));
-        add(self, Handler { kind, blocks: blocks.into(), action })
+        add(self, Handler { kind, blocks: blocks.into(), action, precondition: None })
     }
 
     fn observe_ticks<M>(
@@ -96,7 +96,7 @@ impl TickAppExt for App {
         observer: impl IntoEntityObserver<M>,
     ) -> &mut Self {
         let listener = self.world_mut().spawn(Name::new("Tick listener")).observe(observer).id();
-        add(self, Handler { kind, blocks: blocks.into(), action: Action::Trigger(listener) })
+        add(self, Handler { kind, blocks: blocks.into(), action: Action::Trigger(listener), precondition: None })
     }
 }
 
@@ -105,6 +105,44 @@ fn add(app: &mut App, handler: Handler) -> &mut App {
     handlers.all.push(handler);
     handlers.by_block = default();
     app
+}
+
+/// Whether a random tick of the block at a position could change anything. It may depend only on blocks, and read up
+/// to 16 to each side.
+pub(super) type Precondition = fn(&mut Surroundings, BlockPos) -> bool;
+
+/// [`TickAppExt::on_ticks`] for random ticks, of which it is spared those that fail `precondition`.
+pub(super) fn on_random_ticks_where<M>(
+    app: &mut App,
+    blocks: BlockFilter,
+    precondition: Precondition,
+    system: impl IntoSystem<InRef<'static, [BlockTick]>, (), M> + 'static,
+) {
+    let action = Action::Batch(app.world_mut().register_system(system));
+    add(app, Handler { kind: TickKind::Random, blocks, action, precondition: Some(precondition) });
+}
+
+/// What a [`Precondition`] reads.
+pub(super) struct Surroundings<'a> {
+    blocks: BlockCursor<VoxelView<'a>>,
+    handlers: &'a Handlers,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(voxels: VoxelView<'a>, handlers: &'a Handlers) -> Self {
+        Self { blocks: BlockCursor::new(voxels), handlers }
+    }
+
+    pub fn info(&mut self, pos: BlockPos) -> Option<&'a BlockInfo> {
+        let handlers = self.handlers;
+        self.blocks.block(pos).map(|block| handlers.info(block))
+    }
+
+    /// Whether any handler could make use of a random tick at `pos`.
+    pub fn can_act(&mut self, pos: BlockPos) -> bool {
+        let precondition = self.blocks.block(pos).and_then(|block| self.handlers.by_block[block].precondition);
+        precondition.is_none_or(|holds| holds(self, pos))
+    }
 }
 
 /// A rule for so many blocks that a [`BlockTick`] for each would cost more than the rule does.
@@ -133,7 +171,7 @@ impl BulkRule {
     /// An app can have one.
     pub fn add_to(self, app: &mut App) {
         let Self { blocks, channel, fixed_delay, on_neighbor, on_due } = self;
-        add(app, Handler { kind: TickKind::Neighbor, blocks, action: Action::Batch(on_neighbor) });
+        add(app, Handler { kind: TickKind::Neighbor, blocks, action: Action::Batch(on_neighbor), precondition: None });
         let mut handlers = app.world_mut().resource_mut::<Handlers>();
         let on_neighbor = handlers.all.len() - 1;
         handlers.bulk = Some(Bulk { channel, fixed_delay, on_neighbor, on_due });
@@ -144,6 +182,7 @@ struct Handler {
     kind: TickKind,
     blocks: BlockFilter,
     action: Action,
+    precondition: Option<Precondition>,
 }
 
 #[derive(Clone, Copy)]
@@ -170,6 +209,8 @@ struct Interest {
     in_neighbors: bool,
     in_chance: bool,
     fixed_delay: Option<u32>,
+    /// That of its only handler of random ticks.
+    precondition: Option<Precondition>,
 }
 
 impl Handlers {
@@ -185,7 +226,12 @@ impl Handlers {
             }
             let has = |kind| handlers.iter().any(|&index: &usize| self.all[index].kind == kind);
             let (in_neighbors, in_chance) = (has(TickKind::Neighbor), has(TickKind::Random));
-            Interest { info: registry.info(block), handlers, in_neighbors, in_chance, fixed_delay }
+            let mut by_chance = handlers.iter().map(|&index| &self.all[index]).filter(|it| it.kind == TickKind::Random);
+            let precondition = match (by_chance.next(), by_chance.next()) {
+                (Some(only), None) => only.precondition,
+                _ => None,
+            };
+            Interest { info: registry.info(block), handlers, in_neighbors, in_chance, fixed_delay, precondition }
         });
         self.revision = self.revision.wrapping_add(has_started_over.into());
     }

@@ -3,7 +3,7 @@
 use super::{
     agenda::Agenda,
     dice::Dice,
-    handlers::{Batch, Dispatcher, Handlers},
+    handlers::{Batch, Dispatcher, Handlers, Surroundings},
     pending::Subject,
     tick::{BlockTick, TickKind},
     upkeep::{Simulated, SimulatedItem},
@@ -215,13 +215,15 @@ impl Turn<'_, '_, '_> {
             agenda.mark_all_stale(&self.voxels);
         }
         let mut chore =
-            || agenda.lottery.update_one(&self.voxels, self.handlers) || agenda.admit_one(&mut self.voxels, now);
+            || agenda.lottery.update_one(&self.voxels, self.handlers, now) || agenda.admit_one(&mut self.voxels, now);
         if (0..CHORES_PER_STEP).all(|_| chore()) { Outcome::Paused(Phase::Preparing) } else { Outcome::Ended }
     }
 
     fn draw(&mut self, first: ColumnPos) -> Outcome {
-        let (dice, speed) = (self.seed.branch(!self.now()), self.simulated.simulation.random_tick_speed);
-        let next = self.simulated.agenda.lottery.draw(first, dice, speed, &mut self.simulated.progress.drawn);
+        let (now, speed) = (self.now(), self.simulated.simulation.random_tick_speed);
+        let mut land = Surroundings::new(self.voxels.view(), self.handlers);
+        let SimulatedItem { agenda, progress, .. } = &mut self.simulated;
+        let next = agenda.lottery.draw(first, self.seed.branch(!now), speed, now, &mut land, &mut progress.drawn);
         next.map_or(Outcome::Ended, |column| Outcome::Paused(Phase::Drawing(column)))
     }
 

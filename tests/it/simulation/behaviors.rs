@@ -76,6 +76,22 @@ fn grass_spreads_only_to_open_dirt_in_light() {
 }
 
 #[test]
+fn grass_that_has_long_had_no_room_spreads_once_an_edit_gives_it_some() {
+    // The dirt lies in the next column, and what covers it in the tile above that.
+    let (grass, dirt) = (BlockPos::new(-1, 14, 3), BlockPos::new(0, 15, 3));
+    let mut game = in_yard(|_| {});
+    game.simulation().random_tick_speed = 4096;
+    game.place(grass, "grass");
+    game.place(dirt, "dirt");
+    game.place(dirt.neighbor(Face::PosY), "stone");
+    game.tick(100);
+    assert_eq!(game.state_at(dirt), "dirt");
+    game.place(dirt.neighbor(Face::PosY), "air");
+    game.tick(100);
+    assert_eq!(game.state_at(dirt), "grass");
+}
+
+#[test]
 fn wheat_grows_in_light_from_nine_up() {
     let mut game = in_yard(|_| {});
     game.simulation().random_tick_speed = 4096;

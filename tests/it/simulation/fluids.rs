@@ -125,6 +125,20 @@ fn a_block_placed_waterlogged_is_a_source_and_a_closed_side_holds_it_back() {
 }
 
 #[test]
+fn a_flow_sees_edits_of_every_size_in_land_that_it_has_read() {
+    let dams =
+        [(4, 4, 0), (4, 8, 3), (4, 20, 30)].map(|(west, east, up)| ((west, GROUND, -up), (east, GROUND + up, up)));
+    for (from, to) in dams {
+        let mut game = ditch(|_| {});
+        game.place((0, GROUND, 0), "water");
+        game.tick(10);
+        game.fill(BlockBox::new(from, to), "bricks");
+        game.tick(40);
+        assert_eq!(levels_eastward(&mut game), [1, 2, 3]);
+    }
+}
+
+#[test]
 fn a_game_reads_height_and_flow() {
     let mut game = ditch(|_| {});
     game.place((0, GROUND + 2, 0), "water");

@@ -1,6 +1,6 @@
 //! Work follows what happens, and never exceeds the frame.
 
-use super::{GROUND, in_yard, paused, yard};
+use super::{GROUND, in_yard, paused, ticks::listen, yard};
 use crate::{
     counting::limit_steps,
     support::{Game, settings},
@@ -81,7 +81,7 @@ fn a_game_that_edits_in_every_frame_does_not_stop_time() {
         Ok(())
     }
 
-    let mut game = in_yard(|_| {});
+    let mut game = in_yard(|app| listen(app, TickKind::Random, "grass"));
     game.simulation().random_tick_speed = 4096;
     game.place((0, GROUND, 0), "grass");
     // Here, light has never seen the latest edit.
