@@ -49,10 +49,10 @@ pub(super) struct Sweep {
 }
 
 impl Sweep {
-    pub fn new(backlog: Backlog) -> Self {
+    pub fn new(backlog: Backlog, groups_per_worker: usize) -> Self {
         // On the main thread a frame waits for a whole group, so those are as small as they can be.
-        let shares = if are_tasks_kept_here() { usize::MAX } else { AsyncComputeTaskPool::get().thread_num() };
-        let to_start = group(backlog.edits, shares);
+        let workers = (!are_tasks_kept_here()).then(|| AsyncComputeTaskPool::get().thread_num());
+        let to_start = group(backlog.edits, workers.map_or(usize::MAX, |workers| workers * groups_per_worker));
         Self { reach: backlog.reach, to_start, jobs: Jobs::default(), to_write: Vec::new(), affected: Vec::new() }
     }
 

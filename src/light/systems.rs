@@ -23,9 +23,13 @@ const SMALL_EDIT_TILES: usize = 48;
 const SMALL_EDIT_CELLS: usize = 4096;
 /// Ticks edit in every frame and nobody waits for them, so they get less of that unbudgeted time.
 const SMALL_TICK_TILES: usize = 4;
+/// The snapshot of a group is one step, so smaller groups keep closer to the budget.
+const GROUPS_PER_WORKER_AFTER_TICKS: usize = 10;
 
 const SMALL_EDITS: BudgetStage = BudgetStage::new("light_small_edits");
 const SWEEPING: BudgetStage = BudgetStage::new("light_large_edits").with_weight(2.0).at_most(0.6);
+/// It shares its frames with the ticks and their meshing, for as long as they go on.
+const SWEEPING_AFTER_TICKS: BudgetStage = SWEEPING.at_most(0.25);
 
 /// Keeps light equal to a full relight as blocks change.
 #[derive(Debug, Default)]
@@ -52,6 +56,20 @@ pub(crate) struct Relighting {
     pub changes: Vec<ChangedCells>,
     /// The tiles that a sweep has changed or touched, in the frame in which it ends.
     pub swept: Vec<TilePos>,
+    pub ticked: Ticked,
+}
+
+/// Which work comes from ticks. Nobody waits for it, so it gets less of the frame.
+#[derive(Default)]
+pub(crate) struct Ticked {
+    /// All of [`Relighting::changes`].
+    pub changes: bool,
+    /// Some of [`Relighting::swept`].
+    pub swept: bool,
+    /// Some of the sweep that is under way.
+    sweep: bool,
+    /// Some of the backlog.
+    backlog: bool,
 }
 
 /// The columns whose light does not show every edit yet.
@@ -119,7 +137,9 @@ impl Relighting {
         read.expect("the journal is trimmed only in frames in which light has read it");
         if ticked_tiles.len() > SMALL_TICK_TILES {
             entries.extract_if(.., |(cause, _)| *cause == Cause::Tick).for_each(|(_, edit)| self.postpone(edit));
+            self.ticked.backlog = true;
         }
+        self.ticked.changes = !entries.is_empty() && entries.iter().all(|(cause, _)| *cause == Cause::Tick);
         entries.into_iter().map(|(_, edit)| edit).collect()
     }
 
@@ -169,12 +189,15 @@ impl Relighting {
             return Step::Worked;
         }
         if self.sweep.is_none() && !self.backlog.is_empty() {
-            self.sweep = Some(Sweep::new(core::mem::take(&mut self.backlog)));
+            self.ticked.sweep = core::mem::take(&mut self.ticked.backlog);
+            let groups_per_worker = if self.ticked.sweep { GROUPS_PER_WORKER_AFTER_TICKS } else { 1 };
+            self.sweep = Some(Sweep::new(core::mem::take(&mut self.backlog), groups_per_worker));
         }
         let Some(sweep) = &mut self.sweep else { return Step::Idle };
         let step = sweep.step(terrain, world, registry, max_tasks, &mut self.backlog);
         if let Some(sweep) = self.sweep.take_if(|sweep| sweep.is_over()) {
             self.swept.extend(sweep.affected);
+            self.ticked.swept |= core::mem::take(&mut self.ticked.sweep);
         }
         step
     }
@@ -210,15 +233,19 @@ fn relight_edits(
         }
         light.changes = Vec::new();
         light.swept = Vec::new();
+        light.ticked.swept = false;
         let tables = registry.tables();
         light.redefinitions.look_at(tables.clone(), view);
 
         let edits = light.take_edits(journal);
         if !light.can_update_at_once(&edits, view) {
+            light.ticked.backlog |= light.ticked.changes;
             edits.into_iter().for_each(|edit| light.postpone(edit));
         } else if !edits.is_empty() {
             clock.charge(SMALL_EDITS, || light.update_at_once(&edits, &mut terrain, world, &tables));
         }
-        clock.run(SWEEPING, || light.step(&mut terrain, world, &registry, clock.max_tasks));
+        let follows_ticks = if light.sweep.is_some() { light.ticked.sweep } else { light.ticked.backlog };
+        let stage = if follows_ticks { SWEEPING_AFTER_TICKS } else { SWEEPING };
+        clock.run(stage, || light.step(&mut terrain, world, &registry, clock.max_tasks));
     }
 }
