@@ -126,18 +126,20 @@ impl MeshQueue {
         }
     }
 
-    /// Marks what a sweep of light has changed, and returns what small edits have.
+    /// Marks what ticks and a sweep of light have changed, and returns what other small edits have.
     pub(super) fn follow_light(&mut self, light: &Relighting, view: WorldView, tables: &Tables) -> DirtyTiles {
         let mut fresh = DirtyTiles::default();
         if self.chunks.by_pos.is_empty() {
             return fresh;
         }
+        let changed = if light.ticked.changes { &mut self.remeshing.dirty } else { &mut fresh };
         for change in &light.changes {
-            for_each_affected(change, view, tables, |tile| mark(tile, &mut fresh, &mut self.chunks, view));
+            for_each_affected(change, view, tables, |tile| mark(tile, changed, &mut self.chunks, view));
         }
         for &tile in &light.swept {
             mark(tile, &mut self.remeshing.dirty, &mut self.chunks, view);
         }
+        self.remeshing.has_ticked |= (light.ticked.changes || light.ticked.swept) && !self.remeshing.dirty.is_empty();
         fresh
     }
 

@@ -24,6 +24,8 @@ const SUBCHUNKS_PER_FRAME: usize = 256;
 pub(super) struct Remeshing {
     /// What waits for the next group.
     pub dirty: DirtyTiles,
+    /// Whether ticks made any of that. They edit in every frame, so theirs is never meshed on the main thread.
+    pub has_ticked: bool,
     group: Option<Group>,
 }
 
@@ -34,6 +36,7 @@ struct Group {
     to_start: DirtyTiles,
     jobs: Jobs<(), Vec<Built>>,
     built: Vec<Built>,
+    has_ticked: bool,
 }
 
 /// What taking a snapshot needs to know.
@@ -55,9 +58,14 @@ impl Remeshing {
         self.dirty.has_chunk(chunk) || self.group.as_ref().is_some_and(|group| group.chunks.contains(&chunk))
     }
 
+    /// Whether the group that is under way, or else the next, has anything from ticks.
+    pub fn follows_ticks(&self) -> bool {
+        self.group.as_ref().map_or(self.has_ticked, |group| group.has_ticked)
+    }
+
     /// Takes in a frame's small edits, and returns what is to be meshed at once.
     pub fn take_small(&mut self, mut fresh: DirtyTiles) -> DirtyTiles {
-        if self.group.is_none() && self.dirty.has_at_most(SMALL_EDIT_TILES) {
+        if self.group.is_none() && !self.has_ticked && self.dirty.has_at_most(SMALL_EDIT_TILES) {
             fresh.merge(core::mem::take(&mut self.dirty));
         }
         // Overtaking would show one subchunk of an earlier edit ahead of the others.
@@ -74,7 +82,7 @@ impl Remeshing {
     /// Starts one more task of the group, or the next group.
     pub fn step(&mut self, site: &Site, max_tasks: usize) -> Step {
         if self.group.is_none() && !self.dirty.is_empty() {
-            self.group = Some(Group::new(core::mem::take(&mut self.dirty)));
+            self.group = Some(Group::new(core::mem::take(&mut self.dirty), core::mem::take(&mut self.has_ticked)));
         }
         let Some(group) = &mut self.group else { return Step::Idle };
         if group.to_start.is_empty() || group.jobs.len() >= max_tasks {
@@ -111,10 +119,10 @@ impl Remeshing {
 }
 
 impl Group {
-    fn new(dirty: DirtyTiles) -> Self {
+    fn new(dirty: DirtyTiles, has_ticked: bool) -> Self {
         let subchunks = dirty.subchunks().collect();
         let chunks = dirty.subchunks().map(|pos| pos.chunk).collect();
-        Self { subchunks, chunks, to_start: dirty, jobs: Jobs::default(), built: Vec::new() }
+        Self { subchunks, chunks, to_start: dirty, jobs: Jobs::default(), built: Vec::new(), has_ticked }
     }
 }
 

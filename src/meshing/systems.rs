@@ -15,6 +15,8 @@ use bevy::prelude::*;
 const SHOWING: BudgetStage = BudgetStage::new("show_meshes").at_most(0.3);
 const SMALL_EDITS: BudgetStage = BudgetStage::new("mesh_small_edits");
 const LARGE_EDITS: BudgetStage = BudgetStage::new("mesh_large_edits").with_weight(2.0);
+/// It shares its frames with the ticks and their relighting, for as long as they go on.
+const EDITS_OF_TICKS: BudgetStage = LARGE_EDITS.at_most(0.25);
 const STARTING: BudgetStage = BudgetStage::new("start_meshes");
 
 /// Sent when all of a chunk's meshes are first in place.
@@ -127,7 +129,8 @@ fn remesh_edits(
                 core::iter::from_fn(|| small.pop()).filter_map(|(pos, slots)| Some((pos, site.snapshot(pos, slots)?)));
             clock.charge(SMALL_EDITS, || results.extend(snapshots.map(|(pos, snapshot)| recipe.build(pos, &snapshot))));
         }
-        clock.run(LARGE_EDITS, || remeshing.step(&site, clock.max_tasks));
+        let stage = if remeshing.follows_ticks() { EDITS_OF_TICKS } else { LARGE_EDITS };
+        clock.run(stage, || remeshing.step(&site, clock.max_tasks));
         for built in results {
             chunks.publish(built, world, view, &mut commands);
         }
