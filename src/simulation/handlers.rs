@@ -109,7 +109,7 @@ fn add(app: &mut App, handler: Handler) -> &mut App {
 
 /// Whether a random tick of the block at a position could change anything. It may depend only on blocks, and read up
 /// to 16 to each side.
-pub(super) type Precondition = fn(&mut Surroundings, BlockPos) -> bool;
+pub(super) type Precondition = fn(&mut Vicinity, BlockPos) -> bool;
 
 /// [`TickAppExt::on_ticks`] for random ticks, of which it is spared those that fail `precondition`.
 pub(super) fn on_random_ticks_where<M>(
@@ -123,12 +123,12 @@ pub(super) fn on_random_ticks_where<M>(
 }
 
 /// What a [`Precondition`] reads.
-pub(super) struct Surroundings<'a> {
+pub(super) struct Vicinity<'a> {
     blocks: BlockCursor<VoxelView<'a>>,
     handlers: &'a Handlers,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> Vicinity<'a> {
     pub fn new(voxels: VoxelView<'a>, handlers: &'a Handlers) -> Self {
         Self { blocks: BlockCursor::new(voxels), handlers }
     }

@@ -5,7 +5,7 @@
 
 use super::{
     dice::Dice,
-    handlers::{Handlers, Surroundings},
+    handlers::{Handlers, Vicinity},
 };
 use crate::{
     access::ReadVoxels,
@@ -98,7 +98,7 @@ impl Lottery {
         dice: Dice,
         speed: u32,
         now: u64,
-        land: &mut Surroundings,
+        land: &mut Vicinity,
         winners: &mut Vec<BlockPos>,
     ) -> Option<ColumnPos> {
         const WORK_PER_STEP: u64 = 1024;
@@ -141,12 +141,12 @@ impl Entrants {
 }
 
 impl TileEntrants {
-    fn survey(&mut self, land: &mut Surroundings) {
+    fn survey(&mut self, land: &mut Vicinity) {
         let able = (0_u16..).zip(self.cells.iter()).filter(|&(_, pos)| land.can_act(pos));
         self.able = Some(able.map(|(rank, _)| rank).collect());
     }
 
-    fn nth_if_able(&self, rank: u16, land: &mut Surroundings) -> Option<BlockPos> {
+    fn nth_if_able(&self, rank: u16, land: &mut Vicinity) -> Option<BlockPos> {
         let nth = || self.cells.nth(rank.into()).expect("it has that many");
         match &self.able {
             Some(able) => able.binary_search(&rank).is_ok().then(nth),

@@ -3,7 +3,7 @@
 use super::{
     agenda::Agenda,
     dice::Dice,
-    handlers::{Batch, Dispatcher, Handlers, Surroundings},
+    handlers::{Batch, Dispatcher, Handlers, Vicinity},
     pending::Subject,
     tick::{BlockTick, TickKind},
     upkeep::{Simulated, SimulatedItem},
@@ -221,7 +221,7 @@ impl Turn<'_, '_, '_> {
 
     fn draw(&mut self, first: ColumnPos) -> Outcome {
         let (now, speed) = (self.now(), self.simulated.simulation.random_tick_speed);
-        let mut land = Surroundings::new(self.voxels.view(), self.handlers);
+        let mut land = Vicinity::new(self.voxels.view(), self.handlers);
         let SimulatedItem { agenda, progress, .. } = &mut self.simulated;
         let next = agenda.lottery.draw(first, self.seed.branch(!now), speed, now, &mut land, &mut progress.drawn);
         next.map_or(Outcome::Ended, |column| Outcome::Paused(Phase::Drawing(column)))

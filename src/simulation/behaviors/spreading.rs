@@ -4,7 +4,7 @@ use crate::{
     coords::{BlockBox, BlockPos, Face},
     simulation::{
         BlockTick,
-        handlers::{Surroundings, on_random_ticks_where},
+        handlers::{Vicinity, on_random_ticks_where},
     },
 };
 use bevy::prelude::*;
@@ -24,7 +24,7 @@ impl Plugin for SpreadingPlugin {
 }
 
 /// Whether any of its neighbours could be taken over.
-fn has_room(land: &mut Surroundings, pos: BlockPos) -> bool {
+fn has_room(land: &mut Vicinity, pos: BlockPos) -> bool {
     let Some(own) = land.info(pos) else { return false };
     let Some(rule) = &own.behavior().spreads else { return false };
     BlockBox::around(pos, 1).iter().any(|near| {
