@@ -209,3 +209,35 @@ fn blocks_stay_apart_where_floats_no_longer_do() {
         assert_eq!(modified_chunks(&mut game), [ChunkPos::new(chunk_x, 0)]);
     }
 }
+
+#[test]
+fn setting_each_equals_setting_one_by_one() {
+    let area = BlockBox::new((-3, 5, -3), (2, 18, 2));
+    let outcomes = [true, false].map(|is_at_once| {
+        let (mut game, mut rng) = (loaded(16), fastrand::Rng::with_seed(6));
+        let blocks = ["air", "air", "stone", "glass"].map(|name| game.block(name));
+        for _ in 0..20 {
+            let mut edit = || (BlockPos::new(rng.i32(-3..3), rng.i32(5..19), rng.i32(-3..3)), blocks[rng.usize(..4)]);
+            let edits: Vec<_> = (0..100).map(|_| edit()).collect();
+            if is_at_once {
+                game.edit(|mut voxels| voxels.set_each(&edits)).unwrap();
+            } else {
+                game.edit(|mut voxels| edits.iter().try_for_each(|&(pos, block)| voxels.set(pos, block).map(drop)))
+                    .unwrap();
+            }
+            game.settle();
+            game.assert_consistent();
+        }
+        let refused = [(area.max(), game.block("sand")), (BlockPos::new(900, 5, 0), Block::AIR)];
+        assert_eq!(game.edit(|mut voxels| voxels.set_each(&refused)), Err(AccessError::Unloaded(refused[1].0)));
+        let registry = game.world().resource::<BlockRegistry>().clone();
+        let name = |block: Block| registry.info(block).name().to_owned();
+        let messages: Vec<_> =
+            recorded::<BlockChanged>(&mut game).iter().map(|it| (it.pos, name(it.old), name(it.new))).collect();
+        let cells: Vec<_> = game.read(|voxels| {
+            area.iter().map(|pos| (voxels.block(pos).map(name), voxels.surface_height(pos.x, pos.z))).collect()
+        });
+        (messages, cells)
+    });
+    assert!(outcomes[0].0.len() > 1000 && outcomes[0] == outcomes[1]);
+}
