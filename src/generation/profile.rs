@@ -92,13 +92,23 @@ impl Profile {
         self.biome
     }
 
-    /// Without what lies outside `heights`.
+    /// [`Self::clip`], for chaining.
     pub(crate) fn within(mut self, heights: &Range<i32>) -> Self {
-        self.spans.retain(|span| {
-            (span.bottom, span.top) = (span.bottom.max(heights.start), span.top.min(heights.end));
-            span.bottom < span.top
-        });
+        self.clip(heights);
         self
+    }
+
+    /// Removes what lies outside `heights`.
+    #[inline]
+    pub(crate) fn clip(&mut self, heights: &Range<i32>) {
+        let mut loses_any = false;
+        for span in &mut self.spans {
+            (span.bottom, span.top) = (span.bottom.max(heights.start), span.top.min(heights.end));
+            loses_any |= span.bottom >= span.top;
+        }
+        if loses_any {
+            self.spans.retain(|span| span.bottom < span.top);
+        }
     }
 }
 
@@ -113,10 +123,13 @@ impl FromIterator<Span> for Profile {
 
 /// Solid from the floor up.
 impl From<Surface> for Profile {
+    #[inline]
     fn from(surface: Surface) -> Self {
         let ground = Span::ground(surface.y.saturating_add(1), surface.block);
-        let fluid = surface.fluid.map(|(y, fluid)| Span::new(ground.top..y.saturating_add(1), fluid));
-        core::iter::once(ground).chain(fluid).collect::<Self>().in_biome(surface.biome)
+        let fluid = surface.fluid.filter(|&(y, _)| y.saturating_add(1) > ground.top);
+        let above = fluid.map_or(ground, |(y, fluid)| Span::new(ground.top..y.saturating_add(1), fluid));
+        let count = 1 + usize::from(fluid.is_some());
+        Self { spans: SmallVec::from_buf_and_len([ground, above, above], count), biome: surface.biome }
     }
 }
 

@@ -75,8 +75,8 @@ impl Survey {
     /// fastest. What lies outside the world's height is cut off.
     pub fn answer_profiles(&mut self, mut profile_at: impl FnMut(i32, i32) -> Profile) {
         let heights = self.context.y_range();
-        let middles = (0..Self::SIDE.pow(2)).map(|index| self.middle(index));
-        self.cells = middles.map(|at| profile_at(at.x, at.y).within(&heights)).collect();
+        self.cells = self.middles().map(|at| profile_at(at.x, at.y)).collect();
+        self.cells.iter_mut().for_each(|profile| profile.clip(&heights));
     }
 
     /// Refuses an answer that names what the world's registry does not have.
@@ -93,10 +93,11 @@ impl Survey {
         Err(FOREIGN)
     }
 
-    /// The x and z of the middle of a cell, in blocks.
-    fn middle(&self, index: i32) -> IVec2 {
-        let size = self.cell_size as i32;
-        let cell = IVec2::new(index % Self::SIDE, index / Self::SIDE);
-        self.corner + cell * size + size / 2
+    /// The x and z of the middle of each cell, in blocks, x running fastest.
+    #[inline]
+    pub(crate) fn middles(&self) -> impl Iterator<Item = IVec2> + use<> {
+        let (corner, size) = (self.corner, self.cell_size as i32);
+        let cells = (0..Self::SIDE.pow(2)).map(|index| IVec2::new(index % Self::SIDE, index / Self::SIDE));
+        cells.map(move |cell| corner + cell * size + size / 2)
     }
 }

@@ -16,7 +16,9 @@ pub(super) const HIGHEST_PEAK: i32 = 189;
 /// The least room between a peak and the world's ceiling.
 const HEADROOM: i32 = 12;
 /// Land at this altitude or lower has no cliffs, so its slope does not matter.
-const LOWEST_CLIFF_ALTITUDE: f32 = 0.1;
+pub(super) const LOWEST_CLIFF_ALTITUDE: f32 = 0.1;
+/// Mountains begin where their field passes this.
+pub(super) const RANGE_FOOT: f64 = -0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Region {
@@ -30,7 +32,7 @@ pub(super) enum Region {
 }
 
 /// The land at one x and z.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Site {
     /// The first height above the ground.
     pub height: i32,
@@ -47,13 +49,18 @@ pub(super) type Sites = [Site; LAYER_CELLS];
 pub(super) struct Sample(Vec4);
 
 impl Sample {
+    #[inline(always)]
+    pub fn new(numbers: [f32; 4]) -> Self {
+        Self(Vec4::from_array(numbers))
+    }
+
     /// The height of the ground, in blocks.
     pub fn height(self) -> f32 {
         self.0.x
     }
 
     /// How far up a mountain it is, from 0 to 1.
-    fn altitude(self) -> f32 {
+    pub fn altitude(self) -> f32 {
         self.0.y
     }
 
@@ -72,33 +79,44 @@ impl Sample {
 }
 
 /// One use of the noise: a sum of octaves.
-struct NoiseField {
+#[derive(Clone, Copy)]
+pub(super) struct NoiseField {
     /// Decides where in the noise it starts, so that fields are unrelated.
     number: u32,
     /// Of the first octave, in blocks. Each further octave has half.
-    wavelength: f64,
-    octaves: usize,
+    pub wavelength: f64,
+    pub octaves: usize,
 }
 
-const CONTINENTS: NoiseField = NoiseField { number: 0, wavelength: 1100.0, octaves: 4 };
-const HILLS: NoiseField = NoiseField { number: 1, wavelength: 110.0, octaves: 3 };
-const MOUNTAIN_RANGES: NoiseField = NoiseField { number: 2, wavelength: 750.0, octaves: 2 };
-const RIDGES: NoiseField = NoiseField { number: 3, wavelength: 330.0, octaves: 5 };
-const RIVERS: NoiseField = NoiseField { number: 4, wavelength: 620.0, octaves: 3 };
-const DRYNESS: NoiseField = NoiseField { number: 5, wavelength: 800.0, octaves: 2 };
-const WOODS: NoiseField = NoiseField { number: 6, wavelength: 260.0, octaves: 2 };
+pub(super) const CONTINENTS: NoiseField = NoiseField { number: 0, wavelength: 1100.0, octaves: 4 };
+pub(super) const HILLS: NoiseField = NoiseField { number: 1, wavelength: 110.0, octaves: 3 };
+pub(super) const MOUNTAIN_RANGES: NoiseField = NoiseField { number: 2, wavelength: 750.0, octaves: 2 };
+pub(super) const RIDGES: NoiseField = NoiseField { number: 3, wavelength: 330.0, octaves: 5 };
+pub(super) const RIVERS: NoiseField = NoiseField { number: 4, wavelength: 620.0, octaves: 3 };
+pub(super) const DRYNESS: NoiseField = NoiseField { number: 5, wavelength: 800.0, octaves: 2 };
+pub(super) const WOODS: NoiseField = NoiseField { number: 6, wavelength: 260.0, octaves: 2 };
 
 /// The distance in the noise between the starts of two fields.
 const FIELD_SPACING: f64 = 37.37;
 /// Takes a point from one octave to the next: a turn, and a scale of 2.
-const OCTAVE_TURN: DVec2 = DVec2::new(1.6, 1.2);
+pub(super) const OCTAVE_TURN: DVec2 = DVec2::new(1.6, 1.2);
 const OCTAVE_SHIFT: f64 = 11.1;
-const FRACTAL_WEIGHTS: [f64; 4] = [0.6, 0.3, 0.15, 0.08];
-const RIDGE_WEIGHTS: [f64; 5] = [0.54, 0.26, 0.13, 0.05, 0.02];
+pub(super) const FRACTAL_WEIGHTS: [f64; 4] = [0.6, 0.3, 0.15, 0.08];
+pub(super) const RIDGE_WEIGHTS: [f64; 5] = [0.54, 0.26, 0.13, 0.05, 0.02];
+
+/// The rolling fields at one place.
+pub(super) struct Fractals {
+    pub continents: f64,
+    pub hills: f64,
+    pub mountain_ranges: f64,
+    pub rivers: f64,
+    pub dryness: f64,
+    pub woods: f64,
+}
 
 /// Tests and benchmarks put the `noise` crate's own Perlin noise in the place of `N`.
 pub(super) struct Land<N = Perlin> {
-    noise: N,
+    pub noise: N,
     seed: u64,
     /// Where the world's origin lies in the noise.
     offset: DVec2,
@@ -106,9 +124,16 @@ pub(super) struct Land<N = Perlin> {
 }
 
 /// Rises smoothly from 0 at `from` to 1 at `to`.
+#[inline(always)]
 fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+/// Each octave is turned, to hide the grid of the noise.
+#[inline(always)]
+pub(super) fn next_octave(point: DVec2) -> DVec2 {
+    OCTAVE_TURN.rotate(point) + OCTAVE_SHIFT
 }
 
 impl Land {
@@ -135,66 +160,87 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
         }
     }
 
-    /// Successive octaves of one field, without end. Each is turned, to hide the grid of the noise.
-    fn octaves(&self, at: DVec2, number: u32, wavelength: f64) -> impl Iterator<Item = f64> {
-        let first = at / wavelength + self.offset + f64::from(number) * FIELD_SPACING;
-        let next = |point: &DVec2| Some(OCTAVE_TURN.rotate(*point) + OCTAVE_SHIFT);
-        core::iter::successors(Some(first), next).map(|point| self.noise.get(point.to_array()))
+    /// Where a place lies in the noise.
+    #[inline(always)]
+    pub fn first_octave(&self, at: DVec2, field: NoiseField) -> DVec2 {
+        at / field.wavelength + self.offset + f64::from(field.number) * FIELD_SPACING
+    }
+
+    /// Successive octaves of one field, without end.
+    fn octaves(&self, at: DVec2, field: NoiseField) -> impl Iterator<Item = f64> {
+        let points = core::iter::successors(Some(self.first_octave(at, field)), |&point| Some(next_octave(point)));
+        points.map(|point| self.noise.get(point.to_array()))
     }
 
     /// Rolling noise around zero.
     fn fractal(&self, at: DVec2, field: NoiseField) -> f64 {
-        let octaves = self.octaves(at, field.number, field.wavelength).zip(FRACTAL_WEIGHTS).take(field.octaves);
+        let octaves = self.octaves(at, field).zip(FRACTAL_WEIGHTS).take(field.octaves);
         octaves.map(|(value, weight)| value * weight).sum()
     }
 
     /// Noise from 0 to 1, with a sharp crest wherever an octave crosses zero.
     fn ridged(&self, at: DVec2, field: NoiseField) -> f64 {
-        let octaves = self.octaves(at, field.number, field.wavelength).zip(RIDGE_WEIGHTS).take(field.octaves);
+        let octaves = self.octaves(at, field).zip(RIDGE_WEIGHTS).take(field.octaves);
         octaves.map(|(value, weight)| (1.0 - value.abs()).powi(2) * weight).sum()
     }
 
-    /// Until the last step, heights here count from the sea's surface.
     pub fn sample(&self, x: i32, z: i32) -> Sample {
+        let at = DVec2::new(x.into(), z.into());
+        let fractals = Fractals {
+            continents: self.fractal(at, CONTINENTS),
+            hills: self.fractal(at, HILLS),
+            mountain_ranges: self.fractal(at, MOUNTAIN_RANGES),
+            rivers: self.fractal(at, RIVERS),
+            dryness: self.fractal(at, DRYNESS),
+            woods: self.fractal(at, WOODS),
+        };
+        Sample::new(self.compose(at, fractals, || self.ridged(at, RIDGES)))
+    }
+
+    /// The numbers of a [`Sample`], which as a vector would keep a loop over places from becoming vector instructions.
+    ///
+    /// Until the last step, heights here count from the sea's surface.
+    #[inline(always)]
+    pub fn compose(&self, at: DVec2, fractals: Fractals, ridges: impl FnOnce() -> f64) -> [f32; 4] {
         const LAND_BIAS: f64 = 0.12;
         const CONTINENT_AT_ORIGIN: f64 = 0.13;
         const OCEAN_DEPTH: f64 = 70.0;
         const LOWLAND_HEIGHT: f64 = 20.0;
         const RIVER_BED: f64 = -4.0;
 
-        let at = DVec2::new(x.into(), z.into());
         // It is 0 near the origin, which keeps the land there low, green and above the sea.
         let away = smoothstep(40.0, 300.0, at.length());
 
         // The coast is where this crosses zero.
-        let continent = (self.fractal(at, CONTINENTS) + LAND_BIAS) * away + CONTINENT_AT_ORIGIN * (1.0 - away);
+        let continent = (fractals.continents + LAND_BIAS) * away + CONTINENT_AT_ORIGIN * (1.0 - away);
         let inland = smoothstep(0.0, 0.12, continent);
         let base = continent * if continent < 0.0 { OCEAN_DEPTH } else { LOWLAND_HEIGHT };
-        let hills = self.fractal(at, HILLS) * (3.0 + 8.0 * inland);
+        let hills = fractals.hills * (3.0 + 8.0 * inland);
         let lowland = base + hills + 3.0 * inland;
 
-        let in_range = smoothstep(-0.02, 0.34, self.fractal(at, MOUNTAIN_RANGES));
+        let in_range = smoothstep(RANGE_FOOT, 0.34, fractals.mountain_ranges);
         let on_land = smoothstep(-0.02, 0.16, continent);
         let mountainous = in_range * on_land * away;
         // The test only spares the five octaves.
-        let altitude = if mountainous > 0.0 { mountainous * self.ridged(at, RIDGES) } else { 0.0 };
+        let altitude = if mountainous > 0.0 { mountainous * ridges() } else { 0.0 };
         let room_for_peaks = f64::from(self.highest - SEA_LEVEL - 6).max(0.0);
         let mut height = lowland + altitude * room_for_peaks * 1.05;
 
         // Rivers follow the zeros of their field, and stay out of mountains and away from the origin.
-        let near_river = 1.0 - smoothstep(0.004, 0.07, self.fractal(at, RIVERS).abs());
+        let near_river = 1.0 - smoothstep(0.004, 0.07, fractals.rivers.abs());
         let below_mountains = 1.0 - smoothstep(0.02, 0.3, altitude);
         let valley = near_river * below_mountains;
         let clear_of_origin = smoothstep(16.0, 70.0, at.length());
         height += (height.min(RIVER_BED) - height) * valley * clear_of_origin;
 
-        let dryness = self.fractal(at, DRYNESS) * away;
-        let woodedness = self.fractal(at, WOODS);
-        Sample(Vec4::new((height + f64::from(SEA_LEVEL)) as f32, altitude as f32, dryness as f32, woodedness as f32))
+        let dryness = fractals.dryness * away;
+        let woodedness = fractals.woods;
+        [(height + f64::from(SEA_LEVEL)) as f32, altitude as f32, dryness as f32, woodedness as f32]
     }
 
     /// `slope` is in blocks up for each block across.
-    fn classify(&self, x: i32, z: i32, sample: Sample, slope: f32) -> Site {
+    #[inline]
+    pub fn classify(&self, x: i32, z: i32, sample: Sample, slope: f32) -> Site {
         const OCEAN_BELOW: f32 = SEA_LEVEL as f32 - 2.0;
         const BEACH_BELOW: f32 = SEA_LEVEL as f32 + 1.4;
         const SNOW_ALTITUDE: f32 = 0.52;
@@ -228,20 +274,6 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
         let steepest_covered = if region == Region::SnowyPeaks { 1.3 } else { 1.35 - altitude * 1.7 };
         let is_cliff = altitude > LOWEST_CLIFF_ALTITUDE && slope + jitter * 0.2 > steepest_covered;
         Site { height: (height.floor() as i32).min(self.highest), region, is_cliff }
-    }
-
-    /// One place on its own.
-    pub fn site(&self, x: i32, z: i32) -> Site {
-        let here = self.sample(x, z);
-        let slope = if here.altitude() > LOWEST_CLIFF_ALTITUDE {
-            let rise_to = |other: Sample| (other.height() - here.height()) / STEP as f32;
-            let east = self.sample(x + STEP as i32, z);
-            let south = self.sample(x, z + STEP as i32);
-            Vec2::new(rise_to(east), rise_to(south)).length()
-        } else {
-            0.0
-        };
-        self.classify(x, z, here, slope)
     }
 
     /// A whole column, interpolated from every fourth block.

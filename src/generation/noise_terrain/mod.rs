@@ -7,12 +7,14 @@ mod cave_fields;
 mod caves;
 mod far_trees;
 mod land;
+mod land_batch;
 mod lattice;
 mod materials;
 #[cfg(feature = "internals")]
 pub(crate) mod noise_alone;
 mod ores;
 mod perlin;
+mod perlin_batch;
 mod perlin_stack;
 mod plants;
 #[cfg(test)]

@@ -9,10 +9,10 @@ use noise::{
 };
 
 /// The noise repeats after this many cells, so a cell's number is a byte.
-const PERIOD: usize = 256;
+pub(super) const PERIOD: usize = 256;
 
 /// The shuffled bytes that give each corner of the noise's grid its gradient.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Perlin([u8; PERIOD]);
 
 impl Perlin {

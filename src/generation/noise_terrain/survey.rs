@@ -13,7 +13,7 @@ use crate::{
 use bevy::prelude::*;
 use core::ops::Range;
 
-/// Up to this width, cells have the very land and trees that their columns will.
+/// Up to this width, cells have the land and trees that their columns will, but for rounding.
 const WIDEST_EXACT_CELL: i32 = STEP as i32;
 
 pub(super) fn answer(survey: &mut Survey, materials: &Materials) {
@@ -21,18 +21,19 @@ pub(super) fn answer(survey: &mut Survey, materials: &Materials) {
     let (land, heights) = (Land::new(&context), context.y_range());
     let (corner, cell_size) = (survey.corner(), survey.cell_size() as i32);
     if cell_size > WIDEST_EXACT_CELL {
+        let mut sites = land.sites(&survey.middles().collect::<Vec<_>>()).into_iter();
         survey.answer(|x, z| {
-            let ground = surface_of(&land.site(x, z), &heights, materials)?;
+            let ground = surface_of(&sites.next().expect("each cell has a site"), &heights, materials)?;
             Some(canopy(ground, materials, context.seed(), IVec2::new(x, z), cell_size))
         });
         return;
     }
 
     let width = Survey::SIDE * cell_size;
-    let mut lattice = WideLattice::new(&land, corner - TILE, width + 2 * TILE);
     let mut woods = Woods { corner, cell_size, cells: vec![Wooded::default(); Survey::SIDE.pow(2) as usize] };
     // A crown reaches in from the columns around by less than a cell, unless cells are of the finest.
     let margin = i32::from(cell_size < WIDEST_EXACT_CELL);
+    let lattice = WideLattice::new(&land, corner - margin * TILE, width + 2 * margin * TILE);
     let first = BlockPos::new(corner.x, 0, corner.y).column().offset(-margin, -margin);
     for column in first.square(width / TILE + 2 * margin) {
         trees_of(column, &context, materials, |x, z| lattice.site(x, z), |tree| woods.plant(&tree));
@@ -40,11 +41,13 @@ pub(super) fn answer(survey: &mut Survey, materials: &Materials) {
     survey.answer_profiles(|x, z| {
         let Some(ground) = surface_of(&lattice.site(x, z), &heights, materials) else { return Profile::default() };
         let Wooded { trunk, crown } = woods.cells[woods.index((IVec2::new(x, z) - corner) / cell_size)];
+        let Some(crown) = crown else { return Profile::from(ground) };
         let mut profile = Profile::from(ground);
-        if let (Some(trunk), Some(crown)) = (trunk, crown) {
+        if let Some(trunk) = trunk {
             profile.push(Span { top: crown.bottom, ..trunk });
         }
-        crown.into_iter().fold(profile, Profile::with)
+        profile.push(crown);
+        profile
     });
 }
 
@@ -58,30 +61,29 @@ fn surface_of(site: &Site, heights: &Range<i32>, materials: &Materials) -> Optio
     Some(if site.height < SEA_LEVEL { ground.under_fluid(sea_surface, materials.water) } else { ground })
 }
 
-/// The lattices of many columns as one, sampled where it is asked.
+/// The lattices of many columns as one.
 struct WideLattice<'a> {
     land: &'a Land,
     corner: IVec2,
     samples_per_edge: usize,
-    samples: Vec<Option<Sample>>,
+    samples: Vec<Sample>,
 }
 
 impl<'a> WideLattice<'a> {
     fn new(land: &'a Land, corner: IVec2, width: i32) -> Self {
         let samples_per_edge = width as usize / STEP + 1;
-        Self { land, corner, samples_per_edge, samples: vec![None; samples_per_edge.pow(2)] }
+        let edge = samples_per_edge as i32;
+        let place_of = |index: i32| corner + IVec2::new(index % edge, index / edge) * STEP as i32;
+        let samples = land.samples(&(0..edge * edge).map(place_of).collect::<Vec<_>>());
+        Self { land, corner, samples_per_edge, samples }
     }
 
-    fn site(&mut self, x: i32, z: i32) -> Site {
-        let north_west = (IVec2::new(x, z) - self.corner) / STEP as i32;
-        let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.sample(north_west + step));
-        self.land.site_between(corners, x, z)
-    }
-
-    fn sample(&mut self, point: IVec2) -> Sample {
-        let at = self.corner + point * STEP as i32;
-        let known = &mut self.samples[point.y as usize * self.samples_per_edge + point.x as usize];
-        *known.get_or_insert_with(|| self.land.sample(at.x, at.y))
+    #[inline]
+    fn site(&self, x: i32, z: i32) -> Site {
+        let square = (IVec2::new(x, z) - self.corner).as_uvec2() / STEP as u32;
+        let north = square.y as usize * self.samples_per_edge + square.x as usize;
+        let (samples, south) = (&self.samples, north + self.samples_per_edge);
+        self.land.site_between([samples[north], samples[north + 1], samples[south], samples[south + 1]], x, z)
     }
 }
 
