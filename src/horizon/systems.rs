@@ -30,7 +30,8 @@ const FITTING: BudgetStage = BudgetStage::new("fit_horizon");
 /// The renderer's work on each patch comes after it.
 const REFINING: BudgetStage = BudgetStage::new("refine_horizon").at_most(0.25);
 /// Each step chooses anew which patches to show, which costs more than taking one in.
-const PATCHES_PER_STEP: usize = 8;
+const PATCHES_PER_STEP: usize = 24;
+/// The tasks that are started while chunks wait, until the workers prove to have time for more.
 const TASKS_BEHIND_CHUNKS: usize = 4;
 /// With no chunk to hold up, this many times the usual tasks keep the workers busy from one frame to the next.
 const IDLE_TASK_FACTOR: usize = 4;
@@ -44,6 +45,8 @@ pub(super) struct Horizon {
     /// Farthest first.
     to_sample: Vec<PatchPos>,
     jobs: Jobs<PatchPos, Sampled>,
+    /// How many tasks the last frame started while chunks were waiting.
+    batch_behind_chunks: usize,
     sampled: HashMap<PatchPos, Patch>,
     /// Patches that the source has changed since they were sampled.
     revised: HashSet<PatchPos>,
@@ -102,11 +105,14 @@ pub(super) fn update(
         clock.run(REFINING, || horizon.refine(&fitting, &mut commands));
         // Chunks go first. Some always wait in fast flight, so the horizon gets a few tasks even then.
         let sampler = Sampler { inputs: inputs.clone(), cache: caches.get(world).ok().cloned() };
+        let last_batch = core::mem::take(&mut horizon.batch_behind_chunks);
         if !stream.is_congested() && !meshes.is_congested() {
             let factor = if stream.is_idle() { IDLE_TASK_FACTOR } else { 1 };
             horizon.request(&sampler, clock.max_untimed_steps().saturating_mul(factor));
         } else if horizon.jobs.is_empty() {
-            horizon.request(&sampler, clock.max_untimed_steps().min(TASKS_BEHIND_CHUNKS));
+            // These queue behind the chunks' tasks, so a batch that is done within a frame has found the workers idle.
+            horizon.request(&sampler, clock.max_untimed_steps().min(TASKS_BEHIND_CHUNKS.max(2 * last_batch)));
+            horizon.batch_behind_chunks = horizon.jobs.len();
         }
         backlog.0 = horizon.to_sample.len() + horizon.jobs.len() + horizon.outdated.len();
     }
