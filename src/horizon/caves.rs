@@ -57,7 +57,7 @@ pub(super) fn close_caves(cells: &mut [Profile], cell_size: i32, floor: i32, tab
         to.sight = to.sight.max(sight);
         is_better
     };
-    hollows.spread(|hollow| hollow.sight > 0, look_through);
+    hollows.spread(|_, hollow| hollow.sight > 0, look_through);
     for (cell, profile) in cells.iter_mut().enumerate() {
         for cave in hollows.of(cell).iter().filter(|hollow| hollow.sight == 0) {
             *profile = filled(profile, cave);

@@ -4,12 +4,14 @@ use crate::{
     block::Biome,
     coords::Face,
     generation::{Profile, Span, Survey},
+    storage::set_bits,
 };
 use bevy::math::{IVec2, Vec3Swizzles};
 use core::ops::Range;
 use std::collections::VecDeque;
 
 pub(super) const SIDE: i32 = Survey::SIDE;
+pub(super) const ROW: usize = SIDE as usize;
 pub(super) const CELLS: usize = (SIDE * SIDE) as usize;
 pub(super) const SIDES: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
 
@@ -22,6 +24,12 @@ pub(super) fn cell_at(place: IVec2) -> usize {
 #[inline]
 pub(super) fn place_of(cell: usize) -> IVec2 {
     IVec2::new((cell % SIDE as usize) as i32, (cell / SIDE as usize) as i32)
+}
+
+/// The cells of row `z` whose x have a bit in `row`.
+#[inline(always)]
+pub(super) fn cells_in(z: usize, row: u32) -> impl Iterator<Item = usize> {
+    set_bits(row.into()).map(move |x| z * ROW + x)
 }
 
 /// None past the patch's edge.
@@ -53,7 +61,7 @@ impl<T> PerCell<T> {
     /// `fill` pushes the items of one cell.
     #[inline]
     pub fn from_fn(cells: usize, mut fill: impl FnMut(usize, &mut Vec<T>)) -> Self {
-        let mut lists = Self { starts: Vec::with_capacity(cells + 1), items: Vec::with_capacity(cells) };
+        let mut lists = Self { starts: Vec::with_capacity(cells + 1), items: Vec::with_capacity(cells * 2) };
         lists.starts.push(0);
         for cell in 0..cells {
             fill(cell, &mut lists.items);
@@ -75,10 +83,11 @@ impl<T> PerCell<T> {
 }
 
 impl<T: Copy> PerCell<T> {
-    /// Floods a patch. `pass(from, to)` is called for items in neighbouring cells, and returns whether it changed `to`.
-    pub fn spread(&mut self, is_source: impl Fn(&T) -> bool, pass: impl Fn(&T, &mut T) -> bool) {
+    /// Floods a patch from the items that `is_source(cell, item)` picks.
+    /// `pass(from, to)` is called for items in neighbouring cells, and returns whether it changed `to`.
+    pub fn spread(&mut self, is_source: impl Fn(usize, &T) -> bool, pass: impl Fn(&T, &mut T) -> bool) {
         let all = (0..CELLS).flat_map(|cell| self.range(cell).map(move |item| (cell, item)));
-        let mut waiting: VecDeque<_> = all.filter(|&(_, item)| is_source(&self.items[item])).collect();
+        let mut waiting: VecDeque<_> = all.filter(|&(cell, item)| is_source(cell, &self.items[item])).collect();
         while let Some((cell, item)) = waiting.pop_front() {
             let from = self.items[item];
             for next in SIDES.into_iter().filter_map(|side| beside(cell, side)) {
@@ -100,7 +109,10 @@ pub(super) struct Profiles {
 
 impl Profiles {
     pub fn pack(profiles: &[Profile]) -> Self {
-        let mut spans = PerCell::from_fn(profiles.len(), |cell, spans| spans.extend_from_slice(profiles[cell].spans()));
+        // Most have one or two, which a call of `memcpy` would take longer over.
+        let mut spans = PerCell::from_fn(profiles.len(), |cell, spans| {
+            profiles[cell].spans().iter().for_each(|&span| spans.push(span));
+        });
         spans.items.shrink_to_fit();
         Self { spans, biomes: profiles.iter().map(Profile::biome).collect() }
     }

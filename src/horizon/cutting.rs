@@ -14,31 +14,45 @@ use crate::{
     block::Tables,
     coords::Face,
     generation::Profile,
-    meshing::{FarQuad, LayerMesh, Layers},
+    meshing::{FarQuad, LayerMesh, Layers, LongQuad},
 };
 use bevy::math::{IVec2, IVec3, Vec3Swizzles};
 
+/// The walls on both sides of the seam, for each of [`SIDES`]. Each is one cell wide.
+pub(super) type Walls = [Vec<LongQuad>; 4];
+
 impl Scene {
-    /// The walls on both sides of the seam. `real_edge` gives the real blocks along one side of a covered cell.
-    pub fn walls_around(
+    /// Makes the walls of one coverage into those of another. Only those of new borders are built.
+    ///
+    /// `real_edge` gives the real blocks along one side of a covered cell. It may leave out those below the height that
+    /// it is given, which the next cell hides.
+    pub fn move_walls(
         &mut self,
-        coverage: &Coverage,
+        walls: &mut Walls,
+        [before, coverage]: [&Coverage; 2],
         tables: &Tables,
-        mut real_edge: impl FnMut(IVec2, Face) -> Profile,
-    ) -> Vec<FarQuad> {
-        let mut walls = Vec::new();
-        for side in SIDES {
-            for place in coverage.borders(side) {
+        real_edge: impl Fn(IVec2, Face, i32) -> Profile,
+    ) {
+        for (side, walls) in SIDES.into_iter().zip(walls) {
+            walls.retain(|wall| coverage.keeps_border(before, FarQuad::unpack(wall).cell.xz(), side));
+            for place in coverage.new_borders(before, side) {
                 let cell = cell_at(place);
                 let mut add = |(piece, occlusion): Shaded| walls.push(piece.quad(place, IVec2::ONE, occlusion));
                 if coverage.contains(place) {
-                    self.add_real_walls(cell, side, &real_edge(place, side), tables, &mut add);
+                    let real = real_edge(place, side, self.hidden_below(cell, side));
+                    self.add_real_walls(cell, side, &real, tables, &mut add);
                 } else {
                     self.add_hidden_walls(cell, side, &mut add);
                 }
             }
         }
-        walls
+    }
+
+    /// The height up to which the next cell's ground hides one side of a cell.
+    fn hidden_below(&self, cell: usize, side: Face) -> i32 {
+        let lowest = beside(cell, side).and_then(|next| self.parts.of(next).first());
+        let ground = lowest.filter(|part| part.is_opaque() && part.bottom == self.style.floor);
+        ground.map_or(self.style.floor, |ground| ground.top)
     }
 
     /// Full-detail meshes have no wall where they end, so one is put there for them. Leaves have their inner faces.
@@ -72,19 +86,21 @@ impl Scene {
     }
 }
 
-/// `whole` is [`Scene::mesh`], and `walls` are [`Scene::walls_around`].
-pub(super) fn cut(whole: &Layers, cell_size: i32, coverage: &Coverage, walls: &[FarQuad]) -> Layers {
+/// `whole` is [`Scene::mesh`].
+pub(super) fn cut(whole: &Layers, cell_size: i32, coverage: &Coverage, walls: &Walls) -> Layers {
     if coverage.has_none_inside() {
         return whole.clone();
     }
     let [opaque, cutout, translucent] = whole;
-    [(opaque, walls), (cutout, &[]), (translucent, &[])]
+    let walls = walls.concat();
+    [(opaque, walls.as_slice()), (cutout, &[]), (translucent, &[])]
         .map(|(mesh, walls)| cut_layer(mesh.as_ref(), cell_size, coverage, walls))
 }
 
-fn cut_layer(whole: Option<&LayerMesh>, cell_size: i32, coverage: &Coverage, walls: &[FarQuad]) -> Option<LayerMesh> {
-    let quads = whole.map_or(&[][..], LayerMesh::long_quads);
-    let mut kept = quads.to_vec();
+fn cut_layer(whole: Option<&LayerMesh>, cell_size: i32, coverage: &Coverage, walls: &[LongQuad]) -> Option<LayerMesh> {
+    let quads = whole.filter(|_| !coverage.has_all_inside()).map_or(&[][..], LayerMesh::long_quads);
+    let mut kept = Vec::with_capacity(quads.len() + walls.len());
+    kept.extend_from_slice(quads);
     let mut kept_count = 0;
     let mut parts = Vec::new();
     for packed in quads {
@@ -94,26 +110,23 @@ fn cut_layer(whole: Option<&LayerMesh>, cell_size: i32, coverage: &Coverage, wal
         kept[kept_count] = *packed;
         kept_count += usize::from(is_uncovered);
         if !(is_uncovered | is_covered) {
-            parts.extend(uncovered_parts(quad, coverage));
+            add_uncovered_parts(packed, coverage, &mut parts);
         }
     }
     kept.truncate(kept_count);
-    kept.extend(parts.iter().chain(walls).map(FarQuad::pack));
+    kept.append(&mut parts);
+    kept.extend_from_slice(walls);
     let boxes = whole.map(|mesh| mesh.bounds).into_iter().chain(bounds(walls, cell_size));
     layer_mesh(&kept, cell_size, boxes.reduce(|[min, max], [low, high]| [min.min(low), max.max(high)])?)
 }
 
 /// The runs of cells along x that a quad keeps.
-fn uncovered_parts(quad: FarQuad, coverage: &Coverage) -> Vec<FarQuad> {
-    let mut parts: Vec<FarQuad> = Vec::new();
-    for z in 0..quad.extent.z {
-        let cells = (0..quad.extent.x).map(|x| quad.cell + IVec3::new(x, 0, z));
-        for cell in cells.filter(|cell| !coverage.contains(cell.xz())) {
-            match parts.last_mut() {
-                Some(run) if run.cell + IVec3::X * run.extent.x == cell => run.extent.x += 1,
-                _ => parts.push(FarQuad { cell, extent: IVec3::new(1, quad.extent.y, 1), ..quad }),
-            }
+fn add_uncovered_parts(packed: &LongQuad, coverage: &Coverage, parts: &mut Vec<LongQuad>) {
+    let quad = FarQuad::unpack(packed);
+    for z in quad.cell.z..quad.cell.z + quad.extent.z {
+        for run in coverage.uncovered_runs(z, quad.cell.x..quad.cell.x + quad.extent.x) {
+            let cell = IVec3::new(run.start, quad.cell.y, z);
+            parts.push(FarQuad { cell, extent: IVec3::new(run.end - run.start, quad.extent.y, 1), ..quad }.pack());
         }
     }
-    parts
 }

@@ -6,9 +6,9 @@ use super::{
     scene::{Levels, Part, Scene},
 };
 use crate::{
-    block::{Biome, Layer},
+    block::Layer,
     coords::Face,
-    meshing::FarQuad,
+    meshing::{FarQuad, LongQuad},
 };
 use bevy::math::{IVec2, IVec3};
 use core::ops::Range;
@@ -20,48 +20,71 @@ const STEP_OCCLUSION: i32 = 32;
 /// Occlusion is rounded only once a quad's pieces have been averaged.
 const OCCLUSION_PER_QUARTER: u32 = 8;
 
+/// A quad all of whose packed bits are zero.
+const BLANK: FarQuad = FarQuad {
+    cell: IVec3::ZERO,
+    extent: IVec3::ONE,
+    face: 0,
+    biome: 0,
+    sky: 0,
+    block_light: [0; 3],
+    occlusion: 0,
+    is_post: false,
+};
+
 /// A piece of quad that one cell contributes. Equal neighbours merge.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Piece {
-    /// An index into the table of faces.
-    face: u32,
-    /// From the floor.
-    bottom: i32,
-    height: i32,
-    biome: Biome,
-    light: Levels,
+    /// As if it lay in the first cell, without occlusion.
+    packed: LongQuad,
     pub layer: Layer,
 }
 
 /// A piece and its occlusion, which does not keep it from merging.
 pub(super) type Shaded = (Piece, u32);
 
+impl PartialEq for Piece {
+    /// It takes no branch.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let (own, others) = (self.packed, other.packed);
+        (own[0] == others[0]) & (own[1] == others[1]) & (own[2] == others[2]) & (self.layer == other.layer)
+    }
+}
+
 impl Piece {
-    pub fn quad(self, corner: IVec2, size: IVec2, occlusion: u32) -> FarQuad {
+    #[inline(always)]
+    pub fn quad(self, corner: IVec2, size: IVec2, occlusion: u32) -> LongQuad {
         let quarters = (occlusion + OCCLUSION_PER_QUARTER / 2) / OCCLUSION_PER_QUARTER;
-        FarQuad {
-            cell: IVec3::new(corner.x, self.bottom, corner.y),
-            extent: IVec3::new(size.x, self.height, size.y),
-            face: self.face,
-            biome: self.biome.index() as u32,
-            sky: self.light.sky,
-            block_light: self.light.block,
+        self.with(FarQuad {
+            cell: IVec3::new(corner.x, 0, corner.y),
+            extent: IVec3::new(size.x, 1, size.y),
             occlusion: quarters.min(FarQuad::MAX_OCCLUSION.into()) as u8,
-            is_post: false,
-        }
+            ..BLANK
+        })
+    }
+
+    fn post(self, place: IVec2) -> LongQuad {
+        self.with(FarQuad { cell: IVec3::new(place.x, 0, place.y), is_post: true, ..BLANK })
+    }
+
+    /// Adds fields that a piece leaves blank.
+    #[inline(always)]
+    fn with(self, fields: FarQuad) -> LongQuad {
+        let (own, added) = (self.packed, fields.pack());
+        [own[0] | added[0], own[1] | added[1], own[2] | added[2]]
     }
 }
 
 impl Scene {
-    /// The tops or the undersides of a cell's parts.
-    #[inline]
-    pub fn add_level_faces(&self, cell: usize, face: Face, out: &mut impl FnMut(Shaded)) {
+    /// The tops or the undersides of some of a cell's parts.
+    pub fn add_level_faces(&self, cell: usize, parts: &[Part], face: Face, out: &mut impl FnMut(Shaded)) {
         let is_top = face == Face::PosY;
-        let parts = self.parts.of(cell);
         for part in parts.iter().filter(|part| !part.is_post && part.kind != Kind::Lamp) {
             let (inside, outside) = if is_top { (part.top - 1, part.top) } else { (part.bottom, part.bottom - 1) };
             let Some(gap) = self.gap_at(cell, outside) else { continue };
-            let goes_on = || parts.iter().any(|next| next.kind == part.kind && next.heights().contains(&outside));
+            let goes_on =
+                || self.parts.of(cell).iter().any(|next| next.kind == part.kind && next.heights().contains(&outside));
             if !part.is_opaque() && goes_on() {
                 continue;
             }
@@ -71,10 +94,9 @@ impl Scene {
         }
     }
 
-    /// One side of a cell, where the next cell does not hide it.
-    #[inline]
-    pub fn add_walls(&self, cell: usize, side: Face, out: &mut impl FnMut(Shaded)) {
-        let parts = self.parts.of(cell).iter();
+    /// One side of some of a cell's parts, where the next cell does not hide it.
+    pub fn add_walls(&self, cell: usize, parts: &[Part], side: Face, out: &mut impl FnMut(Shaded)) {
+        let parts = parts.iter();
         let Some(next) = beside(cell, side) else {
             // The next patch may be of another level, so nothing is known to be hidden.
             for part in parts.filter(|part| part.is_opaque()) {
@@ -92,12 +114,10 @@ impl Scene {
                     if heights.is_empty() {
                         return;
                     }
-                    // On a slope the wall stands for several steps, and on a cliff only its foot is dark.
-                    let height = heights.end - heights.start;
                     let is_on_ground = heights.start == gap.bottom && gap.bottom > self.style.floor;
-                    let share = if is_on_ground { self.occlusion(height.min(self.cell_size), height) } else { 0 };
+                    let occlusion = if is_on_ground { self.occlusion_of_wall(heights.end - heights.start) } else { 0 };
                     let light = self.light(next, gap, heights.end - 1);
-                    self.add_wall(cell, part, side, heights, light, &mut |piece| out((piece, share)));
+                    self.add_wall(cell, part, side, heights, light, occlusion, out);
                 };
                 if !part.is_opaque() {
                     for alike in self.parts.of(next).iter().filter(|other| other.kind == part.kind) {
@@ -122,11 +142,11 @@ impl Scene {
         let gap = self.gap_above(cell, part.top);
         let light = self.light(cell, gap, part.top.max(gap.bottom));
         let occlusion = if part.bottom == self.style.floor { self.occlusion(1, 1) } else { 0 };
-        self.add_wall(cell, part, side, heights, light, &mut |piece| out((piece, occlusion)));
+        self.add_wall(cell, part, side, heights, light, occlusion, out);
     }
 
     /// The four sides of each of a cell's posts.
-    pub fn add_posts(&self, cell: usize, mut out: impl FnMut(Layer, FarQuad)) {
+    pub fn add_posts(&self, cell: usize, mut out: impl FnMut(Layer, LongQuad)) {
         if self.cell_size > WIDEST_CELL_WITH_POSTS {
             return;
         }
@@ -134,42 +154,53 @@ impl Scene {
             let light = self.light(cell, self.gap_above(cell, part.bottom), part.bottom);
             for side in SIDES {
                 let piece = self.piece(cell, part, part.look, side, part.heights(), light);
-                out(piece.layer, FarQuad { is_post: true, ..piece.quad(place_of(cell), IVec2::ONE, 0) });
+                out(piece.layer, piece.post(place_of(cell)));
             }
         }
     }
 
     /// Up to a slope of one in one, every step of near terrain shows the top block. What is steeper shows the body.
-    #[inline]
-    fn add_wall(
+    /// The higher piece comes first.
+    #[inline(always)]
+    pub fn add_wall(
         &self,
         cell: usize,
         part: &Part,
         side: Face,
         heights: Range<i32>,
         light: Levels,
-        out: &mut impl FnMut(Piece),
+        occlusion: u32,
+        out: &mut impl FnMut(Shaded),
     ) {
         let cliff_top = if part.body == part.look { heights.start } else { part.top - self.cell_size };
-        let cliff_top = cliff_top.clamp(heights.start, heights.end);
-        for (look, heights) in [(part.body, heights.start..cliff_top), (part.look, cliff_top..heights.end)] {
-            if !heights.is_empty() {
-                out(self.piece(cell, part, look, side, heights, light));
-            }
+        let cliff_top = cliff_top.max(heights.start).min(heights.end);
+        if cliff_top < heights.end {
+            out((self.piece(cell, part, part.look, side, cliff_top..heights.end, light), occlusion));
+        }
+        if heights.start < cliff_top {
+            out((self.piece(cell, part, part.body, side, heights.start..cliff_top, light), occlusion));
         }
     }
 
-    #[inline]
-    fn piece(&self, cell: usize, part: &Part, look: u16, face: Face, heights: Range<i32>, light: Levels) -> Piece {
+    #[inline(always)]
+    pub fn piece(&self, cell: usize, part: &Part, look: u16, face: Face, heights: Range<i32>, light: Levels) -> Piece {
         let is_clear = matches!(part.kind, Kind::Glass | Kind::Fluid);
-        Piece {
+        let quad = FarQuad {
+            cell: IVec3::new(0, heights.start - self.style.floor, 0),
+            extent: IVec3::new(1, heights.end - heights.start, 1),
             face: self.looks.get(look).faces[face as usize],
-            bottom: heights.start - self.style.floor,
-            height: heights.end - heights.start,
-            biome: self.biomes[cell],
-            light,
-            layer: if is_clear { self.looks.get(part.look).layer } else { Layer::Opaque },
-        }
+            biome: self.biomes[cell].index() as u32,
+            sky: light.sky,
+            block_light: light.block,
+            ..BLANK
+        };
+        Piece { packed: quad.pack(), layer: if is_clear { self.looks.get(part.look).layer } else { Layer::Opaque } }
+    }
+
+    /// On a slope a wall stands for several steps, and on a cliff only its foot is dark.
+    #[inline]
+    pub fn occlusion_of_wall(&self, height: i32) -> u32 {
+        self.occlusion(height.min(self.cell_size), height)
     }
 
     /// On a top at `y`. Each block by which the land around it rises stands for one step across the cell.
@@ -184,7 +215,7 @@ impl Scene {
 
     /// The mean over so many rows of blocks, of which `steps` lie along a step.
     #[inline]
-    fn occlusion(&self, steps: i32, rows: i32) -> u32 {
+    pub fn occlusion(&self, steps: i32, rows: i32) -> u32 {
         if self.style.has_occlusion { (STEP_OCCLUSION * steps / rows) as u32 } else { 0 }
     }
 }

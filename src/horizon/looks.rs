@@ -4,7 +4,6 @@ use crate::{
     block::{Block, Form, Layer, ModelFace, Tables},
     coords::Face,
 };
-use bevy::platform::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 /// Blocks of one kind that touch make one span.
@@ -85,16 +84,29 @@ fn cube_like(model: &[ModelFace], tables: &Tables) -> Option<[u32; 6]> {
 #[derive(Default)]
 pub(super) struct Looks {
     list: Vec<Look>,
-    numbers: HashMap<Block, Option<u16>>,
+    /// By block. None until it is asked for.
+    numbers: Vec<Option<Option<u16>>>,
+    /// Whether any of them gives light.
+    pub has_lamps: bool,
 }
 
 impl Looks {
+    /// None if the block does not show.
     #[inline]
     pub fn number(&mut self, block: Block, tables: &Tables) -> Option<u16> {
-        *self.numbers.entry(block).or_insert_with(|| {
-            self.list.push(Look::of(block, tables)?);
-            Some((self.list.len() - 1) as u16)
-        })
+        self.numbers.get(block.index()).copied().flatten().unwrap_or_else(|| self.add(block, tables))
+    }
+
+    #[cold]
+    fn add(&mut self, block: Block, tables: &Tables) -> Option<u16> {
+        let number = Look::of(block, tables).map(|look| {
+            self.has_lamps |= look.emission != [0; 3];
+            self.list.push(look);
+            (self.list.len() - 1) as u16
+        });
+        self.numbers.resize(self.numbers.len().max(block.index() + 1), None);
+        self.numbers[block.index()] = Some(number);
+        number
     }
 
     #[inline]

@@ -15,7 +15,7 @@ use bevy::math::IVec2;
 use smallvec::SmallVec;
 
 /// A span's body is the block this far down, which is under the usual soil.
-const BODY_DEPTH: i32 = 6;
+pub(super) const BODY_DEPTH: i32 = 6;
 /// A low hollow under a roof this many times as thick is a cave, whatever lies beside it.
 const CAVE_ROOF: i32 = 3;
 

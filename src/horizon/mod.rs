@@ -11,6 +11,7 @@ mod coverage;
 mod cutting;
 mod faces;
 mod fitting;
+mod ground;
 mod looks;
 mod measuring;
 mod merging;
@@ -19,8 +20,10 @@ mod outline;
 mod patch;
 #[cfg(test)]
 mod reference;
+mod relief;
 mod sampling;
 mod scene;
+mod sheets;
 mod surveyor;
 mod systems;
 mod tree;

@@ -4,17 +4,12 @@ use super::{
     caves::close_caves,
     cells::Profiles,
     coverage::Coverage,
+    cutting::Walls,
     outline::Outline,
     scene::{Scene, Style},
     tree::PatchPos,
 };
-use crate::{
-    block::Tables,
-    coords::{ColumnPos, Face},
-    generation::Profile,
-    meshing::Layers,
-};
-use bevy::{math::IVec2, platform::collections::HashMap};
+use crate::{block::Tables, coords::ColumnPos, meshing::Layers};
 use std::sync::Arc;
 
 pub(super) struct Patch {
@@ -56,19 +51,19 @@ pub(super) struct Shape {
     pub coverage: Option<Coverage>,
     /// Kept only while the near terrain ends in the patch.
     pub scene: Option<Scene>,
-    /// The real blocks at each side where the near terrain ended, when the patch was last fitted.
-    pub real_edges: HashMap<(IVec2, Face), Profile>,
+    /// Those that go with `coverage`.
+    pub walls: Walls,
 }
 
 impl Shape {
     pub fn new(cells: Arc<Profiles>, cell_size: i32, style: Style, tables: &Tables) -> Self {
         let (layers, look_revision) = (Scene::new(&cells, cell_size, style, tables).mesh(), tables.look_revision);
-        Self { cells, layers, look_revision, style, coverage: None, scene: None, real_edges: HashMap::new() }
+        Self { cells, layers, look_revision, style, coverage: None, scene: None, walls: Walls::default() }
     }
 
     /// For a patch that is shown anew.
     pub fn forget_fitting(&mut self) {
         self.coverage = None;
-        self.real_edges.clear();
+        self.walls = Walls::default();
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     cells::{CELLS, Profiles, SIDES, beside, place_of},
     coverage::Coverage,
-    cutting::cut,
+    cutting::{Walls, cut},
     scene::{Scene, Style},
 };
 use crate::{
@@ -88,6 +88,59 @@ fn a_mesh_has_each_face_that_nothing_hides() {
     }
 }
 
+/// Land of all sorts that is mostly plain ground, some of it under water, trees, roofs or lamps.
+fn random_land(seed: u64, registry: &BlockRegistry) -> Vec<Profile> {
+    let [grass, stone, leaves, log, water, glass, torch] =
+        ["grass", "stone", "leaves", "log", "water", "glass", "torch"].map(|name| registry.get(name).unwrap());
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (roughness, rarity) = (rng.i32(1..14), rng.u32(5..200));
+    let mut random_profile = || {
+        let top = rng.i32(0..roughness);
+        let ground = [Span::ground(top, grass).over(stone), Span::ground(top, leaves)][usize::from(rng.u8(..9) == 0)];
+        let mut profile = Profile::from_iter((rng.u32(..rarity) > 0).then_some(ground));
+        profile.push(Span::new(top..if rng.u32(..rarity) == 0 { rng.i32(0..9) } else { roughness / 2 }, water));
+        let above = top + rng.i32(0..4);
+        match rng.u32(..rarity) {
+            0 => profile.push(Span::new(top..top + 1, torch)),
+            1 => profile.push(Span::new(above..above + 2, glass)),
+            2 => profile = profile.with(Span::post(top..above, log)).with(Span::new(above..above + 3, leaves)),
+            3 => profile.push(Span::new(above..above + 2, stone)),
+            _ => {}
+        }
+        profile.within(&(STYLE.floor..STYLE.ceiling))
+    };
+    (0..CELLS).map(|_| random_profile()).collect()
+}
+
+#[test]
+fn plain_ground_gets_the_faces_that_any_cell_would() {
+    // Occlusion is the mean over a quad, so it is compared only where neither mesh has merged the face.
+    let faces_of = |mesh: &Option<LayerMesh>| {
+        let mut faces = Vec::new();
+        for quad in mesh.iter().flat_map(LayerMesh::long_quads).map(|words| FarQuad::unpack(words)) {
+            let occlusion = (quad.extent.xz() == IVec2::ONE).then_some(quad.occlusion);
+            for pos in BlockBox::new(quad.cell, quad.cell + quad.extent - 1).iter() {
+                faces.push((([pos.x, pos.y, pos.z], quad.face, quad.sky, quad.block_light, quad.is_post), occlusion));
+            }
+        }
+        faces.sort_unstable();
+        faces
+    };
+    let registry = BlockRegistry::default();
+    for seed in 0..16 {
+        let scene = scene_of(&random_land(seed, &registry), &registry.tables());
+        assert!((0..CELLS).any(|cell| scene.ground(cell).is_some()), "seed {seed}");
+        for (fast, slow) in scene.mesh().iter().zip(&scene.mesh_with(&[None; CELLS])) {
+            let (fast, slow) = (faces_of(fast), faces_of(slow));
+            assert_eq!(fast.len(), slow.len(), "seed {seed}");
+            for ((face, occlusion), (expected, its_occlusion)) in fast.into_iter().zip(slow) {
+                assert_eq!(face, expected, "seed {seed}");
+                assert!(occlusion.zip(its_occlusion).is_none_or(|(a, b)| a == b), "{face:?} with seed {seed}");
+            }
+        }
+    }
+}
+
 #[test]
 fn cutting_equals_meshing_what_is_left_with_walls_for_the_near_terrain() {
     let registry = BlockRegistry::default();
@@ -99,10 +152,18 @@ fn cutting_equals_meshing_what_is_left_with_walls_for_the_near_terrain() {
         let is_shown = |chunk: IVec2| fastrand::Rng::with_seed(seed + (chunk.x * 99 + chunk.y + 999) as u64).bool();
         let is_covered = |place| is_shown(chunk_of(place));
         let real_heights = |place: IVec2| place.x % 5..6 + place.y % 7;
-        let real_edge = |place: IVec2, _: Face| Profile::from_iter([Span::new(real_heights(place), dirt)]);
+        let real_edge = |place: IVec2, _: Face, _: i32| Profile::from_iter([Span::new(real_heights(place), dirt)]);
 
         let (mut scene, coverage) = (scene_of(&cells, &tables), Coverage::new(chunk_of, is_shown));
-        let walls = scene.walls_around(&coverage, &tables, real_edge);
+        // The walls come by way of other chunks, of which some stay.
+        let mut earlier = coverage.clone();
+        let mut rng = fastrand::Rng::with_seed(seed);
+        for _ in 0..20 {
+            earlier.set(IVec2::new(rng.i32(-9..40), rng.i32(-9..40)), rng.i32(1..9), || rng.bool());
+        }
+        let mut walls = Walls::default();
+        scene.move_walls(&mut walls, [&Coverage::NONE, &earlier], &tables, real_edge);
+        scene.move_walls(&mut walls, [&earlier, &coverage], &tables, real_edge);
         let [opaque, ..] = cut(&scene.mesh(), CELL_SIZE, &coverage, &walls);
 
         let left_of = |cell: usize| if is_covered(place_of(cell)) { Profile::default() } else { cells[cell].clone() };

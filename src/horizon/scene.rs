@@ -1,7 +1,7 @@
 //! A patch as it is to be drawn: its spans with their looks, and the light in the gaps between them.
 
 use super::{
-    cells::{CELLS, PerCell, Profiles, overlap},
+    cells::{CELLS, PerCell, Profiles, SIDES, beside, overlap},
     looks::{Kind, Looks},
 };
 use crate::{
@@ -65,9 +65,9 @@ pub(super) struct Gap {
     pub bottom: i32,
     pub top: i32,
     /// At its top.
-    sky: u8,
+    pub sky: u8,
     /// The light of the nearest lamp, at the height `lamp_y`.
-    glow: [u8; 3],
+    pub glow: [u8; 3],
     lamp_y: i32,
 }
 
@@ -99,14 +99,21 @@ impl Scene {
     pub fn new(cells: &Profiles, cell_size: i32, style: Style, tables: &Tables) -> Self {
         let mut looks = Looks::default();
         let parts = PerCell::from_fn(CELLS, |cell, parts| {
-            parts
-                .extend(cells.spans.of(cell).iter().filter_map(|span| Part::of(span, style.floor, &mut looks, tables)));
+            for span in cells.spans.of(cell) {
+                if let Some(part) = Part::of(span, style.floor, &mut looks, tables) {
+                    parts.push(part);
+                }
+            }
         });
-        let mut gaps = PerCell::from_fn(CELLS, |cell, gaps| add_gaps(parts.of(cell), cell_size, style, &looks, gaps));
-        let full_sky = sky_level(style);
-        if gaps.items.iter().any(|gap| gap.sky < full_sky || gap.glow != [0; 3]) {
-            gaps.spread(|gap| gap.sky > 0 || gap.glow != [0; 3], |from, to| pass_light(from, to, cell_size));
+        let mut gaps = PerCell::from_fn(CELLS, |cell, gaps| add_gaps(parts.of(cell), style, &looks, gaps));
+        if looks.has_lamps {
+            for cell in 0..CELLS {
+                for item in gaps.range(cell) {
+                    light_lamp(&mut gaps.items[item], parts.of(cell), cell_size, &looks);
+                }
+            }
         }
+        spread_light(&mut gaps, cell_size, style);
         Self { cell_size, style, looks, parts, gaps, biomes: cells.biomes.clone() }
     }
 
@@ -128,7 +135,7 @@ impl Scene {
             if above.is_empty() { 0 } else { loss(part, above.end - above.start, &self.looks) }
         };
         let dimming: i32 = self.parts.of(cell).iter().map(dimming_by).sum();
-        Levels { sky: dimmed(gap.sky, dimming), block: gap.glow.map(|level| dimmed(level, (y - gap.lamp_y).abs())) }
+        Levels { sky: dimmed(gap.sky, dimming), block: all_dimmed(gap.glow, (y - gap.lamp_y).abs()) }
     }
 }
 
@@ -137,10 +144,16 @@ fn sky_level(style: Style) -> u8 {
 }
 
 #[inline]
-fn dimmed(level: u8, loss: i32) -> u8 {
+pub(super) fn dimmed(level: u8, loss: i32) -> u8 {
     (i32::from(level) - loss).max(0) as u8
 }
 
+#[inline]
+fn all_dimmed([red, green, blue]: [u8; 3], loss: i32) -> [u8; 3] {
+    [dimmed(red, loss), dimmed(green, loss), dimmed(blue, loss)]
+}
+
+#[inline]
 fn brightest([red, green, blue]: [u8; 3]) -> u8 {
     red.max(green).max(blue)
 }
@@ -155,17 +168,13 @@ fn loss(part: &Part, blocks: i32, looks: &Looks) -> i32 {
     }
 }
 
-/// The gaps of one cell, lit as if walls stood around it.
-fn add_gaps(parts: &[Part], cell_size: i32, style: Style, looks: &Looks, gaps: &mut Vec<Gap>) {
+/// The gaps of one cell, lit by the sky as if walls stood around it.
+#[inline]
+fn add_gaps(parts: &[Part], style: Style, looks: &Looks, gaps: &mut Vec<Gap>) {
     let mut add = |bottom: i32, top: i32, sky: u8| {
-        if bottom >= top {
-            return;
+        if bottom < top {
+            gaps.push(Gap { bottom, top, sky, glow: [0; 3], lamp_y: 0 });
         }
-        let touching = parts.iter().filter(|part| (bottom..=top + 1).contains(&part.top));
-        let lamps = touching.map(|part| (looks.get(part.look).emission, part.top));
-        let (emission, lamp_y) = lamps.max_by_key(|&(emission, _)| brightest(emission)).unwrap_or_default();
-        // On average, a place in a cell is half its width from a lamp in it.
-        gaps.push(Gap { bottom, top, sky, glow: emission.map(|level| dimmed(level, cell_size / 2)), lamp_y });
     };
     let (mut top, mut sky_at_top) = (style.ceiling + 1, sky_level(style));
     let mut sky = sky_at_top;
@@ -179,6 +188,28 @@ fn add_gaps(parts: &[Part], cell_size: i32, style: Style, looks: &Looks, gaps: &
     add(style.floor, top, sky_at_top);
 }
 
+/// Gives a gap the light of the brightest of its cell's parts that touch it.
+fn light_lamp(gap: &mut Gap, parts: &[Part], cell_size: i32, looks: &Looks) {
+    let touching = parts.iter().filter(|part| (gap.bottom..=gap.top + 1).contains(&part.top));
+    let lamps = touching.map(|part| (looks.get(part.look).emission, part.top));
+    let (emission, lamp_y) = lamps.max_by_key(|&(emission, _)| brightest(emission)).unwrap_or_default();
+    // On average, a place in a cell is half its width from a lamp in it.
+    (gap.glow, gap.lamp_y) = (all_dimmed(emission, cell_size / 2), lamp_y);
+}
+
+fn spread_light(gaps: &mut PerCell<Gap>, cell_size: i32, style: Style) {
+    let is_shaded = |gap: &Gap| gap.sky < sky_level(style);
+    if !gaps.items.iter().any(|gap| is_shaded(gap) || gap.glow != [0; 3]) {
+        return;
+    }
+    let mut borders_shade = [false; CELLS];
+    for cell in (0..CELLS).filter(|&cell| gaps.of(cell).iter().any(is_shaded)) {
+        SIDES.into_iter().filter_map(|side| beside(cell, side)).for_each(|next| borders_shade[next] = true);
+    }
+    let is_source = |cell: usize, gap: &Gap| (borders_shade[cell] && gap.sky > 0) || gap.glow != [0; 3];
+    gaps.spread(is_source, |from, to| pass_light(from, to, cell_size));
+}
+
 /// Lets light into a gap of the next cell. Returns whether that brightened it.
 #[inline]
 fn pass_light(from: &Gap, to: &mut Gap, cell_size: i32) -> bool {
@@ -187,7 +218,7 @@ fn pass_light(from: &Gap, to: &mut Gap, cell_size: i32) -> bool {
     }
     // Open sky reaches the edge of its cell undimmed.
     let sky = dimmed(from.sky, if from.sky == MAX_LIGHT { cell_size / 2 } else { cell_size });
-    let glow = from.glow.map(|level| dimmed(level, cell_size));
+    let glow = all_dimmed(from.glow, cell_size);
     let (gains_sky, gains_glow) = (sky > to.sky, brightest(glow) > brightest(to.glow));
     to.sky = to.sky.max(sky);
     if gains_glow {
