@@ -219,30 +219,31 @@ pub(crate) struct FarQuad {
 impl FarQuad {
     pub const MAX_OCCLUSION: u8 = 7;
 
+    #[inline(always)]
     pub fn pack(&self) -> LongQuad {
         let cell = self.cell.as_uvec3();
         let extra = (self.extent - 1).as_uvec3();
         let ground_plan = FAR_X.put(cell.x) | FAR_Z.put(cell.z) | FAR_EXTRA_X.put(extra.x) | FAR_EXTRA_Z.put(extra.z);
-        let [red, green, blue] = self.block_light.map(u32::from);
+        let [red, green, blue] = self.block_light;
         let last_byte =
-            FAR_BLUE.put(blue) | FAR_OCCLUSION.put(self.occlusion.into()) | FAR_POST.put(self.is_post.into());
+            FAR_BLUE.put(blue.into()) | FAR_OCCLUSION.put(self.occlusion.into()) | FAR_POST.put(self.is_post.into());
         [
-            ground_plan | FAR_SKY.put(self.sky.into()) | FAR_RED.put(red) | FACE_ID_LOW.put(self.face),
-            FACE_ID_HIGH.put(self.face >> FACE_ID_LOW.bits) | FAR_BIOME.put(self.biome) | FAR_GREEN.put(green),
+            ground_plan | FAR_SKY.put(self.sky.into()) | FAR_RED.put(red.into()) | FACE_ID_LOW.put(self.face),
+            FACE_ID_HIGH.put(self.face >> FACE_ID_LOW.bits) | FAR_BIOME.put(self.biome) | FAR_GREEN.put(green.into()),
             FAR_Y.put(cell.y) | FAR_EXTRA_Y.put(extra.y) | last_byte,
         ]
     }
 
-    #[inline]
+    /// A caller pays only for the fields that it reads. `map` would not be inlined.
+    #[inline(always)]
     pub fn unpack(words: &[u32]) -> Self {
-        let vector = |fields: [BitField; 3]| IVec3::from(fields.map(|field| field.get(words) as i32));
         Self {
-            cell: vector([FAR_X, FAR_Y, FAR_Z]),
-            extent: vector([FAR_EXTRA_X, FAR_EXTRA_Y, FAR_EXTRA_Z]) + 1,
+            cell: UVec3::new(FAR_X.get(words), FAR_Y.get(words), FAR_Z.get(words)).as_ivec3(),
+            extent: UVec3::new(FAR_EXTRA_X.get(words), FAR_EXTRA_Y.get(words), FAR_EXTRA_Z.get(words)).as_ivec3() + 1,
             face: face_id_of(words),
             biome: FAR_BIOME.get(words),
             sky: FAR_SKY.get(words) as u8,
-            block_light: [FAR_RED, FAR_GREEN, FAR_BLUE].map(|field| field.get(words) as u8),
+            block_light: [FAR_RED.get(words) as u8, FAR_GREEN.get(words) as u8, FAR_BLUE.get(words) as u8],
             occlusion: FAR_OCCLUSION.get(words) as u8,
             is_post: FAR_POST.get(words) == 1,
         }
