@@ -1,12 +1,12 @@
-//! Finds where light can cross between two tiles that touch, sixteen pairs of cells at a time.
+//! Finds where light can cross between two tiles that touch, a whole side at a time.
+//!
+//! A side has 256 *places*, laid out as the cells of a layer are. Two cells that touch have the same place.
 
 use crate::{
     coords::{ColumnPos, Face, LAST_IN_TILE, TILE_EDGE, cell_at},
-    storage::{LEVEL_BITS, LightTile, MAX_LIGHT, set_bits},
+    simd::each,
+    storage::{CellMask, EMPTY_LAYER, LEVEL_BITS, LayerMask, LightTile, MAX_LIGHT, WEST_EDGE, nonzero_levels},
 };
-
-/// The levels on one side of a tile: a word of sixteen nibbles for each y.
-type SideLevels = [u64; TILE_EDGE];
 
 /// A side of a column. The other two sides are these of its neighbours.
 #[derive(Clone, Copy)]
@@ -15,13 +15,16 @@ pub(super) enum Border {
     South,
 }
 
-/// Two cells that touch across a border, of which one is brighter by 2 or more.
-///
-/// Every pair here holds the near side, then the far side.
-pub(super) struct Crossing {
-    pub cells: [usize; 2],
-    pub levels: [u8; 2],
+/// The cells of a tile that lie along a border.
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    border: Border,
+    /// Their x or z.
+    depth: usize,
 }
+
+/// The level at each place of a [`Side`], in rows of sixteen nibbles.
+pub(super) struct SideLevels([u64; TILE_EDGE]);
 
 impl Border {
     /// The way across it from the near side, then from the far side.
@@ -33,98 +36,128 @@ impl Border {
         }
     }
 
+    /// The near side, then the far side.
+    #[inline(always)]
+    pub fn sides(self) -> [Side; 2] {
+        [Side { border: self, depth: LAST_IN_TILE }, Side { border: self, depth: 0 }]
+    }
+
     pub fn column_across(self, pos: ColumnPos) -> ColumnPos {
         match self {
             Self::East => pos.offset(1, 0),
             Self::South => pos.offset(0, 1),
         }
     }
+}
 
-    /// Every step costs at least 1, so light crosses nowhere else.
+impl Side {
+    /// The rows of an eastern side are upright, so that each layer of the tile adds to them all at once.
     #[inline(always)]
-    pub fn for_each_crossing(self, light: [&LightTile; 2], mut visit: impl FnMut(Crossing)) {
-        if matches!(light, [LightTile::Uniform(near), LightTile::Uniform(far)] if near == far) {
-            return;
+    pub fn cell(self, place: usize) -> usize {
+        let (row, along) = (place / TILE_EDGE, place % TILE_EDGE);
+        match self.border {
+            Border::East => cell_at(self.depth, along, row),
+            Border::South => cell_at(along, row, self.depth),
         }
-        let near = self.levels_at(light[0], LAST_IN_TILE);
-        let far = self.levels_at(light[1], 0);
-        for y in 0..TILE_EDGE {
-            for shift in set_bits(two_or_more_apart(near[y], far[y])) {
-                let level = |levels: u64| (levels >> shift) as u8 & MAX_LIGHT;
-                let cells = self.cells(y, shift / LEVEL_BITS);
-                visit(Crossing { cells, levels: [level(near[y]), level(far[y])] });
+    }
+
+    /// The places whose cell is among `cells`.
+    #[inline(always)]
+    pub fn places_among(self, cells: &CellMask) -> LayerMask {
+        let mut places = EMPTY_LAYER;
+        match self.border {
+            Border::East => {
+                for (y, layer) in cells.layers().iter().enumerate() {
+                    places = each(|word| places[word] | (((layer[word] >> self.depth) & WEST_EDGE) << y));
+                }
+            }
+            Border::South => {
+                let rows: &mut [u16; TILE_EDGE] = bytemuck::cast_mut(&mut places);
+                for (row, layer) in rows.iter_mut().zip(cells.rows().as_chunks::<TILE_EDGE>().0) {
+                    *row = layer[self.depth];
+                }
             }
         }
+        places
     }
 
     #[inline(always)]
-    fn cells(self, y: usize, along: usize) -> [usize; 2] {
-        match self {
-            Self::East => [cell_at(LAST_IN_TILE, y, along), cell_at(0, y, along)],
-            Self::South => [cell_at(along, y, LAST_IN_TILE), cell_at(along, y, 0)],
-        }
-    }
-
-    /// The levels in the plane that is parallel to the border, and has the coordinate `depth`.
-    #[inline(always)]
-    fn levels_at(self, light: &LightTile, depth: usize) -> SideLevels {
-        let LightTile::Varied(layers) = light else { return [light.row(0); TILE_EDGE] };
+    pub fn levels(self, light: &LightTile) -> SideLevels {
+        let LightTile::Varied(layers) = light else { return SideLevels([light.row(0); TILE_EDGE]) };
         let mut side = [0_u64; TILE_EDGE];
-        for y in 0..TILE_EDGE {
-            let rows = layers.rows_at(y);
-            side[y] = match self {
-                Self::South => rows[depth],
-                Self::East if y > 0 && core::ptr::eq(rows, layers.rows_at(y - 1)) => side[y - 1],
-                Self::East => rows.iter().enumerate().fold(0, |levels, (z, row)| {
-                    let level = (row >> (depth * LEVEL_BITS)) & u64::from(MAX_LIGHT);
-                    levels | level << (z * LEVEL_BITS)
-                }),
-            };
+        match self.border {
+            Border::East => {
+                for y in 0..TILE_EDGE {
+                    for (upright, row) in side.iter_mut().zip(layers.rows_at(y)) {
+                        let level = (row >> (self.depth * LEVEL_BITS)) & u64::from(MAX_LIGHT);
+                        *upright |= level << (y * LEVEL_BITS);
+                    }
+                }
+            }
+            Border::South => side.iter_mut().enumerate().for_each(|(y, row)| *row = layers.rows_at(y)[self.depth]),
         }
-        side
+        SideLevels(side)
     }
 }
 
-/// The lowest bit of each nibble in which `a` and `b` differ by 2 or more.
-#[inline(always)]
-fn two_or_more_apart(a: u64, b: u64) -> u64 {
-    let even = low_nibbles_apart(a, b);
-    let odd = low_nibbles_apart(a >> LEVEL_BITS, b >> LEVEL_BITS);
-    even | (odd << LEVEL_BITS)
+impl SideLevels {
+    /// The remainder spares a bounds check.
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> u8 {
+        (self.0[place / TILE_EDGE % TILE_EDGE] >> (place % TILE_EDGE * LEVEL_BITS)) as u8 & MAX_LIGHT
+    }
+
+    /// The places at which it is brighter by 2 or more. Every step costs at least 1, so light crosses nowhere else.
+    #[inline(always)]
+    pub fn outshines(&self, other: &Self) -> LayerMask {
+        let mut places = [0_u16; TILE_EDGE];
+        for (row, (&ours, &theirs)) in places.iter_mut().zip(self.0.iter().zip(&other.0)) {
+            let even = low_nibbles_exceeding(ours, theirs);
+            let odd = low_nibbles_exceeding(ours >> LEVEL_BITS, theirs >> LEVEL_BITS);
+            *row = nonzero_levels((even >> LEVEL_BITS) | odd);
+        }
+        bytemuck::cast(places)
+    }
 }
 
-/// [`two_or_more_apart`] for the low nibble of each byte.
+/// The top bit of each byte whose low nibble is higher by 2 or more in `bright` than in `dark`.
 #[inline(always)]
-fn low_nibbles_apart(a: u64, b: u64) -> u64 {
+fn low_nibbles_exceeding(bright: u64, dark: u64) -> u64 {
     const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
     const TWO_IN_EACH_BYTE: u64 = 0x0202_0202_0202_0202;
     const GUARD_BITS: u64 = 0x8080_8080_8080_8080;
-    let a = a & LOW_NIBBLES;
-    let b = b & LOW_NIBBLES;
     // A byte keeps its guard bit after the subtraction exactly when bright >= dark + 2.
-    let exceeds = |bright: u64, dark: u64| ((bright | GUARD_BITS) - dark - TWO_IN_EACH_BYTE) & GUARD_BITS;
-    (exceeds(a, b) | exceeds(b, a)) >> GUARD_BITS.trailing_zeros()
+    (((bright & LOW_NIBBLES) | GUARD_BITS) - (dark & LOW_NIBBLES) - TWO_IN_EACH_BYTE) & GUARD_BITS
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{
+        coords::{LAYER_CELLS, cell_index, cell_offset},
+        light::layer::places_in,
+    };
 
     #[test]
-    fn crossings_equal_those_found_pair_by_pair() {
+    fn sides_equal_those_read_cell_by_cell() {
         let mut rng = fastrand::Rng::with_seed(3);
         let [a, b] = [(); 2].map(|()| LightTile::from_rows(&core::array::from_fn(|_| rng.u64(..))));
         let [dark, dim, bright] = [0, 1, MAX_LIGHT].map(LightTile::Uniform);
+        let cells = CellMask(core::array::from_fn(|_| rng.u64(..)));
         for light in [[&a, &b], [&a, &dark], [&bright, &b], [&dark, &bright], [&dim, &dark]] {
-            for border in [Border::East, Border::South] {
-                let mut found = Vec::new();
-                border.for_each_crossing(light, |crossing| found.push((crossing.cells, crossing.levels)));
-                let expected: Vec<_> = (0..TILE_EDGE * TILE_EDGE)
-                    .map(|pair| border.cells(pair / TILE_EDGE, pair % TILE_EDGE))
-                    .map(|cells| (cells, [light[0].get(cells[0]), light[1].get(cells[1])]))
-                    .filter(|(_, levels)| levels[0].abs_diff(levels[1]) >= 2)
-                    .collect();
-                assert_eq!(found, expected);
+            for (border, from, to) in [Border::East, Border::South].into_iter().flat_map(|b| [(b, 0, 1), (b, 1, 0)]) {
+                let sides = border.sides();
+                let level = |side: usize, place: usize| light[side].get(sides[side].cell(place));
+                let levels = [0, 1].map(|side| sides[side].levels(light[side]));
+                for place in 0..LAYER_CELLS {
+                    let across = cell_offset(sides[from].cell(place)) + border.faces()[from].normal();
+                    assert_eq!(cell_index(across), sides[to].cell(place));
+                    assert_eq!(levels[from].get(place), level(from, place));
+                }
+                let crossings = (0..LAYER_CELLS).filter(|&place| level(from, place) >= level(to, place) + 2);
+                assert!(places_in(levels[from].outshines(&levels[to])).eq(crossings));
+                let among = (0..LAYER_CELLS).filter(|&place| cells.get(sides[from].cell(place)));
+                assert!(places_in(sides[from].places_among(&cells)).eq(among));
             }
         }
     }

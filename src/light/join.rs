@@ -5,16 +5,17 @@
 
 use super::{
     area_flood::{Area, AreaFlood},
-    border::{Border, Crossing},
+    border::{Border, SideLevels},
     channels::{MetColor, for_each_channel},
+    layer::{is_empty, is_irregular, places_in},
     relit::Relit,
     volume::Slot,
 };
 use crate::{
     block::Tables,
     coords::ColumnPos,
-    simd::vectorized,
-    storage::{Channel, Column},
+    simd::{each, vectorized},
+    storage::{Channel, Column, LightTile, MAX_LIGHT},
 };
 use core::borrow::Borrow;
 
@@ -81,25 +82,63 @@ fn seed_border(
         if channel == Channel::Block && (tiles[0].light.is_colored() || tiles[1].light.is_colored()) {
             return Err(MetColor);
         }
-        border.for_each_crossing(
-            [&tiles[0].light[channel], &tiles[1].light[channel]],
-            #[inline(always)]
-            |Crossing { cells, levels }| {
-                let brighter = usize::from(levels[1] > levels[0]);
-                let darker = 1 - brighter;
-                let entered = tiles[darker].blocks.get(cells[darker]);
-                let left = levels[brighter].saturating_sub(channel.opacity(area.tables.traits(entered)).max(1));
-                if left <= levels[darker] || !takes_light[darker] {
-                    return;
-                }
-                let from = tiles[brighter].blocks.get(cells[brighter]);
-                if !area.tables.closes_light(from, border.faces()[brighter], entered) {
-                    flood.add_source(slots[darker], cells[darker], left);
-                }
-            },
-        );
+        let light = [&tiles[0].light[channel], &tiles[1].light[channel]];
+        if matches!(light, [LightTile::Uniform(near), LightTile::Uniform(far)] if near == far) {
+            continue;
+        }
+        let sides = border.sides();
+        let levels = [sides[0].levels(light[0]), sides[1].levels(light[1])];
+        let touching = Touching { border, slots, levels };
+        for darker in (0..2).filter(|&side| takes_light[side]) {
+            touching.seed(darker, flood, area, channel);
+        }
     }
     Ok(())
+}
+
+/// Two tiles that touch across a border: the near one, then the far one.
+struct Touching {
+    border: Border,
+    slots: [Slot; 2],
+    levels: [SideLevels; 2],
+}
+
+impl Touching {
+    /// Gives `flood` the cells of the tile `darker` that the other tile brightens.
+    #[inline(always)]
+    fn seed(&self, darker: usize, flood: &mut AreaFlood, area: &Area, channel: Channel) {
+        let brighter = 1 - darker;
+        let outshone = self.levels[brighter].outshines(&self.levels[darker]);
+        if is_empty(outshone) {
+            return;
+        }
+        let tables = area.tables;
+        let sides = self.border.sides();
+        let blocks = [&area.tile(self.slots[0]).blocks, &area.tile(self.slots[1]).blocks];
+        let open = blocks[darker].select(|block| channel.opacity(tables.traits(block)) < MAX_LIGHT);
+        let open = sides[darker].places_among(&open);
+        let crossings = each(|word| outshone[word] & open[word]);
+        if is_empty(crossings) {
+            return;
+        }
+        let all_cost_one = !blocks[darker].holds(|block| is_irregular(tables.traits(block), channel))
+            && !blocks[brighter].holds(|block| tables.traits(block).shaped);
+        for place in places_in(crossings) {
+            let cell = sides[darker].cell(place);
+            let level = self.levels[brighter].get(place);
+            if all_cost_one {
+                flood.add_source(self.slots[darker], cell, level - 1);
+                continue;
+            }
+            let from = blocks[brighter].get(sides[brighter].cell(place));
+            let entered = blocks[darker].get(cell);
+            let left = level.saturating_sub(channel.opacity(tables.traits(entered)).max(1));
+            let face = self.border.faces()[brighter];
+            if left > self.levels[darker].get(place) && !tables.closes_light(from, face, entered) {
+                flood.add_source(self.slots[darker], cell, left);
+            }
+        }
+    }
 }
 
 #[cfg(test)]

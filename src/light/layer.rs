@@ -49,10 +49,15 @@ pub(super) fn layers_in(set: LayerSet) -> impl Iterator<Item = usize> {
     set_bits(set.into()).map(|y| y % TILE_EDGE)
 }
 
+/// The index in its layer of each of `cells`, lowest first.
+#[inline(always)]
+pub(super) fn places_in(cells: LayerMask) -> impl Iterator<Item = usize> {
+    cells.into_iter().enumerate().flat_map(|(word, bits)| set_bits(bits).map(move |bit| word * WORD_CELLS + bit))
+}
+
 /// The index in its tile of each of the `cells` of layer `y`.
 pub(super) fn cells_in(y: usize, cells: LayerMask) -> impl Iterator<Item = usize> {
-    let words = cells.into_iter().enumerate();
-    words.flat_map(move |(word, bits)| set_bits(bits).map(move |bit| cell_in_shaft(word * WORD_CELLS + bit, y)))
+    places_in(cells).map(move |shaft| cell_in_shaft(shaft, y))
 }
 
 /// The cells one step along x from any of `cells`.

@@ -108,7 +108,7 @@ fn brighter_at_even_x(a: u64, b: u64) -> u64 {
 
 /// A bit for each cell of a row whose level is not zero.
 #[inline(always)]
-fn nonzero_levels(row: u64) -> u16 {
+pub(crate) fn nonzero_levels(row: u64) -> u16 {
     let in_pairs = row | row >> 2;
     let mut bits = (in_pairs | in_pairs >> 1) & uniform_row(1);
     // Each step closes the gaps between two neighbouring groups of bits.

@@ -24,7 +24,7 @@ pub(crate) use blocks::{BlockTile, CountedPlanes, DenseBlocks};
 pub(crate) use channel::Channel;
 pub(crate) use grid::{Column, Tile, TileGrid};
 pub(crate) use heightmap::Heightmap;
-pub(crate) use light::{LEVEL_BITS, LIGHT_LEVELS, LightRows, LightTile, MAX_LIGHT};
+pub(crate) use light::{LEVEL_BITS, LIGHT_LEVELS, LightRows, LightTile, MAX_LIGHT, nonzero_levels};
 pub(crate) use mask::{
     CellMask, EAST_EDGE, EMPTY_LAYER, FULL_LAYER, LayerMask, WEST_EDGE, WORD_CELLS, broadcast, layers_of, set_bits,
 };
