@@ -4,8 +4,9 @@
 //! are shifts of whole layers. Moves into and out of irregular cells are followed one by one.
 
 use super::{
-    channels::MetColor,
-    layer::{Moved, cells_in, is_empty},
+    channels::{MetColor, levels_to_spread},
+    front::{Fronts, Outline},
+    layer::{LayerSet, cells_in, layers_in},
     page::Page,
     relit::Relit,
     volume::Slot,
@@ -14,7 +15,7 @@ use crate::{
     block::{Block, Tables},
     coords::{ColumnPos, Face, TILE, cell_index, cell_offset},
     simd::{each, vectorized},
-    storage::{Channel, Column, LIGHT_LEVELS, LayerMask, MAX_LIGHT, Tile},
+    storage::{CellMask, Channel, Column, LIGHT_LEVELS, LightTile, MAX_LIGHT, Tile},
 };
 use bevy::{math::IVec3, platform::collections::HashMap};
 use core::borrow::Borrow;
@@ -23,6 +24,8 @@ use core::borrow::Borrow;
 const UNKNOWN: u32 = u32::MAX;
 /// In place of a page: there is no tile, or it takes no light.
 const CLOSED: u32 = u32::MAX - 1;
+/// The pages that a thread keeps between joins, which take about a megabyte.
+const KEPT_PAGES: usize = 256;
 
 /// Columns of one height, and where each lies.
 pub(super) struct Area<'a> {
@@ -65,23 +68,37 @@ impl<'a> Area<'a> {
     }
 }
 
+/// The memory of a flood, to be reused by the next.
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Those past the flood's own hold leftovers.
+    pages: Vec<Page>,
+    /// One for each page of the flood. They lie apart from the pages, because neighbours read them.
+    fronts: Vec<CellMask>,
+    /// Single cells, by the level that they are to get.
+    arrivals: [Vec<Arrival>; LIGHT_LEVELS],
+}
+
 /// One channel of light over an [`Area`].
 pub(super) struct AreaFlood<'a> {
     area: &'a Area<'a>,
     channel: Channel,
     /// Per column and tile, its page once light has reached it.
     page_of: Vec<u32>,
-    pages: Vec<Page<'a>>,
     /// One for each page.
-    places: Vec<PagePlace>,
-    /// Single cells, by the level that they are to get.
-    arrivals: [Vec<Arrival>; LIGHT_LEVELS],
+    places: Vec<PagePlace<'a>>,
+    scratch: &'a mut Scratch,
 }
 
-struct PagePlace {
+struct PagePlace<'a> {
     slot: Slot,
+    /// As it was given.
+    light: &'a LightTile,
     /// The page across each face.
     neighbors: [u32; Face::ALL.len()],
+    /// Those that may lie one step from its front, or from a neighbour's.
+    layers_near_fronts: LayerSet,
+    has_front: bool,
 }
 
 struct Arrival {
@@ -89,18 +106,31 @@ struct Arrival {
     cell: u16,
 }
 
-/// Some cells of one layer of a page.
-#[derive(Clone, Copy)]
-struct LayerCells {
-    page: usize,
-    y: usize,
-    cells: LayerMask,
+impl Scratch {
+    /// Frees what only an unusually large flood needs.
+    pub fn trim(&mut self) {
+        if self.pages.len() > KEPT_PAGES {
+            *self = Self::default();
+        }
+    }
+}
+
+impl PagePlace<'_> {
+    #[inline(always)]
+    fn fronts<'f>(&self, page: usize, all: &'f [CellMask]) -> Fronts<'f> {
+        // A neighbour that is unknown has no front at this side, and a closed one has none at all.
+        let front = |neighbor: u32| all.get(neighbor as usize).unwrap_or(&CellMask::EMPTY);
+        let [a, b, c, d, e, f] = self.neighbors;
+        Fronts { own: &all[page], across: [front(a), front(b), front(c), front(d), front(e), front(f)] }
+    }
 }
 
 impl<'a> AreaFlood<'a> {
-    pub fn new(area: &'a Area<'a>, channel: Channel) -> Self {
+    pub fn new(area: &'a Area<'a>, channel: Channel, scratch: &'a mut Scratch) -> Self {
+        scratch.fronts.clear();
+        scratch.arrivals.iter_mut().for_each(Vec::clear);
         let page_of = vec![UNKNOWN; area.columns.len() * area.tiles_per_column];
-        Self { area, channel, page_of, pages: Vec::new(), places: Vec::new(), arrivals: Default::default() }
+        Self { area, channel, page_of, places: Vec::new(), scratch }
     }
 
     /// Has a cell brightened to at least `level`, which must be less than [`MAX_LIGHT`].
@@ -108,94 +138,117 @@ impl<'a> AreaFlood<'a> {
     pub fn add_source(&mut self, slot: Slot, cell: usize, level: u8) {
         debug_assert!(level < MAX_LIGHT, "light that has moved has lost a level");
         let page = self.page(slot);
-        self.arrivals[usize::from(level)].push(Arrival { page, cell: cell as u16 });
+        self.scratch.arrivals[usize::from(level)].push(Arrival { page, cell: cell as u16 });
     }
 
     /// Spreads the light of the sources, and adds the tiles that got brighter to `relit`.
     #[inline(always)]
     pub fn spread(mut self, relit: &mut Vec<Relit>) -> Result<(), MetColor> {
-        let mut fronts = Vec::new();
         for level in (1..MAX_LIGHT).rev() {
-            // The cells that got the level before this one.
-            for front in fronts.drain(..) {
-                self.shine_from(front, level + 1);
+            for page in 0..self.places.len() {
+                self.step_into(page, level + 1);
             }
-            for Arrival { page, cell } in core::mem::take(&mut self.arrivals[usize::from(level)]) {
-                self.pages[page as usize].reach_cell(cell.into());
+            for Arrival { page, cell } in self.scratch.arrivals[usize::from(level)].drain(..) {
+                self.scratch.pages[page as usize].reach_cell(cell.into());
             }
-            for (index, page) in self.pages.iter_mut().enumerate() {
-                page.brighten(level, |y, cells| fronts.push(LayerCells { page: index, y, cells }));
+            for page in 0..self.places.len() {
+                self.brighten(page, level);
             }
         }
         let channel = self.channel;
-        if channel == Channel::Block && self.pages.iter().any(|page| page.has_color) {
+        let pages = &mut self.scratch.pages[..self.places.len()];
+        if channel == Channel::Block && pages.iter().any(|page| page.has_color) {
             return Err(MetColor);
         }
-        for (page, place) in self.pages.into_iter().zip(self.places) {
-            if let Some(light) = page.finish() {
+        for (page, place) in pages.iter_mut().zip(self.places) {
+            if let Some(light) = page.finish(place.light) {
                 relit.push(Relit { column: place.slot.column, tile_index: place.slot.tile_index, channel, light });
             }
         }
         Ok(())
     }
 
-    /// Offers the light of `front`, whose cells have `level`, to their neighbours.
+    /// Offers the light of the fronts, which have `level`, to their neighbours in `page`.
     #[inline(always)]
-    fn shine_from(&mut self, mut front: LayerCells, level: u8) {
-        if let Some(irregular) = self.pages[front.page].irregular_among(front.y, front.cells) {
-            self.shine_from_irregular(LayerCells { cells: irregular, ..front }, level);
-            let all = front.cells;
-            front.cells = each(|word| all[word] & !irregular[word]);
+    fn step_into(&mut self, page: usize, level: u8) {
+        let layers = core::mem::take(&mut self.places[page].layers_near_fronts);
+        if layers == 0 {
+            return;
         }
-        // Spelled out, so that each face gets its own constant shifts.
-        self.shine_toward(Face::NegX, front, level);
-        self.shine_toward(Face::PosX, front, level);
-        self.shine_toward(Face::NegY, front, level);
-        self.shine_toward(Face::PosY, front, level);
-        self.shine_toward(Face::NegZ, front, level);
-        self.shine_toward(Face::PosZ, front, level);
-    }
-
-    #[inline(always)]
-    fn shine_toward(&mut self, face: Face, plain: LayerCells, level: u8) {
-        let Moved { y, within, beyond } = Moved::toward(face, plain.y, plain.cells);
-        self.shine_into(LayerCells { page: plain.page, y, cells: within }, face, level);
-        if !is_empty(beyond)
-            && let Some(page) = self.page_across(plain.page, face)
-        {
-            self.shine_into(LayerCells { page, y, cells: beyond }, face, level);
-        }
-    }
-
-    /// Light moves toward `face` into `entered`, from plain cells that have `level`.
-    #[inline(always)]
-    fn shine_into(&mut self, entered: LayerCells, face: Face, level: u8) {
-        let page = &mut self.pages[entered.page];
-        page.reach_plain(entered.y, entered.cells);
-        if let Some(irregular) = page.irregular_among(entered.y, entered.cells) {
-            self.shine_into_irregular(LayerCells { cells: irregular, ..entered }, face, level);
+        let fronts = self.places[page].fronts(page, &self.scratch.fronts);
+        self.scratch.pages[page].reach_plain(&fronts, layers);
+        if self.scratch.pages[page].has_irregular() {
+            self.step_into_irregular(page, layers, level);
         }
     }
 
     #[cold]
-    fn shine_into_irregular(&mut self, entered: LayerCells, face: Face, level: u8) {
-        for cell in cells_in(entered.y, entered.cells) {
-            // No plain block has a shape, so air stands for them all.
-            self.enter(entered.page, cell, Block::AIR, face, level);
-        }
-    }
-
-    #[cold]
-    fn shine_from_irregular(&mut self, front: LayerCells, level: u8) {
-        for cell in cells_in(front.y, front.cells) {
-            let from = self.block(front.page, cell);
-            for face in Face::ALL {
-                let next = cell_offset(cell) + face.normal();
-                let is_in_tile = next.cmpge(IVec3::ZERO).all() && next.cmplt(IVec3::splat(TILE)).all();
-                let page = if is_in_tile { Some(front.page) } else { self.page_across(front.page, face) };
-                if let Some(page) = page {
-                    self.enter(page, cell_index(next), from, face, level);
+    fn step_into_irregular(&mut self, page: usize, layers: LayerSet, level: u8) {
+        for y in layers_in(layers) {
+            let fronts = self.places[page].fronts(page, &self.scratch.fronts);
+            let Some(irregular) = self.scratch.pages[page].irregular_among(y, fronts.step(y)) else { continue };
+            for (face, stepped) in Face::ALL.map(|face| (face, fronts.step_toward(face, y))) {
+                for cell in cells_in(y, each(|word| stepped[word] & irregular[word])) {
+                    // No plain block has a shape, so air stands for them all.
+                    self.enter(page, cell, Block::AIR, face, level);
                 }
+            }
+        }
+    }
+
+    /// Gives `level` to the cells of `page` that it has reached. The plain ones that get brighter are the new front.
+    #[inline(always)]
+    fn brighten(&mut self, page: usize, level: u8) {
+        let place = &mut self.places[page];
+        let front = &mut self.scratch.fronts[page];
+        if place.has_front {
+            *front = CellMask::EMPTY;
+        }
+        let outline = self.scratch.pages[page].brighten(place.light, level, front);
+        // Level 1 is too dim for another step.
+        place.has_front = outline.layers != 0 && level > 1;
+        if !place.has_front {
+            return;
+        }
+        self.announce(page, &outline);
+        if self.scratch.pages[page].has_irregular() {
+            self.shine_from_irregular(page, outline.layers, level);
+        }
+    }
+
+    /// Tells `page` and its neighbours which of their layers its front may step into.
+    #[inline(always)]
+    fn announce(&mut self, page: usize, front: &Outline) {
+        self.places[page].layers_near_fronts |= front.layers_within();
+        for face in Face::ALL {
+            let layers = front.layers_across(face);
+            if layers != 0
+                && let Some(neighbor) = self.page_across(page, face)
+            {
+                self.places[neighbor].layers_near_fronts |= layers;
+            }
+        }
+    }
+
+    /// Takes the irregular cells out of the front of `page`, and offers their `level` to their neighbours.
+    #[cold]
+    fn shine_from_irregular(&mut self, page: usize, layers: LayerSet, level: u8) {
+        for y in layers_in(layers) {
+            let front = self.scratch.fronts[page].layers()[y];
+            let Some(irregular) = self.scratch.pages[page].irregular_among(y, front) else { continue };
+            self.scratch.fronts[page].layers_mut()[y] = each(|word| front[word] & !irregular[word]);
+            cells_in(y, irregular).for_each(|cell| self.shine_from_cell(page, cell, level));
+        }
+    }
+
+    fn shine_from_cell(&mut self, page: usize, cell: usize, level: u8) {
+        let from = self.block(page, cell);
+        for face in Face::ALL {
+            let next = cell_offset(cell) + face.normal();
+            let is_in_tile = next.cmpge(IVec3::ZERO).all() && next.cmplt(IVec3::splat(TILE)).all();
+            let next_page = if is_in_tile { Some(page) } else { self.page_across(page, face) };
+            if let Some(next_page) = next_page {
+                self.enter(next_page, cell_index(next), from, face, level);
             }
         }
     }
@@ -206,7 +259,7 @@ impl<'a> AreaFlood<'a> {
         let entered = self.block(page, cell);
         let left = level.saturating_sub(self.channel.opacity(tables.traits(entered)).max(1));
         if left > 0 && !tables.closes_light(from, face, entered) {
-            self.arrivals[usize::from(left)].push(Arrival { page: page as u32, cell: cell as u16 });
+            self.scratch.arrivals[usize::from(left)].push(Arrival { page: page as u32, cell: cell as u16 });
         }
     }
 
@@ -219,7 +272,7 @@ impl<'a> AreaFlood<'a> {
     fn page(&mut self, slot: Slot) -> u32 {
         let index = slot.column * self.area.tiles_per_column + slot.tile_index;
         if self.page_of[index] == UNKNOWN {
-            self.page_of[index] = self.pages.len() as u32;
+            self.page_of[index] = self.places.len() as u32;
             self.add_page(slot);
         }
         self.page_of[index]
@@ -227,13 +280,19 @@ impl<'a> AreaFlood<'a> {
 
     #[inline(never)]
     fn add_page(&mut self, slot: Slot) {
-        let area = self.area;
-        let channel = self.channel;
-        self.pages.push(vectorized(
+        let tile = self.area.tile(slot);
+        let pages = &mut self.scratch.pages;
+        if pages.len() == self.places.len() {
+            pages.push(Page::default());
+        }
+        vectorized(
             #[inline(always)]
-            |_| Page::new(area.tile(slot), channel, area.tables),
-        ));
-        self.places.push(PagePlace { slot, neighbors: [UNKNOWN; Face::ALL.len()] });
+            |_| pages[self.places.len()].start(tile, self.channel, self.area.tables),
+        );
+        self.scratch.fronts.push(CellMask::EMPTY);
+        let light = levels_to_spread(tile, self.channel);
+        let neighbors = [UNKNOWN; Face::ALL.len()];
+        self.places.push(PagePlace { slot, light, neighbors, layers_near_fronts: 0, has_front: false });
     }
 
     #[inline(always)]
@@ -245,11 +304,15 @@ impl<'a> AreaFlood<'a> {
         (neighbor != CLOSED).then_some(neighbor as usize)
     }
 
-    /// Finds and remembers the page across one face of `page`.
+    /// Finds the page across one face of `page`. From then on, each of the two knows the other.
     #[cold]
     fn link(&mut self, page: usize, face: Face) -> u32 {
         let neighbor = match self.area.open_slot_across(self.places[page].slot, face) {
-            Some(slot) => self.page(slot),
+            Some(slot) => {
+                let neighbor = self.page(slot);
+                self.places[neighbor as usize].neighbors[face.opposite() as usize] = page as u32;
+                neighbor
+            }
             None => CLOSED,
         };
         self.places[page].neighbors[face as usize] = neighbor;

@@ -4,7 +4,7 @@
 //! run in parallel, and be merged in any order by keeping the brighter level.
 
 use super::{
-    area_flood::{Area, AreaFlood},
+    area_flood::{Area, AreaFlood, Scratch},
     border::{Border, SideLevels},
     channels::{MetColor, for_each_channel},
     layer::{is_empty, is_irregular, places_in},
@@ -17,7 +17,7 @@ use crate::{
     simd::{each, vectorized},
     storage::{Channel, Column, LightTile, MAX_LIGHT},
 };
-use core::borrow::Borrow;
+use core::{borrow::Borrow, cell::Cell};
 
 /// The tiles that get brighter once light crosses every border between `columns`.
 pub(super) fn join_light(columns: &[(ColumnPos, impl Borrow<Column>)], tables: &Tables, has_sky: bool) -> Vec<Relit> {
@@ -33,6 +33,7 @@ pub(crate) fn join_new_borders(
     tables: &Tables,
     has_sky: bool,
 ) -> Vec<Relit> {
+    thread_local!(static SCRATCH: Cell<Scratch> = Cell::default());
     let area = &Area::new(columns, tables);
     let mut borders = Vec::new();
     for (near, (pos, _)) in columns.iter().enumerate().filter(|(_, (pos, _))| !joined.contains(pos)) {
@@ -40,8 +41,9 @@ pub(crate) fn join_new_borders(
         borders.extend([Border::East, Border::South].into_iter().filter(is_new).map(|border| (near, border)));
     }
     let mut relit = Vec::new();
+    let mut scratch = SCRATCH.take();
     for_each_channel(has_sky, |channel| {
-        let mut flood = AreaFlood::new(area, channel);
+        let mut flood = AreaFlood::new(area, channel, &mut scratch);
         vectorized(
             #[inline(always)]
             |_| -> Result<(), MetColor> {
@@ -56,6 +58,8 @@ pub(crate) fn join_new_borders(
             |_| flood.spread(&mut relit),
         )
     });
+    scratch.trim();
+    SCRATCH.set(scratch);
     relit
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     block::Traits,
-    coords::{Face, LAST_IN_TILE, TILE_EDGE, cell_in_shaft},
+    coords::{TILE_EDGE, cell_in_shaft},
     simd::each,
     storage::{
         Channel, EAST_EDGE, EMPTY_LAYER, LEVEL_BITS, LayerMask, LightTile, MAX_LIGHT, WEST_EDGE, WORD_CELLS, broadcast,
@@ -12,9 +12,9 @@ use crate::{
 
 const ROWS_PER_WORD: usize = WORD_CELLS / TILE_EDGE;
 /// Shifting a word by this moves its cells one step along z.
-const ROW_SHIFT: usize = TILE_EDGE;
+pub(super) const ROW_SHIFT: usize = TILE_EDGE;
 /// Shifting a word by this moves its last row to the place of its first, or the reverse.
-const LAST_ROW_SHIFT: usize = WORD_CELLS - ROW_SHIFT;
+pub(super) const LAST_ROW_SHIFT: usize = WORD_CELLS - ROW_SHIFT;
 
 /// Each bit of a light level, as a whole word.
 pub(super) type LevelWords = [u64; LEVEL_BITS];
@@ -79,48 +79,6 @@ pub(super) fn neighbors_along_z(cells: LayerMask) -> LayerMask {
             | (word_to_north[word] >> LAST_ROW_SHIFT)
             | (word_to_south[word] << LAST_ROW_SHIFT)
     })
-}
-
-/// Where the cells of a layer are after one step.
-pub(super) struct Moved {
-    pub y: usize,
-    /// Those that are still in the tile.
-    pub within: LayerMask,
-    /// Those that are in the next tile, at their places there.
-    pub beyond: LayerMask,
-}
-
-impl Moved {
-    #[inline(always)]
-    pub fn toward(face: Face, y: usize, cells: LayerMask) -> Self {
-        let [a, b, c, d] = cells;
-        match face {
-            Face::NegX => Self {
-                y,
-                within: each(|word| (cells[word] & !WEST_EDGE) >> 1),
-                beyond: each(|word| (cells[word] & WEST_EDGE) << LAST_IN_TILE),
-            },
-            Face::PosX => Self {
-                y,
-                within: each(|word| (cells[word] & !EAST_EDGE) << 1),
-                beyond: each(|word| (cells[word] & EAST_EDGE) >> LAST_IN_TILE),
-            },
-            Face::NegY if y == 0 => Self { y: LAST_IN_TILE, within: EMPTY_LAYER, beyond: cells },
-            Face::NegY => Self { y: y - 1, within: cells, beyond: EMPTY_LAYER },
-            Face::PosY if y == LAST_IN_TILE => Self { y: 0, within: EMPTY_LAYER, beyond: cells },
-            Face::PosY => Self { y: y + 1, within: cells, beyond: EMPTY_LAYER },
-            Face::NegZ => Self {
-                y,
-                within: each(|word| (cells[word] >> ROW_SHIFT) | ([b, c, d, 0][word] << LAST_ROW_SHIFT)),
-                beyond: [0, 0, 0, a << LAST_ROW_SHIFT],
-            },
-            Face::PosZ => Self {
-                y,
-                within: each(|word| (cells[word] << ROW_SHIFT) | ([0, a, b, c][word] >> LAST_ROW_SHIFT)),
-                beyond: [d >> LAST_ROW_SHIFT, 0, 0, 0],
-            },
-        }
-    }
 }
 
 /// The bits of a word that lie in the lower half of each group of `2 * width` bits.

@@ -15,6 +15,7 @@ mod border;
 mod channels;
 mod first;
 mod flood;
+mod front;
 mod join;
 mod layer;
 mod page;
