@@ -5,7 +5,7 @@
 
 use super::{
     channels::{MetColor, levels_to_spread},
-    front::{Fronts, Outline},
+    front::{Front, FrontLayer, Fronts, Outline},
     layer::{LayerSet, cells_in, layers_in},
     page::Page,
     relit::Relit,
@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     block::{Block, Tables},
-    coords::{ColumnPos, Face, TILE, cell_index, cell_offset},
+    coords::{ColumnPos, Face, TILE, TILE_EDGE, cell_index, cell_offset},
     simd::{each, vectorized},
-    storage::{CellMask, Channel, Column, LIGHT_LEVELS, LightTile, MAX_LIGHT, Tile},
+    storage::{Channel, Column, EMPTY_LAYER, LIGHT_LEVELS, LightTile, MAX_LIGHT, Tile},
 };
 use bevy::{math::IVec3, platform::collections::HashMap};
 use core::borrow::Borrow;
@@ -26,6 +26,7 @@ const UNKNOWN: u32 = u32::MAX;
 const CLOSED: u32 = u32::MAX - 1;
 /// The pages that a thread keeps between joins, which take about a megabyte.
 const KEPT_PAGES: usize = 256;
+const NO_FRONT: Front = [FrontLayer::EMPTY; TILE_EDGE];
 
 /// Columns of one height, and where each lies.
 pub(super) struct Area<'a> {
@@ -74,7 +75,7 @@ pub(super) struct Scratch {
     /// Those past the flood's own hold leftovers.
     pages: Vec<Page>,
     /// One for each page of the flood. They lie apart from the pages, because neighbours read them.
-    fronts: Vec<CellMask>,
+    fronts: Vec<Front>,
     /// Single cells, by the level that they are to get.
     arrivals: [Vec<Arrival>; LIGHT_LEVELS],
 }
@@ -117,9 +118,9 @@ impl Scratch {
 
 impl PagePlace<'_> {
     #[inline(always)]
-    fn fronts<'f>(&self, page: usize, all: &'f [CellMask]) -> Fronts<'f> {
+    fn fronts<'f>(&self, page: usize, all: &'f [Front]) -> Fronts<'f> {
         // A neighbour that is unknown has no front at this side, and a closed one has none at all.
-        let front = |neighbor: u32| all.get(neighbor as usize).unwrap_or(&CellMask::EMPTY);
+        let front = |neighbor: u32| all.get(neighbor as usize).unwrap_or(&NO_FRONT);
         let [a, b, c, d, e, f] = self.neighbors;
         Fronts { own: &all[page], across: [front(a), front(b), front(c), front(d), front(e), front(f)] }
     }
@@ -202,7 +203,7 @@ impl<'a> AreaFlood<'a> {
         let place = &mut self.places[page];
         let front = &mut self.scratch.fronts[page];
         if place.has_front {
-            *front = CellMask::EMPTY;
+            front.iter_mut().for_each(|layer| layer.set(EMPTY_LAYER));
         }
         let outline = self.scratch.pages[page].brighten(place.light, level, front);
         // Level 1 is too dim for another step.
@@ -234,9 +235,9 @@ impl<'a> AreaFlood<'a> {
     #[cold]
     fn shine_from_irregular(&mut self, page: usize, layers: LayerSet, level: u8) {
         for y in layers_in(layers) {
-            let front = self.scratch.fronts[page].layers()[y];
+            let front = self.scratch.fronts[page][y].cells();
             let Some(irregular) = self.scratch.pages[page].irregular_among(y, front) else { continue };
-            self.scratch.fronts[page].layers_mut()[y] = each(|word| front[word] & !irregular[word]);
+            self.scratch.fronts[page][y].set(each(|word| front[word] & !irregular[word]));
             cells_in(y, irregular).for_each(|cell| self.shine_from_cell(page, cell, level));
         }
     }
@@ -289,7 +290,7 @@ impl<'a> AreaFlood<'a> {
             #[inline(always)]
             |_| pages[self.places.len()].start(tile, self.channel, self.area.tables),
         );
-        self.scratch.fronts.push(CellMask::EMPTY);
+        self.scratch.fronts.push(NO_FRONT);
         let light = levels_to_spread(tile, self.channel);
         let neighbors = [UNKNOWN; Face::ALL.len()];
         self.places.push(PagePlace { slot, light, neighbors, layers_near_fronts: 0, has_front: false });

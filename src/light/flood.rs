@@ -3,8 +3,9 @@
 //! Where every step costs 1, the cells at level `n - 1` are the unlit neighbours of those at
 //! level `n`, and shifts find those for a whole layer at once.
 
-use super::layer::{
-    LayerSet, LevelPlanes, LevelWords, is_empty, is_plain, layers_in, level_words, neighbors_along_x, neighbors_along_z,
+use super::{
+    front::FrontLayer,
+    layer::{LayerSet, LevelPlanes, LevelWords, is_empty, is_plain, layers_in, level_words},
 };
 use crate::{
     block::Tables,
@@ -27,7 +28,7 @@ pub(super) struct Flood {
 #[repr(align(32))]
 struct FloodLayer {
     /// The cells that got the latest level. It is empty between floods.
-    front: LayerMask,
+    front: FrontLayer,
     /// Plain cells that light has not reached.
     unlit: LayerMask,
     levels: LevelPlanes,
@@ -58,7 +59,7 @@ impl Flood {
         let under_sky = channel == Channel::Sky;
         let sky_layer = tile_count * TILE_EDGE;
         self.layers.resize(self.layers.len().max(sky_layer + 1), FloodLayer::default());
-        self.layers[sky_layer].front = if under_sky { FULL_LAYER } else { EMPTY_LAYER };
+        self.layers[sky_layer].front.set(if under_sky { FULL_LAYER } else { EMPTY_LAYER });
         self.tiles.clear();
         self.tiles.resize(tile_count + 1, FloodTile::default());
         // The sky is the bottom layer of the extra tile.
@@ -92,7 +93,8 @@ impl Flood {
             if !is_empty(sources) {
                 let lit = layer.levels.lit();
                 let new = each(|word| sources[word] & !lit[word]);
-                layer.front = each(|word| layer.front[word] | new[word]);
+                let front = layer.front.cells();
+                layer.front.set(each(|word| front[word] | new[word]));
                 layer.light(new, level);
                 with_sources |= 1 << y;
             }
@@ -125,13 +127,12 @@ impl Flood {
             let layers = &mut self.layers[tile_index * TILE_EDGE..][..TILE_EDGE + 1];
             let mut new_fronts: LayerSet = 0;
             for y in layers_in(reached) {
-                let above = layers[y + 1].front;
+                let above = layers[y + 1].front.cells();
                 let layer = &mut layers[y];
-                let here = layer.front;
-                let along_x = neighbors_along_x(here);
-                let along_z = neighbors_along_z(here);
-                let new = each(|word| (along_x[word] | along_z[word] | below[word] | above[word]) & layer.unlit[word]);
-                layer.front = new;
+                let here = layer.front.cells();
+                let beside = layer.front.neighbors();
+                let new = each(|word| (beside[word] | below[word] | above[word]) & layer.unlit[word]);
+                layer.front.set(new);
                 layer.light(new, level);
                 new_fronts |= LayerSet::from(!is_empty(new)) << y;
                 below = here;
@@ -140,7 +141,7 @@ impl Flood {
             self.tiles[tile_index].layers_with_light |= new_fronts;
         }
         // The sky is part of the first front only.
-        self.layers[tile_count * TILE_EDGE].front = EMPTY_LAYER;
+        self.layers[tile_count * TILE_EDGE].front.set(EMPTY_LAYER);
         self.tiles[tile_count].layers_with_front = 0;
     }
 
@@ -154,7 +155,7 @@ impl Flood {
             let mut rows: LightRows = [0; TILE_ROWS];
             let layers = &mut self.layers[tile_index * TILE_EDGE..][..TILE_EDGE];
             for y in layers_in(tile.layers_with_light) {
-                layers[y].front = EMPTY_LAYER;
+                layers[y].front.set(EMPTY_LAYER);
                 layers[y].levels.interleave();
             }
             // A loop of its own, or the compiler would give up the vectors above.

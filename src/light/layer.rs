@@ -4,17 +4,10 @@ use crate::{
     block::Traits,
     coords::{TILE_EDGE, cell_in_shaft},
     simd::each,
-    storage::{
-        Channel, EAST_EDGE, EMPTY_LAYER, LEVEL_BITS, LayerMask, LightTile, MAX_LIGHT, WEST_EDGE, WORD_CELLS, broadcast,
-        set_bits,
-    },
+    storage::{Channel, EMPTY_LAYER, LEVEL_BITS, LayerMask, LightTile, MAX_LIGHT, WORD_CELLS, broadcast, set_bits},
 };
 
 const ROWS_PER_WORD: usize = WORD_CELLS / TILE_EDGE;
-/// Shifting a word by this moves its cells one step along z.
-pub(super) const ROW_SHIFT: usize = TILE_EDGE;
-/// Shifting a word by this moves its last row to the place of its first, or the reverse.
-pub(super) const LAST_ROW_SHIFT: usize = WORD_CELLS - ROW_SHIFT;
 
 /// Each bit of a light level, as a whole word.
 pub(super) type LevelWords = [u64; LEVEL_BITS];
@@ -58,27 +51,6 @@ pub(super) fn places_in(cells: LayerMask) -> impl Iterator<Item = usize> {
 /// The index in its tile of each of the `cells` of layer `y`.
 pub(super) fn cells_in(y: usize, cells: LayerMask) -> impl Iterator<Item = usize> {
     places_in(cells).map(move |shaft| cell_in_shaft(shaft, y))
-}
-
-/// The cells one step along x from any of `cells`.
-#[inline(always)]
-pub(super) fn neighbors_along_x(cells: LayerMask) -> LayerMask {
-    // Without the masks, a cell at the end of a row would wrap into the next row.
-    each(|word| ((cells[word] & !EAST_EDGE) << 1) | ((cells[word] & !WEST_EDGE) >> 1))
-}
-
-/// The cells one step along z from any of `cells`.
-#[inline(always)]
-pub(super) fn neighbors_along_z(cells: LayerMask) -> LayerMask {
-    let [a, b, c, d] = cells;
-    let word_to_north = [0, a, b, c];
-    let word_to_south = [b, c, d, 0];
-    each(|word| {
-        (cells[word] << ROW_SHIFT)
-            | (cells[word] >> ROW_SHIFT)
-            | (word_to_north[word] >> LAST_ROW_SHIFT)
-            | (word_to_south[word] << LAST_ROW_SHIFT)
-    })
 }
 
 /// The bits of a word that lie in the lower half of each group of `2 * width` bits.

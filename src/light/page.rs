@@ -2,7 +2,7 @@
 
 use super::{
     channels::has_color,
-    front::{Fronts, Outline},
+    front::{Front, Fronts, Outline},
     layer::{LayerSet, LevelPlanes, is_empty, is_irregular, is_plain, layers_in, level_words},
 };
 use crate::{
@@ -99,7 +99,7 @@ impl Page {
     ///
     /// `light` is what the tile had before the flood.
     #[inline(always)]
-    pub fn brighten(&mut self, light: &LightTile, level: u8, front: &mut CellMask) -> Outline {
+    pub fn brighten(&mut self, light: &LightTile, level: u8, front: &mut Front) -> Outline {
         let reached_layers = core::mem::take(&mut self.reached_layers);
         for y in layers_in(reached_layers & !self.unpacked_layers) {
             self.levels[y] = LevelPlanes::of_layer(light, y);
@@ -114,7 +114,7 @@ impl Page {
             let brightened = each(|word| reached[word] & darker[word]);
             // Writing an empty layer costs less than a mispredicted branch around it.
             self.levels[y].replace(brightened, level);
-            front.layers_mut()[y] = brightened;
+            front[y].set(brightened);
             layers |= LayerSet::from(!is_empty(brightened)) << y;
             shafts = each(|word| shafts[word] | brightened[word]);
         }
