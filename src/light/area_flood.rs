@@ -4,9 +4,10 @@
 //! are shifts of whole layers. Moves into and out of irregular cells are followed one by one.
 
 use super::{
+    border::{Side, SideLevels},
     channels::{MetColor, levels_to_spread},
     front::{Front, FrontLayer, Fronts, Outline},
-    layer::{LayerSet, cells_in, layers_in},
+    layer::{LayerSet, LevelPlanes, cells_in, is_empty, layers_in, level_words},
     page::Page,
     relit::Relit,
     volume::Slot,
@@ -15,7 +16,7 @@ use crate::{
     block::{Block, Tables},
     coords::{ColumnPos, Face, TILE, TILE_EDGE, cell_index, cell_offset},
     simd::{each, vectorized},
-    storage::{Channel, Column, EMPTY_LAYER, LIGHT_LEVELS, LightTile, MAX_LIGHT, Tile},
+    storage::{Channel, Column, EMPTY_LAYER, LIGHT_LEVELS, LayerMask, LightTile, MAX_LIGHT, Tile},
 };
 use bevy::{math::IVec3, platform::collections::HashMap};
 use core::borrow::Borrow;
@@ -76,6 +77,7 @@ pub(super) struct Scratch {
     pages: Vec<Page>,
     /// One for each page of the flood. They lie apart from the pages, because neighbours read them.
     fronts: Vec<Front>,
+    inflows: Vec<Inflow>,
     /// Single cells, by the level that they are to get.
     arrivals: [Vec<Arrival>; LIGHT_LEVELS],
 }
@@ -107,7 +109,34 @@ struct Arrival {
     cell: u16,
 }
 
+/// Light that enters a page through one side, at a cost of 1.
+struct Inflow {
+    page: u32,
+    side: Side,
+    /// Where it has yet to enter.
+    places: LayerMask,
+    /// Of the cells that it comes from.
+    levels: LevelPlanes,
+}
+
 impl Scratch {
+    /// Marks the cells to which the inflows and the arrivals bring `level`.
+    #[inline(always)]
+    fn admit(&mut self, level: u8) {
+        let before_step = level_words(level + 1);
+        for inflow in &mut self.inflows {
+            let later = inflow.levels.darker_than(before_step);
+            let entering = each(|word| inflow.places[word] & !later[word]);
+            if !is_empty(entering) {
+                inflow.places = each(|word| inflow.places[word] & later[word]);
+                self.pages[inflow.page as usize].reach_side(inflow.side, &entering);
+            }
+        }
+        for Arrival { page, cell } in self.arrivals[usize::from(level)].drain(..) {
+            self.pages[page as usize].reach_cell(cell.into());
+        }
+    }
+
     /// Frees what only an unusually large flood needs.
     pub fn trim(&mut self) {
         if self.pages.len() > KEPT_PAGES {
@@ -129,6 +158,7 @@ impl PagePlace<'_> {
 impl<'a> AreaFlood<'a> {
     pub fn new(area: &'a Area<'a>, channel: Channel, scratch: &'a mut Scratch) -> Self {
         scratch.fronts.clear();
+        scratch.inflows.clear();
         scratch.arrivals.iter_mut().for_each(Vec::clear);
         let page_of = vec![UNKNOWN; area.columns.len() * area.tiles_per_column];
         Self { area, channel, page_of, places: Vec::new(), scratch }
@@ -142,6 +172,13 @@ impl<'a> AreaFlood<'a> {
         self.scratch.arrivals[usize::from(level)].push(Arrival { page, cell: cell as u16 });
     }
 
+    /// Has the `places` of one side of a tile brightened to at least one level less than `across` has there.
+    #[inline(always)]
+    pub fn add_inflow(&mut self, slot: Slot, side: Side, places: LayerMask, across: &SideLevels) {
+        let page = self.page(slot);
+        self.scratch.inflows.push(Inflow { page, side, places, levels: across.planes() });
+    }
+
     /// Spreads the light of the sources, and adds the tiles that got brighter to `relit`.
     #[inline(always)]
     pub fn spread(mut self, relit: &mut Vec<Relit>) -> Result<(), MetColor> {
@@ -149,9 +186,7 @@ impl<'a> AreaFlood<'a> {
             for page in 0..self.places.len() {
                 self.step_into(page, level + 1);
             }
-            for Arrival { page, cell } in self.scratch.arrivals[usize::from(level)].drain(..) {
-                self.scratch.pages[page as usize].reach_cell(cell.into());
-            }
+            self.scratch.admit(level);
             for page in 0..self.places.len() {
                 self.brighten(page, level);
             }

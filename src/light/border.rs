@@ -2,6 +2,7 @@
 //!
 //! A side has 256 *places*, laid out as the cells of a layer are. Two cells that touch have the same place.
 
+use super::layer::{LayerSet, LevelPlanes, layers_in};
 use crate::{
     coords::{ColumnPos, Face, LAST_IN_TILE, TILE_EDGE, cell_at},
     simd::each,
@@ -81,6 +82,29 @@ impl Side {
         places
     }
 
+    /// Adds the cell of each of `places` to `cells`. Returns the layers that those lie in.
+    #[inline(always)]
+    pub fn add_cells(self, places: &LayerMask, cells: &mut CellMask) -> LayerSet {
+        let rows: &[u16; TILE_EDGE] = bytemuck::cast_ref(places);
+        match self.border {
+            Border::East => {
+                let layers = rows.iter().fold(0, |layers, upright| layers | upright);
+                for y in layers_in(layers) {
+                    let before = cells.layers()[y];
+                    cells.layers_mut()[y] =
+                        each(|word| before[word] | (((places[word] >> y) & WEST_EDGE) << self.depth));
+                }
+                layers
+            }
+            Border::South => {
+                for (row, layer) in rows.iter().zip(cells.rows_mut().as_chunks_mut::<TILE_EDGE>().0) {
+                    layer[self.depth % TILE_EDGE] |= row;
+                }
+                (0..TILE_EDGE).fold(0, |layers, y| layers | (LayerSet::from(rows[y] != 0) << y))
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn levels(self, light: &LightTile) -> SideLevels {
         let LightTile::Varied(layers) = light else { return SideLevels([light.row(0); TILE_EDGE]) };
@@ -105,6 +129,11 @@ impl SideLevels {
     #[inline(always)]
     pub fn get(&self, place: usize) -> u8 {
         (self.0[place / TILE_EDGE % TILE_EDGE] >> (place % TILE_EDGE * LEVEL_BITS)) as u8 & MAX_LIGHT
+    }
+
+    #[inline(always)]
+    pub fn planes(&self) -> LevelPlanes {
+        LevelPlanes::of_rows(&self.0)
     }
 
     /// The places at which it is brighter by 2 or more. Every step costs at least 1, so light crosses nowhere else.
@@ -134,7 +163,7 @@ fn low_nibbles_exceeding(bright: u64, dark: u64) -> u64 {
 mod tests {
     use super::*;
     use crate::{
-        coords::{LAYER_CELLS, cell_index, cell_offset},
+        coords::{LAYER_CELLS, cell_index, cell_offset, cell_y},
         light::layer::places_in,
     };
 
@@ -158,6 +187,12 @@ mod tests {
                 assert!(places_in(levels[from].outshines(&levels[to])).eq(crossings));
                 let among = (0..LAYER_CELLS).filter(|&place| cells.get(sides[from].cell(place)));
                 assert!(places_in(sides[from].places_among(&cells)).eq(among));
+
+                let place = rng.usize(..LAYER_CELLS);
+                let (mut one, mut added) = (CellMask::EMPTY, CellMask::EMPTY);
+                one.set(sides[from].cell(place), true);
+                let layers = sides[from].add_cells(&sides[from].places_among(&one), &mut added);
+                assert_eq!((added, layers), (one, 1 << cell_y(sides[from].cell(place))));
             }
         }
     }

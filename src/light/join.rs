@@ -127,13 +127,13 @@ impl Touching {
         }
         let all_cost_one = !blocks[darker].holds(|block| is_irregular(tables.traits(block), channel))
             && !blocks[brighter].holds(|block| tables.traits(block).shaped);
+        if all_cost_one {
+            flood.add_inflow(self.slots[darker], sides[darker], crossings, &self.levels[brighter]);
+            return;
+        }
         for place in places_in(crossings) {
             let cell = sides[darker].cell(place);
             let level = self.levels[brighter].get(place);
-            if all_cost_one {
-                flood.add_source(self.slots[darker], cell, level - 1);
-                continue;
-            }
             let from = blocks[brighter].get(sides[brighter].cell(place));
             let entered = blocks[darker].get(cell);
             let left = level.saturating_sub(channel.opacity(tables.traits(entered)).max(1));

@@ -72,13 +72,18 @@ fn swap_halves<const WIDTH: u32>(low: &mut LayerMask, high: &mut LayerMask) {
 pub(super) struct LevelPlanes([LayerMask; LEVEL_BITS]);
 
 impl LevelPlanes {
-    /// Unpacks layer `y`, by the swaps of [`Self::interleave`] in reverse order.
+    /// Unpacks layer `y`.
     #[inline(always)]
     pub fn of_layer(light: &LightTile, y: usize) -> Self {
-        let stored = match light {
-            LightTile::Uniform(level) => return Self(level_words(*level).map(|bit| [bit; 4])),
-            LightTile::Varied(layers) => layers.rows_at(y),
-        };
+        match light {
+            LightTile::Uniform(level) => Self(level_words(*level).map(|bit| [bit; 4])),
+            LightTile::Varied(layers) => Self::of_rows(layers.rows_at(y)),
+        }
+    }
+
+    /// Unpacks rows of nibbles, by the swaps of [`Self::interleave`] in reverse order.
+    #[inline(always)]
+    pub fn of_rows(stored: &[u64; TILE_EDGE]) -> Self {
         let rows_from = |first: usize| each(|word| stored[word * ROWS_PER_WORD + first]);
         let [mut a, mut b, mut c, mut d] = [rows_from(0), rows_from(1), rows_from(2), rows_from(3)];
 

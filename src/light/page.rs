@@ -1,6 +1,7 @@
 //! One tile of an [`AreaFlood`](super::area_flood::AreaFlood).
 
 use super::{
+    border::Side,
     channels::has_color,
     front::{Front, Fronts, Outline},
     layer::{LayerSet, LevelPlanes, is_empty, is_irregular, is_plain, layers_in, level_words},
@@ -74,7 +75,7 @@ impl Page {
         (!is_empty(found)).then_some(found)
     }
 
-    /// Marks the plain cells of `layers` that are one step from `fronts`. It comes before [`Self::reach_cell`].
+    /// Marks the plain cells of `layers` that are one step from `fronts`. It comes before any other mark.
     #[inline(always)]
     pub fn reach_plain(&mut self, fronts: &Fronts, layers: LayerSet) {
         let mut reached_layers: LayerSet = 0;
@@ -93,6 +94,12 @@ impl Page {
     pub fn reach_cell(&mut self, cell: usize) {
         self.reached.set(cell, true);
         self.reached_layers |= 1 << cell_y(cell);
+    }
+
+    /// [`Self::reach_cell`] for some `places` of a side.
+    #[inline(always)]
+    pub fn reach_side(&mut self, side: Side, places: &LayerMask) {
+        self.reached_layers |= side.add_cells(places, &mut self.reached);
     }
 
     /// Gives `level` to the marked cells that are darker, and puts those in the empty `front`.
