@@ -80,7 +80,7 @@ impl TileLight {
     }
 
     fn set_color(&mut self, color: Channel, levels: LightTile) {
-        let mut rgb = Channel::COLORS.map(|color| self[color].clone());
+        let mut rgb = core::mem::take(&mut self.block).into_rgb();
         rgb[color_index(color)] = levels;
         self.block = BlockLight::new(rgb);
     }
@@ -142,6 +142,14 @@ impl BlockLight {
         let green = if green == red { red.clone() } else { green };
         let blue = [&red, &green].into_iter().find(|other| **other == blue).cloned().unwrap_or(blue);
         Self::Colored(Arc::new(Colors { rgb: [red, green, blue], brightest: OnceLock::new() }))
+    }
+
+    /// Moves the colours out unless they are shared, since each clone costs two atomic writes.
+    fn into_rgb(self) -> [LightTile; 3] {
+        match self {
+            Self::White(levels) => [levels.clone(), levels.clone(), levels],
+            Self::Colored(colors) => Arc::try_unwrap(colors).map_or_else(|shared| shared.rgb.clone(), |own| own.rgb),
+        }
     }
 }
 
