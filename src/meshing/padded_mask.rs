@@ -2,7 +2,7 @@
 
 use super::{
     neighborhood::Neighborhood,
-    tile_bits::{LAST, LAST_ROW_SHIFT, ROW_CELLS, TILE_WORDS, WORD_ROWS, Y_LAYER_WORDS, YLayer},
+    tile_bits::{LAST, LAST_ROW_SHIFT, ROW_CELLS, TILE_WORDS, Y_LAYER_WORDS, YLayer},
 };
 use crate::{
     block::Block,
@@ -73,19 +73,15 @@ impl PaddedMask {
         }
     }
 
-    /// The row at `y` and `z`. None if both are outside the tile, where the mask does not reach.
+    /// The rows just north or south of the tile, by y.
     #[inline(always)]
-    pub fn row(&self, y: i32, z: i32) -> Option<u16> {
-        match (y, z) {
-            (0..TILE, 0..TILE) => Some(self.inner.rows()[(y * TILE + z) as usize]),
-            (_, 0..TILE) => {
-                let word = self.past_y[usize::from(y > 0)][z as usize / WORD_ROWS];
-                Some((word >> (z as usize % WORD_ROWS * ROW_CELLS)) as u16)
-            }
-            (0..TILE, -1) => Some((self.past_z[LOW][y as usize] >> LAST_ROW_SHIFT) as u16),
-            (0..TILE, _) => Some(self.past_z[HIGH][y as usize] as u16),
-            _ => None,
+    pub fn wall(&self, is_south: bool) -> [u16; ROW_CELLS] {
+        let shift = if is_south { 0 } else { LAST_ROW_SHIFT };
+        let mut rows = [0; ROW_CELLS];
+        for (row, word) in rows.iter_mut().zip(&self.past_z[usize::from(is_south)]) {
+            *row = (word >> shift) as u16;
         }
+        rows
     }
 
     /// The rows of the tile's own z at `y`, which may be one past the tile.

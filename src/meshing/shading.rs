@@ -10,12 +10,12 @@ use super::{
     padded_mask::PaddedMask,
     quality::Quality,
     shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, LEVEL_MASK, Shade},
-    stored_rows::{BLOCK_SHIFT, COUNT_SHIFT, FIELD_MASK, StoredRows},
-    tile_bits::{LAST, ROW_CELLS},
+    stored_rows::{BLOCK_SHIFT, COUNT_SHIFT, FIELD_MASK, Sheet, StoredRows, Wall},
+    tile_bits::{LAST, LAST_ROW_SHIFT, ROW_CELLS, WORD_ROWS, YLayer},
 };
 use crate::{
     coords::{Face, TILE, cell_index},
-    storage::{CellMask, set_bits},
+    storage::{CellMask, WEST_EDGE, set_bits},
 };
 use bevy::math::IVec3;
 
@@ -30,6 +30,8 @@ const SLACK: usize = 1024;
 
 /// The two rows of a y-layer that lie in the rim, among bits for each z counted from there.
 const RIM_ROWS: u32 = 1 | 1 << (PADDED - 1);
+/// The sixteen rows between them.
+const INNER_ROWS: u32 = (u16::MAX as u32) << 1;
 
 /// More than any sum of four samples, and a power of two.
 const SUM_LIMIT: usize = 8 << COUNT_SHIFT;
@@ -61,6 +63,30 @@ enum Segment {
     East,
 }
 
+impl Segment {
+    /// A bit for each z at which some of `cells` need it. The inner rows of the middle are unpacked all at once, so
+    /// one of them stands for the rest.
+    #[inline(always)]
+    fn rows_read_by(self, cells @ [a, b, c, d]: YLayer) -> u32 {
+        match self {
+            Self::West => rows_with_cell_at(0, cells),
+            Self::East => rows_with_cell_at(LAST, cells),
+            Self::Middle => {
+                let (first_row, last_row) = (a << LAST_ROW_SHIFT, d >> LAST_ROW_SHIFT);
+                u32::from(first_row != 0) | u32::from(a | b | c | d != 0) << 1 | u32::from(last_row != 0) << LAST
+            }
+        }
+    }
+}
+
+/// A bit for each z at which `cells` has the one at `x`.
+#[inline(always)]
+fn rows_with_cell_at(x: usize, cells: YLayer) -> u32 {
+    // Row `r` of word `w` goes to bit `16 r + 4 w`, and from there to `r + 4 w`.
+    let spread = (0..cells.len()).fold(0, |bits, word| bits | (cells[word] >> x & WEST_EDGE) << (word * WORD_ROWS));
+    u32::from((0..WORD_ROWS).fold(0, |bits, row| bits | spread >> (row * LAST)) as u16)
+}
+
 /// The light of a tile and of a rim of one cell, unpacked only where a face needs it.
 ///
 /// An opaque cell's sample is 0. So adding samples sums both channels and counts the open cells at once.
@@ -69,11 +95,16 @@ pub(super) struct Samples<const PAIRS: usize> {
     cells: Box<[[u16; PAIRS]; CAPACITY + SLACK]>,
     /// Per [`Segment`] and y, a bit for each z that is unpacked. Both count from the rim.
     unpacked: [[u32; PADDED]; 3],
+    sheet: Box<Sheet<PAIRS>>,
 }
 
 impl<const PAIRS: usize> Samples<PAIRS> {
     pub fn new() -> Self {
-        Self { cells: Box::new([[0; PAIRS]; CAPACITY + SLACK]), unpacked: [[0; PADDED]; 3] }
+        Self {
+            cells: Box::new([[0; PAIRS]; CAPACITY + SLACK]),
+            unpacked: [[0; PADDED]; 3],
+            sheet: Box::new(Sheet::EMPTY),
+        }
     }
 
     /// Forgets the tile.
@@ -84,11 +115,10 @@ impl<const PAIRS: usize> Samples<PAIRS> {
     /// Unpacks what is needed to shade any face of `cells`.
     #[inline(always)]
     pub fn prepare(&mut self, cells: &CellMask, neighborhood: &Neighborhood, opaque: &PaddedMask) {
-        // Each segment, with the cells of a row that read from it.
-        for (segment, readers) in [(Segment::West, 1), (Segment::Middle, u16::MAX), (Segment::East, 1 << LAST)] {
+        for segment in [Segment::West, Segment::Middle, Segment::East] {
             let mut needed = [0_u32; PADDED];
-            for (y, rows) in cells.rows().as_chunks::<ROW_CELLS>().0.iter().enumerate() {
-                let used = (0..ROW_CELLS).fold(0, |used, z| used | u32::from(rows[z] & readers != 0) << z);
+            for (y, &layer) in cells.layers().iter().enumerate() {
+                let used = segment.rows_read_by(layer);
                 // A row reads the 3×3 rows around it, which start at its own y and z when counted from the rim.
                 let around = with_next_two(used);
                 needed[y..y + 3].iter_mut().for_each(|needed| *needed |= around);
@@ -129,15 +159,17 @@ impl<const PAIRS: usize> Samples<PAIRS> {
         let inner_rows = (missing >> 1) as u16;
         if inner_rows != 0 && (segment == Segment::Middle || (0..TILE).contains(&y)) {
             match segment {
-                Segment::Middle => self.unpack_inner_rows(y, inner_rows, neighborhood, opaque),
+                Segment::Middle => self.unpack_layer(padded_y, neighborhood, opaque),
                 _ => self.unpack_inner_row_ends(y, inner_rows, segment == Segment::East, neighborhood, opaque),
             }
             missing &= RIM_ROWS;
         }
         for padded_z in set_bits(missing.into()) {
             let z = padded_z as i32 - 1;
-            if segment == Segment::Middle {
-                self.unpack_row(y, z, neighborhood, opaque);
+            if segment == Segment::Middle && (0..TILE).contains(&y) {
+                self.unpack_wall(padded_z, neighborhood, opaque);
+            } else if segment == Segment::Middle {
+                self.unpack_edge_row(y, z, neighborhood);
             } else {
                 let x = if segment == Segment::West { -1 } else { TILE };
                 self.unpack_row_end(IVec3::new(x, y, z), neighborhood, opaque);
@@ -146,16 +178,32 @@ impl<const PAIRS: usize> Samples<PAIRS> {
         self.unpacked[segment as usize][padded_y] |= rows;
     }
 
-    /// `rows` has a bit for each z within the tile.
+    /// The sixteen rows at one height. With vectors they cost no more than a few would alone.
     #[inline(always)]
-    fn unpack_inner_rows(&mut self, y: i32, rows: u16, neighborhood: &Neighborhood, opaque: &PaddedMask) {
-        let start = IVec3::new(0, y, 0);
-        let stored = StoredRows::<PAIRS>::new(neighborhood, start);
-        let opaque_rows = opaque.rows_at(y);
-        let first = Self::index(start);
-        for z in set_bits(rows.into()).map(|z| z % ROW_CELLS) {
-            let samples = stored.row(z, opaque_rows[z]);
-            self.cells[(first + z * PADDED) % CAPACITY..][..ROW_CELLS].copy_from_slice(&samples);
+    fn unpack_layer(&mut self, padded_y: usize, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        let start = IVec3::new(0, padded_y as i32 - 1, 0);
+        self.unpack_sheet(StoredRows::new(neighborhood, start), opaque.rows_at(start.y), start, PADDED);
+        self.unpacked[Segment::Middle as usize][padded_y] |= INNER_ROWS;
+    }
+
+    /// The sixteen rows of the rim to the north or to the south.
+    #[inline(always)]
+    fn unpack_wall(&mut self, padded_z: usize, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+        let start = IVec3::new(0, 0, padded_z as i32 - 1);
+        let wall = Wall::new(neighborhood, start);
+        self.unpack_sheet(wall.rows(), &opaque.wall(start.z > 0), start, PADDED * PADDED);
+        self.unpacked[Segment::Middle as usize][1..=ROW_CELLS].iter_mut().for_each(|rows| *rows |= 1 << padded_z);
+    }
+
+    /// The first row begins at `start`, and each next one `stride` cells later.
+    #[inline(always)]
+    fn unpack_sheet(&mut self, stored: StoredRows<PAIRS>, opaque: &[u16; ROW_CELLS], start: IVec3, stride: usize) {
+        stored.unpack(opaque, &mut self.sheet);
+        let (sheet, cells) = (&*self.sheet, &mut *self.cells);
+        let first = Self::index(start) % CAPACITY;
+        let rows = &mut cells[first..][..LAST * stride + ROW_CELLS];
+        for row in 0..ROW_CELLS {
+            rows[row * stride..][..ROW_CELLS].copy_from_slice(sheet.row(row));
         }
     }
 
@@ -180,18 +228,17 @@ impl<const PAIRS: usize> Samples<PAIRS> {
         }
     }
 
+    /// A row whose `y` and `z` are both outside the tile, where the opaque mask does not reach.
     #[inline(always)]
-    fn unpack_row(&mut self, y: i32, z: i32, neighborhood: &Neighborhood, opaque: &PaddedMask) {
+    fn unpack_edge_row(&mut self, y: i32, z: i32, neighborhood: &Neighborhood) {
         let start = IVec3::new(0, y, z);
-        let tile = neighborhood.tile_of(start);
         let row = cell_index(start) / ROW_CELLS;
-        let opaque_cells = opaque.row(y, z).unwrap_or_else(|| {
-            let is_opaque = |block| neighborhood.tables.traits(block).opaque_cube;
-            let [word] = tile.blocks.select_words(is_opaque, |plane, _| plane.rows()[row].into());
-            word as u16
-        });
-        let samples = StoredRows::<PAIRS>::new(neighborhood, start).row(row % ROW_CELLS, opaque_cells);
-        self.cells[Self::index(start) % CAPACITY..][..ROW_CELLS].copy_from_slice(&samples);
+        let is_opaque = |block| neighborhood.tables.traits(block).opaque_cube;
+        let [opaque] = neighborhood.tile_of(start).blocks.select_words(is_opaque, |plane, _| plane.rows()[row].into());
+        let stored = StoredRows::<PAIRS>::new(neighborhood, start);
+        for (x, cell) in self.cells[Self::index(start) % CAPACITY..][..ROW_CELLS].iter_mut().enumerate() {
+            *cell = stored.cell(x, row % ROW_CELLS, opaque >> x & 1 == 0);
+        }
     }
 
     #[inline(always)]
