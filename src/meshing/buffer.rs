@@ -2,7 +2,8 @@
 
 use super::{
     face_shade::FaceShade,
-    quad::{LongQuad, Place, ShortQuad, WideQuad},
+    packed_shade::PackedShade,
+    quad::{LONG_WORDS, LongQuad, Place, SHORT_WORDS, ShortQuad, WideQuad},
     wide_shade::WideShade,
 };
 
@@ -29,6 +30,17 @@ impl QuadBuffer {
         match place.short(face_id, shade) {
             Some(short) => self.short.push(short),
             None => self.long.push(place.long(face_id, shade)),
+        }
+    }
+
+    /// [`Self::push`] for a shade that is packed already.
+    #[inline(always)]
+    pub fn push_packed(&mut self, place: Place, face_id: u32, shade: PackedShade) {
+        let quad @ [first, second, third, _] = place.with_shade_words(face_id, shade.words);
+        match shade.length as usize {
+            SHORT_WORDS => self.short.push([first, second]),
+            LONG_WORDS => self.long.push([first, second, third]),
+            _ => self.wide.push(quad),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The cells of a mask as a list, so that a loop over them needs no branch for each word.
 
-use super::tile_bits::cell_at;
+use super::tile_bits::{TILE_WORDS, WORD_CELLS, cell_at};
 use crate::{
     coords::TILE_CELLS,
     storage::{CellMask, set_bits},
@@ -10,11 +10,15 @@ use crate::{
 /// and the processor can foresee the loop's end.
 const GROUP: usize = 8;
 
-/// Room for every cell of a tile, and for the surplus of the last group.
-pub(super) struct CellList([u16; TILE_CELLS + GROUP]);
+pub(super) struct CellList {
+    /// Room for every cell of a tile, and for the surplus of the last group.
+    cells: [u16; TILE_CELLS + GROUP],
+    /// For each word of the mask that has a cell, where its first one is in the list.
+    word_starts: [u16; TILE_WORDS],
+}
 
 impl CellList {
-    pub const EMPTY: Self = Self([0; TILE_CELLS + GROUP]);
+    pub const EMPTY: Self = Self { cells: [0; TILE_CELLS + GROUP], word_starts: [0; TILE_WORDS] };
 
     /// The cells of `mask`, lowest first.
     #[inline(always)]
@@ -23,10 +27,11 @@ impl CellList {
         for word in set_bits(mask.occupied_words()) {
             let mut bits = mask.0[word];
             let mut next = len;
+            self.word_starts[word] = len as u16;
             len += bits.count_ones() as usize;
             while next < len {
                 // The remainder stands in for a bounds check.
-                for cell in &mut self.0[next % TILE_CELLS..][..GROUP] {
+                for cell in &mut self.cells[next % TILE_CELLS..][..GROUP] {
                     *cell = cell_at(word, bits.trailing_zeros() as usize) as u16;
                     // Clears the lowest one.
                     bits &= bits.wrapping_sub(1);
@@ -34,7 +39,15 @@ impl CellList {
                 next += GROUP;
             }
         }
-        &self.0[..len]
+        &self.cells[..len]
+    }
+
+    /// Where `cell` is in the list. It must be in `mask`, which the list was filled from.
+    #[inline(always)]
+    pub fn position(&self, mask: &CellMask, cell: usize) -> usize {
+        let word = cell / WORD_CELLS % TILE_WORDS;
+        let earlier = mask.0[word] & !(u64::MAX << (cell % WORD_CELLS));
+        usize::from(self.word_starts[word]) + earlier.count_ones() as usize
     }
 }
 
@@ -50,6 +63,7 @@ mod tests {
             let mut mask = CellMask::EMPTY;
             (0..TILE_CELLS).for_each(|cell| mask.set(cell, rng.f32() < share));
             assert!(list.fill(&mask).iter().map(|&cell| usize::from(cell)).eq(mask.cells()));
+            assert!(mask.cells().map(|cell| list.position(&mask, cell)).eq(0..mask.count()));
         }
     }
 }

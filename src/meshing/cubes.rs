@@ -6,13 +6,12 @@ use super::{
     padded_mask::PaddedMask,
     quad::Place,
     repeats::Repeats,
-    shade_batch::{LANES, ShadeBatch},
-    tile_bits::{TILE_ROWS, TILE_WORDS, WORD_CELLS},
+    tile_bits::TILE_ROWS,
     tile_mesher::TileMesher,
 };
 use crate::{
     block::{BlockInfo, Form, Inner, Layer, Tables},
-    coords::{Face, TILE_CELLS, cell_offset},
+    coords::{Face, cell_offset},
     simd::{Simd, vectorized},
     storage::{BlockTile, CellMask, IndexRows, Indices, layers_of},
 };
@@ -135,7 +134,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         if self.needs_samples() {
             vectorized(
                 #[inline(always)]
-                |_| self.shaded_faces(Face::ALL[FACE], cubes),
+                |simd| self.shaded_faces(Face::ALL[FACE], cubes, simd),
             );
         } else {
             vectorized(
@@ -146,37 +145,31 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     }
 
     #[inline(always)]
-    fn shaded_faces(&mut self, face: Face, &VisibleCubes { visible, looks, repeats, indices }: &VisibleCubes) {
+    fn shaded_faces(
+        &mut self,
+        face: Face,
+        &VisibleCubes { visible, looks, repeats, indices }: &VisibleCubes,
+        simd: Simd,
+    ) {
         let tile = Place::of(self.origin);
         let visible = &visible[face as usize];
         if visible.is_empty() {
             return;
         }
+        self.shaded.fill(self.cell_list.fill(visible), face, self.samples, self.quality);
         // Locals stay in registers, where fields would be read again after each store.
-        let shades = &mut *self.shades;
-        let samples = &*self.samples;
-        let quality = self.quality;
-        let mut batch = ShadeBatch::EMPTY;
-        let mut can_stretch = [CellMask::EMPTY; 2];
-        for cells in self.cell_list.fill(visible).chunks(LANES / PAIRS) {
-            batch.gather(cells, face, samples);
-            let shaded = batch.shade(quality);
-            for (index, &cell) in (0..LANES / PAIRS).zip(cells) {
-                let cell = usize::from(cell);
-                // The remainders stand in for bounds checks.
-                shades[cell % TILE_CELLS] = shaded.shade(index);
-                for (edge, mask) in can_stretch.iter_mut().enumerate() {
-                    let bit = u64::from(shaded.can_stretch::<PAIRS>(index, edge));
-                    mask.0[cell / WORD_CELLS % TILE_WORDS] |= bit << (cell % WORD_CELLS);
-                }
-            }
-        }
+        let (shaded, cell_list) = (&*self.shaded, &*self.cell_list);
+        let shade_of = |cell: usize| shaded.get(cell_list.position(visible, cell));
         let mut merges = MergeMasks::new(face, visible, repeats, self.merge_scratch);
         // With smooth light, two faces that touch have the same shade at the corners they share, since both average
         // the same four cells there. So if each is constant along the edge, they are equal.
-        merges.retain_within(&can_stretch);
-        if !quality.smooth_lighting {
-            merges.retain_equal_shades(shades);
+        merges.retain_stretching(
+            #[inline(always)]
+            |edge, word| shaded.can_stretch(edge, word, simd),
+        );
+        if !self.quality.smooth_lighting {
+            // Without it there are no half levels, so packing has lost nothing.
+            merges.retain_among(&CellMask::FULL, |cell, next, _| shade_of(cell) == shade_of(next));
         }
         let out = &mut *self.out;
         merges.for_each_rectangle(
@@ -184,7 +177,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
             |rectangle| {
                 let CubeLook { face_ids, layer } = &looks[indices.get(rectangle.cell)];
                 let place = rectangle.place.within(tile);
-                out[*layer as usize].push(place, face_ids[face as usize], shades[rectangle.cell]);
+                out[*layer as usize].push_packed(place, face_ids[face as usize], shade_of(rectangle.cell));
             },
         );
     }

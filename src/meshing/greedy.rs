@@ -80,14 +80,19 @@ impl<'a> MergeMasks<'a> {
         });
     }
 
-    /// Along each edge, keeps only the merges whose two faces are both among that edge's `cells`.
+    /// Keeps only the merges whose two faces can both stretch toward each other. `can_stretch` is given an edge and
+    /// a word, and returns a bit for each of its cells.
     #[inline(always)]
-    pub fn retain_within(&mut self, cells: &[CellMask; 2]) {
+    pub fn retain_stretching(&mut self, can_stretch: impl Fn(usize, usize) -> u64) {
         let [u, v] = self.face.plane_axes();
-        for y in layers_of(self.occupied_words) {
-            for (edge, axis) in [(0_usize, u), (1, v)] {
-                let here = cells[edge].layers()[y];
-                let next = next_along(&cells[edge], y, axis);
+        for (edge, axis) in [(0_usize, u), (1, v)] {
+            let cells = &mut *self.spare[edge];
+            for word in set_bits(self.occupied_words) {
+                cells.0[word] = can_stretch(edge, word);
+            }
+            for y in layers_of(self.occupied_words) {
+                let here = cells.layers()[y];
+                let next = next_along(cells, y, axis);
                 let merges = self.along[edge].layers()[y];
                 self.along[edge].layers_mut()[y] = each(|word| merges[word] & here[word] & next[word]);
             }

@@ -8,6 +8,7 @@
 // Bit layouts and settings.
 mod cell_list;
 mod face_shade;
+mod packed_shade;
 mod quad;
 mod quality;
 mod shade;

@@ -133,6 +133,13 @@ impl Place {
         bytemuck::cast(u64::from(self.0) | FACE_ID_LOW.put_wide(face_id) | NEAR_LIGHT.put_wide(light_byte.into()))
     }
 
+    /// Takes the words of a [`PackedShade`](super::packed_shade::PackedShade). A shorter quad is the start of this one.
+    #[inline(always)]
+    pub fn with_shade_words(self, face_id: u32, [shade, third, fourth]: [u32; WIDE_WORDS - 1]) -> WideQuad {
+        let [first, second] = self.evenly_lit(face_id, 0);
+        [first, second | shade, third, fourth]
+    }
+
     /// None if the light does not fit in a byte.
     #[inline(always)]
     pub fn short(self, face_id: u32, shade: Shade) -> Option<ShortQuad> {
@@ -153,6 +160,12 @@ impl Place {
         let [first, second, third] = self.long(face_id, shade.sky_and_red);
         [first, second, third, shade.green_and_blue]
     }
+}
+
+/// The bits that a shade has in the second word of a near quad.
+#[inline(always)]
+pub(super) fn shade_in_second_word(occlusion: u32, light_byte: u32) -> u32 {
+    NEAR_OCCLUSION.put(occlusion) | NEAR_LIGHT.put(light_byte)
 }
 
 /// A quad of a subchunk.

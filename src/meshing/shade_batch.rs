@@ -3,16 +3,22 @@
 //! Each loop over the lanes has a fixed length and no branch, which is what lets the compiler use vectors.
 
 use super::{
-    face_shade::FaceShade,
+    face_shade::WHITE,
+    packed_shade::PackedShade,
+    quad::WIDE_WORDS,
     quality::Quality,
-    shade::{CHANNEL_BITS, CORNER_LIGHT_BITS, CORNER_OCCLUSION_BITS, Shade},
+    shade::{CHANNEL_BITS, CORNER_OCCLUSION_BITS},
     shading::Samples,
     stored_rows::{BLOCK_SHIFT, COUNT_SHIFT, FIELD_MASK},
+    tile_bits::{WORD_CELLS, cell_at},
 };
-use crate::coords::{Face, cell_offset};
+use crate::{
+    coords::{Face, TILE_CELLS, cell_offset},
+    simd::Simd,
+};
 
 /// The faces of one batch, times their pairs.
-pub(super) const LANES: usize = 32;
+const LANES: usize = 32;
 
 /// A value for each pair of each face.
 type Lanes = [u16; LANES];
@@ -24,7 +30,7 @@ const MAX_OCCLUSION: u16 = 3;
 const WEIGHT_SHIFT: u32 = 8;
 
 /// Faces that look one way. Lanes without a face hold leftovers, whose results mean nothing.
-pub(super) struct ShadeBatch {
+struct ShadeBatch {
     /// The samples of the 3×3 cells in front of each face, by steps along its second edge and then its first.
     around: [[Lanes; 3]; 3],
 }
@@ -35,27 +41,93 @@ struct Corners {
     occlusion: Lanes,
 }
 
-/// The results of a batch.
-pub(super) struct Shaded {
-    shades: [Shade; LANES],
-    /// For each edge, 1 where [`Shade::can_stretch`] along it, and 0 elsewhere.
-    can_stretch: [Lanes; 2],
+/// The shades of a list of faces that look one way.
+pub(super) struct ShadedFaces {
+    /// The length and the words of each [`PackedShade`], by position in the list. A last batch may run past its end.
+    packed: [[u32; TILE_CELLS + LANES]; WIDE_WORDS],
+    /// By edge and cell, 1 if the face's shade does not change along the edge. Cells without a face hold leftovers.
+    can_stretch: [[u8; TILE_CELLS]; 2],
 }
 
-impl Shaded {
-    /// The shade of the face at `index` in the batch.
+impl ShadedFaces {
+    pub const EMPTY: Self = Self { packed: [[0; TILE_CELLS + LANES]; WIDE_WORDS], can_stretch: [[0; TILE_CELLS]; 2] };
+
+    /// Shades the `face` of each of `cells`.
     #[inline(always)]
-    pub fn shade<const PAIRS: usize>(&self, index: usize) -> FaceShade<PAIRS> {
-        FaceShade(self.shades.as_chunks::<PAIRS>().0[index])
+    pub fn fill<const PAIRS: usize>(&mut self, cells: &[u16], face: Face, samples: &Samples<PAIRS>, quality: Quality) {
+        let mut batch = ShadeBatch::EMPTY;
+        for (number, cells) in cells.chunks(LANES / PAIRS).enumerate() {
+            batch.gather(cells, face, samples);
+            let corners = [
+                batch.corners(0, 0, quality),
+                batch.corners(2, 0, quality),
+                batch.corners(0, 2, quality),
+                batch.corners(2, 2, quality),
+            ];
+            self.pack::<PAIRS>(number * (LANES / PAIRS), &corners);
+            self.note_stretch::<PAIRS>(cells, &corners);
+        }
     }
 
-    /// 1 if that face can stretch along `edge`, and 0 if not.
+    /// The shade of the face at `position` in the list.
     #[inline(always)]
-    pub fn can_stretch<const PAIRS: usize>(&self, index: usize, edge: usize) -> u16 {
-        let pairs = &self.can_stretch[edge].as_chunks::<PAIRS>().0[index];
-        // There are at most two.
-        pairs[0] & pairs[PAIRS - 1]
+    pub fn get(&self, position: usize) -> PackedShade {
+        // The remainder stands in for a bounds check.
+        let at = position % TILE_CELLS;
+        let [length, second, third, fourth] = &self.packed;
+        PackedShade { length: length[at], words: [second[at], third[at], fourth[at]] }
     }
+
+    /// The faces in one word of a mask that can stretch along `edge`. The bits of its other cells mean nothing.
+    #[inline(always)]
+    pub fn can_stretch(&self, edge: usize, word: usize, simd: Simd) -> u64 {
+        let flags = self.can_stretch[edge][cell_at(word, 0)..].first_chunk().expect("the word is in the tile");
+        simd.equal_bytes(flags, &[1; WORD_CELLS])
+    }
+
+    /// `first` is the position of the batch's first face.
+    #[inline(always)]
+    fn pack<const PAIRS: usize>(&mut self, first: usize, [a, b, c, d]: &[Corners; 4]) {
+        let mut occlusion = [0; LANES];
+        for (lane, all) in occlusion.iter_mut().enumerate() {
+            let at = |of: &Corners, corner: usize| of.occlusion[lane] << (corner * CORNER_OCCLUSION_BITS);
+            *all = at(a, 0) | at(b, 1) | at(c, 2) | at(d, 3);
+        }
+        for index in 0..LANES / PAIRS {
+            let pairs = |lanes: &Lanes| pairs_of::<PAIRS>(lanes, index);
+            let light = [pairs(&a.light), pairs(&b.light), pairs(&c.light), pairs(&d.light)];
+            // Each pair has the same occlusion.
+            let occlusion = pairs(&occlusion) & u32::from(u16::MAX);
+            let PackedShade { length, words: [second, third, fourth] } = if PAIRS == WHITE {
+                PackedShade::white(light, occlusion)
+            } else {
+                PackedShade::colored(light, occlusion)
+            };
+            for (list, word) in self.packed.iter_mut().zip([length, second, third, fourth]) {
+                list[first % TILE_CELLS + index] = word;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn note_stretch<const PAIRS: usize>(&mut self, cells: &[u16], [a, b, c, d]: &[Corners; 4]) {
+        let (mut changes_along_u, mut changes_along_v) = ([0; LANES], [0; LANES]);
+        for (lane, (along_u, along_v)) in changes_along_u.iter_mut().zip(&mut changes_along_v).enumerate() {
+            *along_u = a.differences(b, lane) | c.differences(d, lane);
+            *along_v = a.differences(c, lane) | b.differences(d, lane);
+        }
+        for (index, &cell) in (0..LANES / PAIRS).zip(cells) {
+            let cell = usize::from(cell) % TILE_CELLS;
+            self.can_stretch[0][cell] = u8::from(pairs_of::<PAIRS>(&changes_along_u, index) == 0);
+            self.can_stretch[1][cell] = u8::from(pairs_of::<PAIRS>(&changes_along_v, index) == 0);
+        }
+    }
+}
+
+/// The lanes of the face at `index` in a batch, as one word with the first pair in its lower half.
+#[inline(always)]
+fn pairs_of<const PAIRS: usize>(lanes: &Lanes, index: usize) -> u32 {
+    if PAIRS == WHITE { lanes[index].into() } else { bytemuck::cast(lanes.as_chunks::<2>().0[index]) }
 }
 
 impl Corners {
@@ -67,11 +139,11 @@ impl Corners {
 }
 
 impl ShadeBatch {
-    pub const EMPTY: Self = Self { around: [[[0; LANES]; 3]; 3] };
+    const EMPTY: Self = Self { around: [[[0; LANES]; 3]; 3] };
 
     /// Takes the `face` of each of `cells`, whose pairs must fit in the [`LANES`].
     #[inline(always)]
-    pub fn gather<const PAIRS: usize>(&mut self, cells: &[u16], face: Face, samples: &Samples<PAIRS>) {
+    fn gather<const PAIRS: usize>(&mut self, cells: &[u16], face: Face, samples: &Samples<PAIRS>) {
         for (index, &cell) in (0..LANES / PAIRS).zip(cells) {
             let around = samples.around(cell_offset(cell.into()) + face.normal(), face);
             for (rows, samples) in self.around.iter_mut().zip(around) {
@@ -80,30 +152,6 @@ impl ShadeBatch {
                 }
             }
         }
-    }
-
-    #[inline(always)]
-    pub fn shade(&self, quality: Quality) -> Shaded {
-        let a = self.corners(0, 0, quality);
-        let b = self.corners(2, 0, quality);
-        let c = self.corners(0, 2, quality);
-        let d = self.corners(2, 2, quality);
-        let mut shades = [Shade::default(); LANES];
-        for (lane, shade) in shades.iter_mut().enumerate() {
-            let light = |of: &Corners, corner: usize| u64::from(of.light[lane]) << (corner * CORNER_LIGHT_BITS);
-            let occlusion = |of: &Corners, corner: usize| of.occlusion[lane] << (corner * CORNER_OCCLUSION_BITS);
-            *shade = Shade::from_bits(
-                light(&a, 0) | light(&b, 1) | light(&c, 2) | light(&d, 3),
-                u64::from(occlusion(&a, 0) | occlusion(&b, 1) | occlusion(&c, 2) | occlusion(&d, 3)),
-            );
-        }
-        let mut can_stretch = [[0_u16; LANES]; 2];
-        let [along_u, along_v] = &mut can_stretch;
-        for (lane, (along_u, along_v)) in along_u.iter_mut().zip(along_v).enumerate() {
-            *along_u = u16::from((a.differences(&b, lane) | c.differences(&d, lane)) == 0);
-            *along_v = u16::from((a.differences(&c, lane) | b.differences(&d, lane)) == 0);
-        }
-        Shaded { shades, can_stretch }
     }
 
     /// The corners that point at the cell `s` steps along the first edge and `t` along the second.

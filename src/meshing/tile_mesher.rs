@@ -2,7 +2,8 @@
 
 use super::{
     buffer::QuadBuffer, cell_list::CellList, even_light::EvenLight, face_shade::FaceShade, greedy::MergeScratch,
-    neighborhood::Neighborhood, padded_mask::PaddedMask, quality::Quality, shading::Samples, staging::Staging,
+    neighborhood::Neighborhood, padded_mask::PaddedMask, quality::Quality, shade_batch::ShadedFaces, shading::Samples,
+    staging::Staging,
 };
 use crate::{
     coords::{Face, TILE_CELLS, cell_offset},
@@ -18,9 +19,11 @@ pub(super) struct TileMesher<'a, const PAIRS: usize> {
     pub quality: Quality,
     /// The tile's lowest corner, within the subchunk.
     pub origin: IVec3,
-    /// Of the faces that are being merged.
+    /// Of the faces of a fluid that are being merged, by cell.
     pub shades: &'a mut [FaceShade<PAIRS>; TILE_CELLS],
     pub cell_list: &'a mut CellList,
+    /// Of the faces of cubes in `cell_list`.
+    pub shaded: &'a mut ShadedFaces,
     pub samples: &'a mut Samples<PAIRS>,
     pub even_light: &'a mut EvenLight,
     pub merge_scratch: &'a mut MergeScratch,

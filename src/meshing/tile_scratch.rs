@@ -2,8 +2,8 @@
 
 use super::{
     buffer::QuadBuffer, cell_list::CellList, cubes::CubeScratch, even_light::EvenLight, face_shade::FaceShade,
-    greedy::MergeScratch, neighborhood::Neighborhood, padded_mask::PaddedMask, quality::Quality, shading::Samples,
-    staging::Staging, tile_mesher::TileMesher,
+    greedy::MergeScratch, neighborhood::Neighborhood, padded_mask::PaddedMask, quality::Quality,
+    shade_batch::ShadedFaces, shading::Samples, staging::Staging, tile_mesher::TileMesher,
 };
 use crate::{coords::TILE_CELLS, simd::vectorized};
 use bevy::math::IVec3;
@@ -20,6 +20,7 @@ pub(super) struct TileScratch {
     cubes: Box<CubeScratch>,
     even_light: EvenLight,
     merges: Box<MergeScratch>,
+    shaded: Box<ShadedFaces>,
     staging: Staging,
 }
 
@@ -36,6 +37,7 @@ impl Default for TileScratch {
             cubes: Box::new(CubeScratch::EMPTY),
             even_light: EvenLight::new(),
             merges: Box::new(MergeScratch::EMPTY),
+            shaded: Box::new(ShadedFaces::EMPTY),
             staging: Staging::new(),
         }
     }
@@ -65,6 +67,7 @@ impl TileScratch {
                     origin,
                     shades: &mut light.shades,
                     cell_list: &mut self.cell_list,
+                    shaded: &mut self.shaded,
                     samples: &mut light.samples,
                     even_light: &mut self.even_light,
                     merge_scratch: &mut self.merges,
