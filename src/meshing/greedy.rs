@@ -146,11 +146,15 @@ impl<'a> MergeMasks<'a> {
         let [along_u, along_v] = if run_edge == 0 { [runs.mask, stacked] } else { [stacked, runs.mask] };
         for word in set_bits(self.occupied_words) {
             let word_place = Place::of_word(word);
+            // Where blocks or light change from cell to cell, whole words have only single faces.
+            let any_merged = first_cells.0[word] & (along_u.0[word] | along_v.0[word]) != 0;
             for bit in set_bits(first_cells.0[word]) {
                 let cell = cell_at(word, bit);
-                let extra_width = streak(along_u, cell, axes[0]);
-                let extra_height = streak(along_v, cell, axes[1]);
-                emit(Rectangle { cell, place: word_place.at_bit(bit).stretched(extra_width, extra_height) });
+                let mut place = word_place.at_bit(bit);
+                if any_merged {
+                    place = place.stretched(streak(along_u, cell, axes[0]), streak(along_v, cell, axes[1]));
+                }
+                emit(Rectangle { cell, place });
             }
         }
     }
