@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     coords::{Face, TILE_CELLS, cell_offset},
+    simd::vectorized,
     storage::CellMask,
 };
 use bevy::math::IVec3;
@@ -35,15 +36,25 @@ pub(super) struct TileMesher<'a, const PAIRS: usize> {
 impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     /// Hides the faces that an opaque model covers whole, as a slab does the block beneath it.
     pub fn hide_covered(&self, visible: &mut [CellMask; 6]) {
-        let neighborhood = self.neighborhood;
-        if !neighborhood.any_nearby(|traits| traits.covers) {
-            return;
+        if self.neighborhood.any_nearby(|traits| traits.covers) {
+            vectorized(
+                #[inline(always)]
+                |_| self.hide_behind_models(visible),
+            );
         }
+    }
+
+    #[inline(always)]
+    fn hide_behind_models(&self, visible: &mut [CellMask; 6]) {
+        let neighborhood = self.neighborhood;
         let covering_models = PaddedMask::new(neighborhood, |block| neighborhood.tables.traits(block).covers);
         let mut clear_of_models = *visible;
         covering_models.hide_faces(&CellMask::FULL, &mut clear_of_models);
         for (face, visible) in Face::ALL.into_iter().zip(visible) {
             let against_models = *visible & !clear_of_models[face as usize];
+            if against_models.is_empty() {
+                continue;
+            }
             for cell in against_models.cells() {
                 let cover = neighborhood.info(cell_offset(cell) + face.normal()).opaque_cover(face.opposite());
                 visible.set(cell, !cover.is_full());
