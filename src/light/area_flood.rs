@@ -187,7 +187,8 @@ impl<'a> AreaFlood<'a> {
                 self.step_into(page, level + 1);
             }
             self.scratch.admit(level);
-            for page in 0..self.places.len() {
+            // Backward, so that a flood too large for the cache starts on the pages that are still in it.
+            for page in (0..self.places.len()).rev() {
                 self.brighten(page, level);
             }
         }
