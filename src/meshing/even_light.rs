@@ -93,12 +93,16 @@ impl EvenLight {
         for y in set_bits(missing.into()) {
             let pairs = &mut self.pairs[(MARGIN + y * LAYER_CELLS) / 2..][..LAYER_CELLS / 2];
             for (pair, (&sky, &block)) in pairs.iter_mut().zip(sky.layer(y).iter().zip(block.layer(y))) {
-                let even_cell = sky & LEVEL_MASK | block << LEVEL_BITS;
-                let odd_cell = sky >> LEVEL_BITS | block & !LEVEL_MASK;
-                *pair = u16::from_le_bytes([even_cell, odd_cell]);
+                *pair = nibbles_as_bytes(sky) | nibbles_as_bytes(block) << LEVEL_BITS;
             }
         }
     }
+}
+
+/// Gives each of a byte's two cells the low half of a byte of its own.
+#[inline(always)]
+fn nibbles_as_bytes(cells: u8) -> u16 {
+    (u16::from(cells) | u16::from(cells) << LEVEL_BITS) & u16::from_le_bytes([LEVEL_MASK; 2])
 }
 
 #[inline(always)]
