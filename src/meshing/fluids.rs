@@ -1,6 +1,7 @@
 //! Fluids. Cells that share a corner share its height, so the surface slopes and has no gaps.
 
 use super::{
+    fluid_drops::Drops,
     greedy::MergeMasks,
     neighborhood::Neighborhood,
     padded_mask::PaddedMask,
@@ -16,15 +17,10 @@ use crate::{
     simd::{each, vectorized},
     storage::{CellMask, EAST_EDGE, WEST_EDGE},
 };
-use bevy::math::IVec3;
 use smallvec::SmallVec;
 
 /// The `fluid` of a block that has none. Any other is an index into the fluid table, plus one.
 const NO_FLUID: u8 = 0;
-/// The drop of a cell without the fluid. It is more than any real one, so it never decides a corner.
-const DRY: u8 = u8::MAX;
-/// Among 3×3 cells, the 2×2 that share a corner, counted from the first of them.
-const CELLS_AT_CORNER: [usize; 4] = [0, 1, 3, 4];
 /// The cells of a y-layer whose eight neighbours in it are all in the tile.
 const AWAY_FROM_SIDES: YLayer = {
     let inner = !(WEST_EDGE | EAST_EDGE);
@@ -73,6 +69,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         let running = neighborhood.middle().blocks.select(|block| {
             tables.traits(block).fluid == fluid && tables.info(block).fluid_level().is_some_and(|level| level > 0)
         });
+        let mut drops = Drops::new(neighborhood, fluid);
         for (face, visible) in Face::ALL.into_iter().zip(&mut visible) {
             // Still water shows only its surface.
             if visible.is_empty() {
@@ -90,8 +87,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
                 let lit_from = if self.samples.is_open(front) { front } else { at };
                 let light = self.samples.shade(lit_from, face, self.quality);
                 let is_flat = face == Face::PosY && flat.cells.get(cell);
-                let drops = if is_flat { flat.drops } else { drops(neighborhood, fluid, at, face) };
-                self.shades[cell] = light.with_occlusion_of(drops);
+                self.shades[cell] = light.with_occlusion_of(if is_flat { flat.drops } else { drops.of_face(at, face) });
             }
             let mut merges = MergeMasks::new(face, visible, &Repeats::EVERYWHERE, self.merge_scratch);
             merges.retain_equal_shades(self.shades);
@@ -111,7 +107,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
 /// The part of a fluid's surface whose height is known without a look at each cell's neighbours.
 struct FlatSurface {
     cells: CellMask,
-    /// What [`drops`] gives for the top of each.
+    /// What [`Drops::of_face`] gives for the top of each.
     drops: Shade,
 }
 
@@ -142,35 +138,4 @@ fn widened(cells: YLayer, axis: usize) -> YLayer {
     let next = next_in_y_layer(cells, axis);
     let previous = previous_in_y_layer(cells, axis);
     each(|word| previous[word] | cells[word] | next[word])
-}
-
-/// How far each corner of a face lies below the top of its cell, in place of occlusion.
-fn drops(neighborhood: &Neighborhood, fluid: u8, at: IVec3, face: Face) -> Shade {
-    let is_submerged = |cell: IVec3| neighborhood.traits(cell + IVec3::Y).fluid == fluid;
-    if face == Face::NegY || is_submerged(at) {
-        return Shade::default();
-    }
-    // The drops of the 3×3 cells around `at`, with x running fastest.
-    let around: [u8; 9] = core::array::from_fn(|index| {
-        let cell = at + IVec3::new(index as i32 % 3 - 1, 0, index as i32 / 3 - 1);
-        let traits = neighborhood.traits(cell);
-        if traits.fluid != fluid {
-            DRY
-        } else if is_submerged(cell) {
-            0
-        } else {
-            traits.fluid_drop
-        }
-    });
-    let [u, v] = face.plane_axes();
-    Shade::from_corners(core::array::from_fn(|corner| {
-        // The corner's place in the cell: 0 or 1 along each axis.
-        let mut vertex = face.normal().max(IVec3::ZERO);
-        vertex[u] = (corner % 2) as i32;
-        vertex[v] = (corner / 2) as i32;
-        let first = (vertex.z * 3 + vertex.x) as usize;
-        let least_drop = CELLS_AT_CORNER.iter().fold(DRY, |least, step| least.min(around[first + step]));
-        // The lower corners of a side stay on the cell's floor.
-        CornerShade { sky: 0, block: 0, occlusion: least_drop * vertex.y as u8 }
-    }))
 }

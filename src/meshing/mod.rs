@@ -40,6 +40,7 @@ mod stored_rows;
 
 // The passes over one tile.
 mod cubes;
+mod fluid_drops;
 mod fluids;
 mod models;
 mod tile_mesher;
