@@ -1,4 +1,7 @@
-//! Run-time choice of vector instructions.
+//! The choice of vector instructions.
+//!
+//! The hot loops are plain code that the compiler turns into vector operations. Every ARM64 processor has NEON, so only
+//! x86-64 needs a choice at run time.
 
 /// Runs `work` compiled for AVX2 where the processor has it. Only what is inlined into `work` gains, so
 /// mark it and its hot callees `#[inline(always)]`.
@@ -25,12 +28,16 @@ pub(crate) fn vectorized<T>(work: impl FnOnce(Simd) -> T) -> T {
 /// Apart from its caller, because one huge function takes minutes to optimize.
 #[inline(never)]
 fn without_avx2<T>(work: impl FnOnce(Simd) -> T) -> T {
-    work(Simd { has_avx2: false })
+    work(Simd {
+        #[cfg(target_arch = "x86_64")]
+        has_avx2: false,
+    })
 }
 
 /// The operations that the compiler does not find by itself. Only [`vectorized`] makes one.
 #[derive(Clone, Copy)]
 pub(crate) struct Simd {
+    #[cfg(target_arch = "x86_64")]
     has_avx2: bool,
 }
 
@@ -49,9 +56,36 @@ impl Simd {
             };
             return u64::from(low as u32) | (u64::from(high as u32) << u32::BITS);
         }
-        let [a, b]: [[u64; 8]; 2] = [bytemuck::cast(*a), bytemuck::cast(*b)];
-        (0..8).fold(0, |equal, word| equal | (zero_bytes(a[word] ^ b[word]) << (word * 8)))
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        if cfg!(target_feature = "neon") {
+            #[expect(unsafe_code, reason = "it takes 28 instructions, and the portable code 78")]
+            // SAFETY: the whole program is compiled for processors that have NEON.
+            return unsafe { equal_bytes_with_neon(a, b) };
+        }
+        equal_bytes_by_words(a, b)
     }
+}
+
+/// NEON cannot gather a bit from each lane. So each equal byte keeps one bit of its own, and neighbours are added up.
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+#[target_feature(enable = "neon")]
+#[inline]
+fn equal_bytes_with_neon(a: &[u8; 64], b: &[u8; 64]) -> u64 {
+    use core::arch::aarch64::{uint8x16_t, vandq_u8, vceqq_u8, vpaddq_u8};
+    const BIT_OF_EACH_BYTE: u64 = 0x8040_2010_0804_0201;
+
+    let [a, b]: [[uint8x16_t; 4]; 2] = [bytemuck::cast(*a), bytemuck::cast(*b)];
+    let bits = |part: usize| vandq_u8(vceqq_u8(a[part], b[part]), bytemuck::cast([BIT_OF_EACH_BYTE; 2]));
+    let fours = vpaddq_u8(vpaddq_u8(bits(0), bits(1)), vpaddq_u8(bits(2), bits(3)));
+    let [eights, _]: [u64; 2] = bytemuck::cast(vpaddq_u8(fours, fours));
+    eights
+}
+
+/// For any processor: eight bytes at a time.
+#[inline(always)]
+fn equal_bytes_by_words(a: &[u8; 64], b: &[u8; 64]) -> u64 {
+    let [a, b]: [[u64; 8]; 2] = [bytemuck::cast(*a), bytemuck::cast(*b)];
+    (0..8).fold(0, |equal, word| equal | (zero_bytes(a[word] ^ b[word]) << (word * 8)))
 }
 
 /// A bit for each of the eight bytes of `word` that is zero.
@@ -87,6 +121,7 @@ mod tests {
             let expected = (0..64).fold(0, |equal, place| equal | u64::from(a[place] == b[place]) << place);
             assert_eq!(vectorized(|simd| simd.equal_bytes(&a, &b)), expected);
             assert_eq!(without_avx2(|simd| simd.equal_bytes(&a, &b)), expected);
+            assert_eq!(equal_bytes_by_words(&a, &b), expected);
         }
     }
 }
