@@ -105,6 +105,7 @@ impl Plugin for VoxelRenderPlugin {
         load_shader_library!(app, "shaders/texels.wgsl");
         load_shader_library!(app, "shaders/patterns.wgsl");
         load_shader_library!(app, "shaders/water.wgsl");
+        load_shader_library!(app, "shaders/direct.wgsl");
         load_shader_library!(app, "shaders/transmitted.wgsl");
         load_shader_library!(app, "shaders/lighting.wgsl");
         load_shader_library!(app, "shaders/terrain.wgsl");

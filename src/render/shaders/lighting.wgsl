@@ -1,21 +1,29 @@
 // Combines voxel light with Bevy's lights.
+//
+// Shadow maps end somewhere, and `apply_pbr_lighting` has no input that dims the sun in a cave. Taking the sun out of its
+// result would inline the shadow filter twice, which is slow to compile on DirectX 12. So Bevy's parts are summed here.
 #define_import_path bevy_strata::lighting
 
 #import bevy_pbr::{
+    ambient,
+    clustered_forward,
+    clustered_forward::ClusterableObjectIndexRanges,
     lighting,
-    lighting::{LAYER_BASE, LAYER_CLEARCOAT},
+    lighting::{LAYER_BASE, LAYER_CLEARCOAT, LightingInput},
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
-    mesh_view_bindings::{contact_shadows_settings, lights, view},
-    mesh_view_types::{DIRECTIONAL_LIGHT_FLAGS_CONTACT_SHADOWS_ENABLED_BIT, DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT},
+    mesh_view_bindings::{lights, view},
     pbr_functions,
     pbr_types::PbrInput,
-    shadows,
 }
-#ifdef LIGHTMAP
-#import bevy_pbr::mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT
+#import bevy_strata::direct::{Side, lamplight, sunlight, view_depth}
+#ifdef ENVIRONMENT_MAP
+#import bevy_pbr::environment_map
+#endif
+#ifdef IRRADIANCE_VOLUME
+#import bevy_pbr::irradiance_volume
 #endif
 #ifdef STANDARD_MATERIAL_DIFFUSE_OR_SPECULAR_TRANSMISSION
-#import bevy_strata::transmitted::{sunlight_through, surroundings_through}
+#import bevy_strata::transmitted::light_through
 #endif
 
 // `VoxelLighting`, with each colour multiplied by its brightness.
@@ -50,11 +58,11 @@ fn diffuse_color(in: PbrInput) -> vec3<f32> {
     );
 }
 
-// The part of Bevy's result that is directional light reflected by the surface.
-fn sunlight(in: PbrInput) -> vec3<f32> {
+// The side that is seen, as Bevy's lights take it.
+fn front_surface(in: PbrInput) -> LightingInput {
     let roughness = in.material.perceptual_roughness;
     let facing = max(dot(in.N, in.V), 0.0001);
-    var surface: lighting::LightingInput;
+    var surface: LightingInput;
     surface.layers[LAYER_BASE].NdotV = facing;
     surface.layers[LAYER_BASE].N = in.N;
     surface.layers[LAYER_BASE].R = reflect(-in.V, in.N);
@@ -81,54 +89,80 @@ fn sunlight(in: PbrInput) -> vec3<f32> {
     surface.Ta = in.anisotropy_T;
     surface.Ba = in.anisotropy_B;
 #endif
-    let depth = (view.view_from_world * in.world_position).z;
+    return surface;
+}
+
+// From ambient light and light probes, dimmed by `openness`, and from a lightmap.
+fn indirect_light(in: PbrInput, surface: LightingInput, cluster: ClusterableObjectIndexRanges, openness: f32) -> vec3<f32> {
+    let occlusion = in.diffuse_occlusion * openness;
+    var probes = cluster;
     var sum = vec3(0.0);
-    for (var light = 0u; light < lights.n_directional_lights; light++) {
-        var shadow = 1.0;
-        let casts = (lights.directional_lights[light].flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u;
-        if casts && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u {
-            shadow = shadows::fetch_directional_shadow(light, in.world_position, in.world_normal, depth, in.frag_coord.xy);
-        }
-#ifdef CONTACT_SHADOWS
-#ifdef DEPTH_PREPASS
-        let steps = contact_shadows_settings.linear_steps;
-        let sun = lights.directional_lights[light];
-        let touches = steps > 0u && (sun.flags & DIRECTIONAL_LIGHT_FLAGS_CONTACT_SHADOWS_ENABLED_BIT) != 0u;
-        if touches && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u && shadow > 0.0 {
-            let from_point = in.world_position.xyz;
-            shadow *= pbr_functions::calculate_contact_shadow(from_point, in.frag_coord.xy, sun.direction_to_light, steps);
-        }
-#endif
-#endif
+    // Only the best source gives diffuse light: a lightmap, an irradiance volume, or an environment map.
+    var has_diffuse = false;
+    var takes_ambient = true;
 #ifdef LIGHTMAP
-        let diffuses = (lights.directional_lights[light].flags & DIRECTIONAL_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT) != 0u;
-#else
-        let diffuses = true;
+    sum += in.lightmap_light * surface.diffuse_color;
+    has_diffuse = true;
+    takes_ambient = lights.ambient_light_affects_lightmapped_meshes != 0u;
+#else ifdef IRRADIANCE_VOLUME
+    sum += irradiance_volume::irradiance_volume_light(surface.P, in.N, &probes) * surface.diffuse_color * occlusion;
+    has_diffuse = true;
 #endif
-        sum += lighting::directional_light(light, &surface, diffuses) * shadow;
+#ifdef ENVIRONMENT_MAP
+    var mirror = surface;
+#ifdef STANDARD_MATERIAL_ANISOTROPY
+    pbr_functions::bend_normal_for_anisotropy(&mirror);
+#endif
+    let mirrored = environment_map::environment_map_light(&mirror, &probes, has_diffuse);
+    sum += mirrored.diffuse * occlusion + mirrored.specular * (in.specular_occlusion * openness);
+#endif
+    if takes_ambient {
+        let material = in.material;
+        sum += ambient::ambient_light(
+            in.world_position,
+            in.N,
+            in.V,
+            surface.layers[LAYER_BASE].NdotV,
+            surface.diffuse_color,
+            pbr_functions::calculate_F0(material.base_color.rgb, material.metallic, material.reflectance),
+            material.perceptual_roughness,
+            occlusion,
+        );
     }
-    return sum * view.exposure;
+    return sum;
+}
+
+fn emitted_light(in: PbrInput) -> vec3<f32> {
+    let material = in.material;
+    var emitted = material.emissive.rgb * material.base_color.a;
+#ifdef STANDARD_MATERIAL_CLEARCOAT
+    emitted *= 1.0 - material.clearcoat * lighting::F_Schlick(0.04, 1.0, max(dot(in.clearcoat_N, in.V), 0.0001));
+#endif
+    return emitted * mix(1.0, view.exposure, material.emissive.a);
+}
+
+// With both shares at 1, this is the result of `apply_pbr_lighting`.
+fn bevy_light(in: PbrInput, sun_share: f32, openness: f32) -> vec3<f32> {
+    let depth = view_depth(in.world_position);
+    let cluster_index = clustered_forward::view_fragment_cluster_index(in.frag_coord.xy, depth, in.is_orthographic);
+    let cluster = clustered_forward::unpack_clusterable_object_index_ranges(cluster_index);
+    let receives_shadows = (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u;
+    let front = Side(in.world_position, in.world_normal, in.frag_coord.xy, depth, receives_shadows, true);
+    var surface = front_surface(in);
+
+    var sum = lamplight(front, &surface, cluster) + sunlight(front, &surface, sun_share);
+    sum += indirect_light(in, surface, cluster, openness);
+#ifdef STANDARD_MATERIAL_DIFFUSE_OR_SPECULAR_TRANSMISSION
+    sum += light_through(in, front, cluster, sun_share, openness);
+#endif
+    let color = vec4(sum * view.exposure + emitted_light(in), 1.0);
+    return clustered_forward::cluster_debug_visualization(color, depth, in.is_orthographic, cluster, cluster_index).rgb;
 }
 
 // Takes the place of Bevy's `apply_pbr_lighting`. `sky` and `block` are light levels in 0..1.
 fn apply_voxel_lighting(in: PbrInput, voxel: Lighting, sky: f32, block: vec3<f32>) -> vec4<f32> {
     let openness = brightness(sky);
-    var dimmed = in;
-    dimmed.diffuse_occlusion *= openness;
-    dimmed.specular_occlusion *= openness;
-    let lit = pbr_functions::apply_pbr_lighting(dimmed);
-    var color = lit.rgb;
-
-    // Shadow maps end somewhere and Bevy has no input that dims the sun, so it is taken out again.
-    let buried = 1.0 - smoothstep(0.15, 0.9, sky);
-    if buried > 0.0 {
-        color = max(color - sunlight(in) * buried, vec3(0.0));
-    }
-#ifdef STANDARD_MATERIAL_DIFFUSE_OR_SPECULAR_TRANSMISSION
-    if openness < 1.0 {
-        color = max(color - sunlight_through(in) * buried - surroundings_through(in) * (1.0 - openness), vec3(0.0));
-    }
-#endif
+    var color = bevy_light(in, smoothstep(0.15, 0.9, sky), openness);
 
     // Faces differ by direction even with no sun, so that shapes can be read.
     let exposure_to_sky = 0.75 + 0.25 * in.N.y - 0.12 * in.N.x * in.N.x;
@@ -137,5 +171,5 @@ fn apply_voxel_lighting(in: PbrInput, voxel: Lighting, sky: f32, block: vec3<f32
     // Metals have no diffuse colour, but would mirror these surroundings.
     let reflected = diffuse_color(in) + in.material.base_color.rgb * in.material.metallic;
     color += reflected * in.diffuse_occlusion * (from_sky + from_blocks) * view.exposure;
-    return vec4(color, lit.a);
+    return vec4(color, in.material.base_color.a);
 }

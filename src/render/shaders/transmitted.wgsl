@@ -1,30 +1,24 @@
-// The sky's share of the light that Bevy lets through a material. Bevy applies no occlusion to it.
+// The light that comes through a material, as Bevy has it, with the sky's share dimmed.
 #define_import_path bevy_strata::transmitted
 
 #import bevy_pbr::{
     ambient,
-    clustered_forward,
+    clustered_forward::ClusterableObjectIndexRanges,
     lighting,
-    lighting::LAYER_BASE,
-    mesh_types::{MESH_FLAGS_SHADOW_RECEIVER_BIT, MESH_FLAGS_TRANSMITTED_SHADOW_RECEIVER_BIT},
-    mesh_view_bindings::{lights, view},
-    mesh_view_types,
+    lighting::{LAYER_BASE, LightingInput},
+    mesh_types::MESH_FLAGS_TRANSMITTED_SHADOW_RECEIVER_BIT,
     pbr_functions,
     pbr_types,
     pbr_types::PbrInput,
-    shadows,
 }
 #import bevy_render::maths::E
+#import bevy_strata::direct::{Side, lamplight, sunlight}
 #ifdef ENVIRONMENT_MAP
 #import bevy_pbr::environment_map
 #endif
 #ifdef STANDARD_MATERIAL_SPECULAR_TRANSMISSION
 #import bevy_pbr::transmission
 #endif
-
-fn view_depth(in: PbrInput) -> f32 {
-    return (view.view_from_world * in.world_position).z;
-}
 
 fn far_side(in: PbrInput) -> vec4<f32> {
     return in.world_position - vec4(in.world_normal, 0.0) * in.material.thickness;
@@ -48,12 +42,9 @@ fn unabsorbed(in: PbrInput) -> vec3<f32> {
     return share;
 }
 
-// From directional lights behind the surface.
-fn sunlight_through(in: PbrInput) -> vec3<f32> {
-    var sum = vec3(0.0);
-#ifdef STANDARD_MATERIAL_DIFFUSE_TRANSMISSION
-    // As Bevy describes the far side: matte, and with no reflection of its own.
-    var back: lighting::LightingInput;
+// As Bevy describes the far side: matte, and with no reflection of its own.
+fn back_surface(in: PbrInput) -> LightingInput {
+    var back: LightingInput;
     back.layers[LAYER_BASE].NdotV = 1.0;
     back.layers[LAYER_BASE].N = -in.N;
     back.layers[LAYER_BASE].perceptual_roughness = 1.0;
@@ -67,30 +58,14 @@ fn sunlight_through(in: PbrInput) -> vec3<f32> {
     back.Ta = in.anisotropy_T;
     back.Ba = in.anisotropy_B;
 #endif
-    let receiver = MESH_FLAGS_SHADOW_RECEIVER_BIT | MESH_FLAGS_TRANSMITTED_SHADOW_RECEIVER_BIT;
-    for (var light = 0u; light < lights.n_directional_lights; light++) {
-        let sun_flags = lights.directional_lights[light].flags;
-        let casts = (sun_flags & mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u;
-        var shadow = 1.0;
-        if casts && (in.flags & receiver) == receiver {
-            shadow = shadows::fetch_directional_shadow(light, far_side(in), -in.world_normal, view_depth(in), in.frag_coord.xy);
-        }
-#ifdef LIGHTMAP
-        let diffuses = (sun_flags & mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT) != 0u;
-#else
-        let diffuses = true;
-#endif
-        sum += lighting::directional_light(light, &back, diffuses) * shadow;
-    }
-#endif
-    return sum * unabsorbed(in) * view.exposure;
+    return back;
 }
 
 #ifdef ENVIRONMENT_MAP
 // The environment map as it is seen from the far side.
-fn environment_behind(in: PbrInput) -> environment_map::EnvironmentMapLight {
+fn environment_behind(in: PbrInput, cluster: ClusterableObjectIndexRanges) -> environment_map::EnvironmentMapLight {
     let material = in.material;
-    var back: lighting::LightingInput;
+    var back: LightingInput;
     back.layers[LAYER_BASE].NdotV = 1.0;
     back.layers[LAYER_BASE].N = -in.N;
     back.layers[LAYER_BASE].R = -normalize(in.V + refract(in.V, -in.N, 1.0 / material.ior) * material.thickness);
@@ -101,21 +76,20 @@ fn environment_behind(in: PbrInput) -> environment_map::EnvironmentMapLight {
     back.diffuse_color = vec3(1.0);
     back.F0_dielectric = vec3(1.0);
     back.F_ab = vec2(0.1);
-    let cluster = clustered_forward::view_fragment_cluster_index(in.frag_coord.xy, view_depth(in), in.is_orthographic);
-    var probes = clustered_forward::unpack_clusterable_object_index_ranges(cluster);
+    var probes = cluster;
     return environment_map::environment_map_light(&back, &probes, false);
 }
 #endif
 
 #ifdef STANDARD_MATERIAL_SPECULAR_TRANSMISSION
 // The picture behind the surface, with `fallback` wherever the picture does not have it.
-fn refracted(in: PbrInput, fallback: vec3<f32>) -> vec3<f32> {
+fn refracted(in: PbrInput, depth: f32, fallback: vec3<f32>) -> vec3<f32> {
     let material = in.material;
     let clear_color = material.base_color.rgb * material.specular_transmission;
     return transmission::specular_transmissive_light(
         in.world_position,
         in.frag_coord.xyz,
-        view_depth(in),
+        depth,
         in.N,
         in.V,
         pbr_functions::calculate_F0(material.base_color.rgb, material.metallic, material.reflectance),
@@ -128,19 +102,25 @@ fn refracted(in: PbrInput, fallback: vec3<f32>) -> vec3<f32> {
 }
 #endif
 
-// From ambient light and environment maps behind the surface.
-fn surroundings_through(in: PbrInput) -> vec3<f32> {
+// Only `sun_share` of directional light arrives, and `openness` of ambient light and environment maps.
+fn light_through(in: PbrInput, front: Side, cluster: ClusterableObjectIndexRanges, sun_share: f32, openness: f32) -> vec3<f32> {
     var sum = vec3(0.0);
 #ifdef STANDARD_MATERIAL_DIFFUSE_TRANSMISSION
-    sum += ambient::ambient_light(far_side(in), -in.N, -in.V, 1.0, scattered_color(in), vec3(0.0), 1.0, vec3(1.0));
+    let receives_shadows = front.receives_shadows && (in.flags & MESH_FLAGS_TRANSMITTED_SHADOW_RECEIVER_BIT) != 0u;
+    let back = Side(far_side(in), -front.normal, front.pixel, front.depth, receives_shadows, false);
+    var surface = back_surface(in);
+    sum += lamplight(back, &surface, cluster) + sunlight(back, &surface, sun_share);
+    sum += ambient::ambient_light(back.position, -in.N, -in.V, 1.0, scattered_color(in), vec3(0.0), 1.0, vec3(1.0)) * openness;
 #endif
+    var fallback = vec3(0.0);
 #ifdef ENVIRONMENT_MAP
-    let behind = environment_behind(in);
-    sum += behind.diffuse * scattered_color(in);
+    let behind = environment_behind(in, cluster);
+    sum += behind.diffuse * scattered_color(in) * openness;
+    fallback = behind.specular * openness;
+#endif
 #ifdef STANDARD_MATERIAL_SPECULAR_TRANSMISSION
-    // What the picture shows has had voxel light applied already, so only the fallback counts.
-    sum += refracted(in, behind.specular) - refracted(in, vec3(0.0));
+    // What the picture shows has had voxel light applied already.
+    sum += refracted(in, front.depth, fallback);
 #endif
-#endif
-    return sum * unabsorbed(in) * view.exposure;
+    return sum * unabsorbed(in);
 }

@@ -142,6 +142,39 @@ fn no_layer_of_a_material_lets_the_sky_into_a_cave() {
     assert_dark(&mut studio, camera, "an environment map");
 }
 
+/// `VoxelLit` sums the parts of Bevy's lighting itself, so Bevy's own shader is its twin.
+#[test]
+fn under_the_open_sky_a_voxel_lit_material_gets_the_same_light_from_bevy_as_a_plain_one() {
+    let Some(mut studio) = Studio::empty() else { return };
+    studio.lighting().sky_brightness = 0.0;
+    studio.lighting().minimum_brightness = 0.0;
+    studio.insert_resource(GlobalAmbientLight { brightness: 100.0, ..default() });
+    let camera = studio.camera(view(vec3(8.0, 24.0, 14.0), vec3(8.0, 20.0, 8.0)));
+    let sky = EnvironmentMapLight::solid_color(&mut studio.world_mut().resource_mut::<Assets<Image>>(), Color::WHITE);
+    let no_steps = ScreenSpaceTransmission { steps: 0, ..default() };
+    studio.insert(camera, (EnvironmentMapLight { intensity: 100.0, ..sky }, no_steps));
+    studio.spawn(sun(vec3(0.6, -1.0, 0.2), true));
+    let lamp = PointLight { intensity: 50_000.0, shadow_maps_enabled: true, ..default() };
+    studio.spawn((lamp, Transform::from_xyz(7.0, 20.2, 6.0)));
+    studio.spawn((SpotLight { intensity: 100_000.0, ..default() }, view_down(vec3(10.0, 23.0, 8.0))));
+
+    let parent = studio.spawn((Transform::default(), Visibility::default()));
+    let glowing = StandardMaterial { emissive: LinearRgba::rgb(0.1, 0.0, 0.0), ..default() };
+    let floor = studio.cuboid(vec3(8.0, 19.0, 8.0), vec3(10.0, 1.0, 6.0), glowing);
+    studio.insert(floor, ChildOf(parent));
+    for (x, (_, material)) in [5.0, 7.0, 9.0, 11.0].into_iter().zip(layered_materials()) {
+        let cube = studio.cuboid(vec3(x, 20.1, 8.0), Vec3::ONE, material);
+        studio.insert(cube, ChildOf(parent));
+    }
+    let plain = studio.picture(camera, "materials lit by Bevy");
+    assert!(plain.at(vec3(8.0, 19.5, 10.0)).brightness() > DARK * 3.0, "the scene is dark");
+
+    studio.insert(parent, VoxelLit);
+    studio.until("the materials are swapped", |game| game.count::<MeshMaterial3d<StandardMaterial>>() == 0);
+    let voxel_lit = studio.picture(camera, "materials lit by the voxel shader");
+    assert_eq!(voxel_lit.differences(&plain, 2), 0);
+}
+
 #[test]
 fn terrain_casts_and_receives_shadows() {
     let Some(mut studio) = Studio::empty() else { return };
