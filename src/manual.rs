@@ -8,6 +8,7 @@ macro_rules! links {
 [anvil]: ../anvil/index.html
 [blocks]: ../blocks/index.html
 [browser]: ../browser/index.html
+[development]: ../development/index.html
 [editing]: ../editing/index.html
 [examples]: ../examples/index.html
 [generation]: ../generation/index.html
@@ -22,6 +23,7 @@ macro_rules! links {
 [packs]: ../packs/index.html
 [performance]: ../performance/index.html
 [physics]: ../physics/index.html
+[platforms]: ../platforms/index.html
 [prefabs]: ../prefabs/index.html
 [props]: ../props/index.html
 [rendering]: ../rendering/index.html
@@ -113,13 +115,17 @@ pub mod packs {}
 pub mod origin {}
 
 #[doc = links!()]
-#[doc = include_str!("../docs/performance.md")]
+#[doc = include_str!(concat!(env!("OUT_DIR"), "/performance.md"))]
 pub mod performance {}
 
 #[cfg(feature = "rapier")]
 #[doc = links!()]
 #[doc = include_str!("../docs/physics.md")]
 pub mod physics {}
+
+#[doc = links!()]
+#[doc = include_str!("../docs/platforms.md")]
+pub mod platforms {}
 
 #[cfg(feature = "prefab_files")]
 #[doc = links!()]
@@ -177,7 +183,7 @@ pub mod troubleshooting {}
 
 #[cfg(all(feature = "render", feature = "rapier", feature = "save"))]
 #[doc = links!()]
-#[doc = include_str!("../docs/tutorial.md")]
+#[doc = include_str!(concat!(env!("OUT_DIR"), "/tutorial.md"))]
 pub mod tutorial {}
 
 #[doc = links!()]
@@ -187,3 +193,20 @@ pub mod undo {}
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, path::Path};
+
+    /// Rustdoc copies no files, so such a page must be the copy into which `build.rs` has put its pictures.
+    #[test]
+    fn no_page_with_a_picture_is_included_straight_from_its_folder() {
+        for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            let name = path.file_name().unwrap().display();
+            let has_picture = path.is_file() && fs::read_to_string(&path).unwrap().contains("](images/");
+            let is_straight = include_str!("manual.rs").contains(&format!("../docs/{name}"));
+            assert!(!(has_picture && is_straight), "include {name} from OUT_DIR, as the tutorial is");
+        }
+    }
+}
