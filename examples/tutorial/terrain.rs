@@ -18,20 +18,20 @@ pub fn plugin(app: &mut App) {
 /// Where the lanterns are, clockwise from north. The generator and the goal both go by this.
 pub fn lantern_positions() -> impl Iterator<Item = IVec3> {
     (0..LANTERNS).map(|index| {
-        let (sin, cos) = (index as f32 / LANTERNS as f32 * std::f32::consts::TAU).sin_cos();
+        let (sin, cos) = ops::sin_cos(index as f32 / LANTERNS as f32 * std::f32::consts::TAU);
         let (x, z) = ((sin * RING_RADIUS).round() as i32, (-cos * RING_RADIUS).round() as i32);
         IVec3::new(x, height(x, z) as i32 + 2, z)
     })
 }
 
 fn distance_from_middle(x: i32, z: i32) -> f32 {
-    (x as f32).hypot(z as f32)
+    ops::hypot(x as f32, z as f32)
 }
 
 /// Never steeper than half a block in one, which the ember can roll up.
 fn height(x: i32, z: i32) -> f32 {
     let rise = ((distance_from_middle(x, z) - POND_RADIUS) / 40.0).clamp(0.0, 1.0);
-    let hills = (x as f32 / 13.0).sin() + (z as f32 / 17.0).cos();
+    let hills = ops::sin(x as f32 / 13.0) + ops::cos(z as f32 / 17.0);
     SHORE as f32 + rise * (5.0 + 2.5 * hills)
 }
 
