@@ -5,17 +5,19 @@ use crate::{
     structures::{finder, lowest_layer, nearest, survey},
     support::{Game, load_orders, settings},
 };
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemState, prelude::*, tasks::block_on};
 use bevy_strata::{
     access::Snapshot,
     coords::ColumnPos,
+    generation::{Profile, Survey},
     highlands::Highlands,
+    horizon::Surveyor,
     prelude::*,
     settings::Terrain,
     store::MemoryStore,
     structure::{Fit, Loot},
 };
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 /// The seed, the floor and the height of a world, and the checksums of its blocks and of its biomes.
 const PINNED: [(u64, i32, u32, [u32; 2]); 4] = [
@@ -147,6 +149,83 @@ fn a_village_has_no_plant_indoors_and_no_house_afloat() {
         }
         assert!(chests >= 5);
     }
+}
+
+/// The horizon's cells in all patches that `area` reaches into, by the x and z of their middles.
+fn far_cells(game: &mut Game, area: BlockBox, size: i32) -> HashMap<IVec2, Profile> {
+    let (world, width) = (game.world_entity(), Survey::SIDE * size);
+    let corner_of = |pos: BlockPos| IVec2::new(pos.x, pos.z).map(|along| along - along.rem_euclid(width));
+    let ecs = game.world_mut();
+    let mut state = SystemState::<Surveyor>::new(ecs);
+    let surveyor = state.get_mut(ecs).unwrap();
+    let mut cells = HashMap::new();
+    for corner in lowest_layer(area).map(corner_of) {
+        let middle_of = |index: i32| corner + IVec2::new(index % Survey::SIDE, index / Survey::SIDE) * size + size / 2;
+        if !cells.contains_key(&middle_of(0)) {
+            let profiles = block_on(surveyor.profiles(world, corner, size as u32).unwrap());
+            cells.extend((0..).map(middle_of).zip(profiles));
+        }
+    }
+    cells
+}
+
+/// The names of the cubes in one layer of `area`. Stairs and slabs count as the cube that they are named after.
+fn cubes_at(snapshot: &Snapshot, area: BlockBox, y: i32) -> Vec<&str> {
+    let layer = area.iter().filter(|pos| pos.y == y).map(|pos| snapshot.info(pos).unwrap());
+    let cubes = layer.filter_map(|info| {
+        let name = info.name();
+        name.strip_suffix("_stairs").or(name.strip_suffix("_slab")).or(info.is_cube().then_some(name))
+    });
+    cubes.collect()
+}
+
+#[test]
+fn far_houses_have_the_roofs_walls_and_eaves_of_the_real_ones() {
+    let mut game = highlands(16);
+    let plan = nearest(&mut game, "village");
+    let snapshot = survey(&mut game, plan.bounds());
+    let registry = game.world().resource::<BlockRegistry>().clone();
+    let level = plan.pieces().iter().filter(|piece| matches!(piece.fit(), Fit::Level { .. }));
+    let houses: Vec<BlockBox> = level.map(|piece| piece.bounds()).collect();
+    let mut eaves = 0;
+    for size in [2, 4, 8] {
+        let mut walls = 0;
+        for (middle, profile) in far_cells(&mut game, plan.bounds(), size) {
+            let (first, last) = (middle - size / 2, middle + (size / 2 - 1));
+            let cell = BlockBox::new((first.x, 0, first.y), (last.x, 127, last.y));
+            // Only a house that has the cell to itself and stands in its middle decides all that is above its floor.
+            let parts: Vec<BlockBox> = houses.iter().filter_map(|house| house.intersection(cell)).collect();
+            let [part] = parts[..] else { continue };
+            let (floor, spans) = (part.min().y, profile.spans());
+            if !part.contains((middle.x, floor, middle.y)) {
+                continue;
+            }
+            let place = format!("in the cell {size} wide at {middle}: {spans:?}");
+            assert!(spans[0].bottom == 0 && spans[0].top <= floor + 1, "no land {place}");
+
+            for y in floor + 1..128 {
+                let real = cubes_at(&snapshot, part, y);
+                let span = spans.iter().find(|span| (span.bottom..span.top).contains(&y));
+                assert_eq!(span.is_none(), real.is_empty(), "{real:?} at {y} {place}");
+                let Some(span) = span else { continue };
+                // In a full profile, a span may stand in for a thin one under it.
+                if y == span.top - 1 || spans.len() < Profile::MAX_SPANS {
+                    let (top, side) = (registry.info(span.block), registry.info(span.body));
+                    assert!(real.contains(&top.name()) && real.contains(&side.name()), "{real:?} at {y} {place}");
+                    // Between the windows and the first beam, a wall hides the chimney behind it.
+                    if y == floor + 3 && real.contains(&"plaster") {
+                        assert!(["plaster", "dark_log"].contains(&side.name()), "{} {place}", side.name());
+                        walls += 1;
+                    }
+                }
+            }
+            let is_at_rim = (part.min().x, part.min().z) != (first.x, first.y);
+            let is_open_below = cubes_at(&snapshot, part, floor + 2).is_empty();
+            eaves += usize::from(is_at_rim && is_open_below && spans.last().unwrap().top > floor + 4);
+        }
+        assert!(walls > 0, "no wall in cells {size} wide");
+    }
+    assert!(eaves > 0);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The land at single places, without filling their columns: for the horizon, and for planning structures.
 
+mod pieces;
+
 use super::{
     Wilds,
     land::{Land, SEA_LEVEL, Sample},
@@ -11,9 +13,8 @@ use super::{
 };
 use crate::{
     block::{Biome, Block},
-    coords::BlockBox,
     generation::{Profile, SourceContext, Span, Surface},
-    structure::{Fit, WithStructures},
+    structure::WithStructures,
 };
 use bevy::prelude::*;
 use core::ops::Range;
@@ -90,7 +91,7 @@ impl Outline {
         let (shaft, sample) = self.land.shaft(x, z);
         let mut solids = self.solids_of(&shaft);
         let is_detailed = cell_size <= WIDEST_DETAILED_CELL;
-        let is_built_on = is_detailed && self.add_buildings(&mut solids, x, z, structures);
+        let is_built_on = is_detailed && self.add_pieces(&mut solids, IVec2::new(x, z), cell_size, structures);
         let is_fertile = solids.spans.last().is_some_and(|span| bears_trees(span.block, &self.materials));
         if is_built_on || !is_fertile {
             return solids;
@@ -158,38 +159,5 @@ impl Outline {
             let Some(ground) = solids.spans.pop() else { return };
             solids.push(Span { top: height + CANOPY_HEIGHT, block: tree.leaves, ..ground }, &self.land.heights);
         }
-    }
-
-    /// Whether a piece stands here. A plan that fails shows nothing: its columns report the error.
-    fn add_buildings(&self, solids: &mut Solids, x: i32, z: i32, structures: &WithStructures<Wilds>) -> bool {
-        let world = &self.land.heights;
-        let shaft = BlockBox::new((x, world.start, z), (x, world.end - 1, z));
-        let plans = structures.plans_in(&self.context, shaft).unwrap_or_default();
-        let mut pieces = plans.iter().flat_map(|plan| plan.pieces());
-        let Some(piece) =
-            pieces.find(|piece| piece.fit().is_on_surface() && piece.bounds().intersection(shaft).is_some())
-        else {
-            return false;
-        };
-        let mut cubes = piece.runs(shaft).filter_map(|run| Some((run.heights.end, self.as_cube(run.block)?)));
-        if matches!(piece.fit(), Fit::Draped { .. }) {
-            if let (Some((_, paving)), Some(ground)) = (cubes.next(), solids.spans.last_mut()) {
-                ground.block = paving;
-            }
-        } else if let Some((roof, block)) = cubes.last() {
-            solids.spans.clear();
-            solids.push(Span::ground(roof, block), world);
-        }
-        true
-    }
-
-    /// The horizon draws only cubes, so a roof of stairs and slabs shows as the cube that they are named after.
-    fn as_cube(&self, block: Block) -> Option<Block> {
-        let info = self.context.registry().info(block);
-        if info.is_cube() {
-            return Some(block);
-        }
-        let name = info.name().strip_suffix("_stairs").or_else(|| info.name().strip_suffix("_slab"))?;
-        self.context.registry().get(name).ok()
     }
 }
