@@ -150,7 +150,7 @@ fn loaded_part(voxels: &impl ReadVoxels, wanted: BlockBox, anchor: BlockPos) -> 
         open_sides.retain(|side| {
             let shifted = BlockBox::new(loaded.min() + side.normal(), loaded.max() + side.normal());
             let new = shifted.columns().filter_map(blocks_of).filter(|part| !loaded.contains(part.min()));
-            let row = new.reduce(union);
+            let row = new.reduce(BlockBox::union);
             let row = row.filter(|row| row.columns().all(|column| voxels.block(column.corner(anchor.y)).is_ok()));
             loaded = row.map_or(loaded, |row| loaded.union(row));
             row.is_some()
