@@ -1,6 +1,7 @@
 //! Tests of the crate through its public API, in one binary so that Bevy is linked once.
 
 mod counting;
+mod footprint;
 mod meshes;
 mod model;
 mod revisable;

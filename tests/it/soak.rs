@@ -1,7 +1,10 @@
 //! A long seeded run of everything at once. It reads the whole process's log and memory, so run it alone:
 //! `cargo test --test it soak -- --ignored --nocapture`. `SOAK_SECONDS` changes its length.
 
-use crate::support::{Game, WIDTHS, logged, record, recorded, settings};
+use crate::{
+    footprint::Footprints,
+    support::{Game, WIDTHS, logged, record, recorded, settings},
+};
 use bevy::prelude::*;
 use bevy_strata::{
     coords::ColumnPos,
@@ -16,7 +19,7 @@ use bevy_strata::{
 use fastrand::Rng;
 use std::{
     collections::HashMap,
-    env, fs, panic,
+    env, panic,
     path::Path,
     thread,
     time::{Duration, Instant},
@@ -94,12 +97,6 @@ fn random_settings(rng: &mut Rng) -> VoxelSettings {
         .with_sky(rng.u8(..4) > 0)
         .with_view_distance(rng.u32(16..80))
         .with_horizon_distance(if rng.bool() { 0 } else { 600 })
-}
-
-/// In bytes, where the system tells it.
-fn resident_memory() -> Option<usize> {
-    let pages: usize = fs::read_to_string("/proc/self/statm").ok()?.split_whitespace().nth(1)?.parse().ok()?;
-    Some(pages * 4096)
 }
 
 impl Soak {
@@ -225,18 +222,15 @@ fn nothing_breaks_or_grows_in_a_long_run() {
     let length = Duration::from_secs(env::var("SOAK_SECONDS").map_or(1200, |seconds| seconds.parse().unwrap()));
     let folder = tempfile::tempdir().unwrap();
     let (mut soak, started) = (Soak::new(open_store(folder.path())), Instant::now());
-    let (mut entities, mut memory) = (Vec::new(), Vec::new());
+    let mut footprints = Footprints::default();
     soak.reset();
     for checkpoint in 1..=CHECKPOINTS {
         while started.elapsed() < length * checkpoint / CHECKPOINTS {
             soak.frame();
             thread::sleep(Duration::from_millis(4));
         }
-        let (count, bytes) = (soak.reset(), resident_memory());
-        let size = bytes.map_or("memory unknown".to_owned(), |bytes| format!("{} MiB", bytes >> 20));
-        println!("{:>5} s: {count} entities, {size}, {:?}", started.elapsed().as_secs(), soak.tally);
-        entities.push(count);
-        memory.extend(bytes);
+        let footprint = footprints.take(soak.reset());
+        println!("{:>5} s: {footprint}, {:?}", started.elapsed().as_secs(), soak.tally);
     }
     soak.assert_markers_are_kept();
     println!("all {} markers are kept", soak.markers.len());
@@ -244,11 +238,5 @@ fn nothing_breaks_or_grows_in_a_long_run() {
     let unexpected: Vec<_> = logged("ERROR").into_iter().filter(|line| !line.contains(PANIC)).collect();
     assert!(unexpected.is_empty(), "{unexpected:#?}");
     assert!(soak.tally.edits > 0 && soak.tally.failed_columns > 0, "{:?}", soak.tally);
-    // The first third is left out, since caches and the allocator are still filling up.
-    let third = CHECKPOINTS as usize / 3;
-    assert!(entities[third..].iter().all(|&count| count == entities[third]), "entities: {entities:?}");
-    let peaks: Vec<_> = memory.chunks(third).filter_map(|part| part.iter().max().copied()).collect();
-    if let [_, middle, last] = peaks[..] {
-        assert!(last <= middle + middle / 10 + (16 << 20), "resident bytes keep growing: {memory:?}");
-    }
+    footprints.assert_level();
 }
