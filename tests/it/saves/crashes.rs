@@ -1,11 +1,10 @@
 //! Another process writes a save, and is killed while it does.
-//!
-//! That process is this test binary, running [`WRITER_TEST`] with [`SAVE_VARIABLE`] set.
 
 use super::{
     Cart, Chest, GROUND, Slot, carts, exit,
     format::{assert_holds_version_1, frozen_version_1},
-    hooked, place_chest, save, store_of,
+    place_chest, save, store_of,
+    writer::{Writer, any_delay, last_confirmed, open_for_writer, report_confirmed, report_found, save_to_write},
 };
 use crate::{
     simulation::ticks::{heard, listen, schedule},
@@ -18,19 +17,9 @@ use bevy_strata::{
     save::{SaveErrorKind, SaveFile},
     simulation::{Simulation, TickKind, VoxelTickPlugin},
 };
-use std::{
-    env, fs,
-    io::{self, BufRead, BufReader, Lines, Write},
-    path::Path,
-    process::{Child, ChildStdout, Command, Stdio},
-    thread,
-    time::Duration,
-};
+use std::{fs, path::Path};
 
 const WRITER_TEST: &str = "saves::crashes::a_writer_killed_200_times_loses_nothing_and_leaves_no_half_edit";
-const SAVE_VARIABLE: &str = "BEVY_STRATA_TEST_WRITER_SAVE";
-/// Sets the writer's reports apart from the test harness's output.
-const PREFIX: &str = "writer: ";
 const COUNTER_BITS: usize = 16;
 
 /// Above the bulk edits.
@@ -111,7 +100,7 @@ fn edit_in(game: &mut Game) -> u64 {
 
 /// Reports which edit the save holds, waits for a line of input, then edits and saves until it is killed.
 fn run_writer(path: &Path) {
-    let store = hooked(SaveFile::open(path).unwrap(), |_| writeln!(io::stdout(), "{PREFIX}committing"));
+    let store = open_for_writer(path);
     let plugins = (VoxelPlugins, VoxelTickPlugin::default());
     let mut game = Game::with_plugins(plugins, settings(16).with_chunk_size(16, 32), flat(GROUND), |app| {
         app.register_type::<Chest>().register_type::<Cart>().insert_on_default_world((store, Simulation::paused()));
@@ -121,8 +110,7 @@ fn run_writer(path: &Path) {
     game.simulate(CHEST.into());
     let found = edit_in(&mut game);
     assert_eq!(game.simulation().now(), found, "each edit has one tick");
-    println!("{PREFIX}found {found}");
-    if io::stdin().lines().next().is_none() {
+    if !report_found(found) {
         return;
     }
     for edit in found + 1..1 << COUNTER_BITS {
@@ -138,76 +126,23 @@ fn run_writer(path: &Path) {
         Holdings::after(edit).give_to(&mut game);
         schedule(&mut game, CHEST, 1).unwrap();
         save(&mut game);
-        println!("{PREFIX}confirmed {edit}");
+        report_confirmed(edit);
     }
-}
-
-struct Writer {
-    process: Child,
-    output: Lines<BufReader<ChildStdout>>,
-}
-
-impl Writer {
-    /// Returns once the writer has the save open, with the number of the edit that it found there.
-    fn start(slot: &Slot) -> (Self, u64) {
-        let mut process = Command::new(env::current_exe().unwrap())
-            .args(["--exact", WRITER_TEST, "--nocapture"])
-            .env(SAVE_VARIABLE, &slot.path)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let output = BufReader::new(process.stdout.take().unwrap()).lines();
-        let mut writer = Self { process, output };
-        let report = writer.report().expect("the writer opens the save, and finds a whole edit");
-        (writer, report.strip_prefix("found ").unwrap().parse().unwrap())
-    }
-
-    /// None once the process has ended.
-    fn report(&mut self) -> Option<String> {
-        self.output.find_map(|line| Some(line.unwrap().split_once(PREFIX)?.1.to_owned()))
-    }
-
-    /// Lets it write, kills it `delay` after it begins its `commits`th commit, and returns all its reports.
-    fn kill_after(mut self, commits: usize, delay: Duration) -> Vec<String> {
-        writeln!(self.process.stdin.as_mut().unwrap()).unwrap();
-        let mut reports = Vec::<String>::new();
-        while reports.iter().filter(|report| *report == "committing").count() < commits {
-            reports.push(self.report().expect("the writer runs until it is killed"));
-        }
-        thread::sleep(delay);
-        self.process.kill().unwrap();
-        reports.extend(std::iter::from_fn(|| self.report()));
-        reports
-    }
-}
-
-impl Drop for Writer {
-    fn drop(&mut self) {
-        _ = self.process.kill();
-        _ = self.process.wait();
-    }
-}
-
-/// Spread over orders of magnitude, since a commit takes 0.1 ms on one disk and 10 ms on another.
-fn any_delay(rng: &mut fastrand::Rng) -> Duration {
-    Duration::from_micros(2f64.powf(rng.f64() * 14.0) as u64)
 }
 
 #[test]
 fn a_writer_killed_200_times_loses_nothing_and_leaves_no_half_edit() {
-    if let Some(path) = env::var_os(SAVE_VARIABLE) {
-        return run_writer(Path::new(&path));
+    if let Some(path) = save_to_write() {
+        return run_writer(&path);
     }
     let (slot, mut rng) = (Slot::new(), fastrand::Rng::with_seed(200));
-    let (mut writer, mut found) = Writer::start(&slot);
+    let (mut writer, mut found) = Writer::start(WRITER_TEST, &slot.path);
     let mut interrupted = 0;
     for kill in 0..200 {
         let delay = any_delay(&mut rng);
         let reports = writer.kill_after(rng.usize(1..=3), delay);
-        let confirmation = reports.iter().rev().find_map(|report| report.strip_prefix("confirmed "));
-        let confirmed = confirmation.map_or(found, |edit| edit.parse().unwrap());
-        (writer, found) = Writer::start(&slot);
+        let confirmed = last_confirmed(&reports).unwrap_or(found);
+        (writer, found) = Writer::start(WRITER_TEST, &slot.path);
         assert!((confirmed..=confirmed + 1).contains(&found), "kill {kill}: confirmed {confirmed}, but found {found}");
         interrupted += u32::from(found == confirmed && reports.last().is_some_and(|last| last == "committing"));
     }
@@ -220,7 +155,7 @@ fn a_writer_killed_while_it_upgrades_a_save_leaves_one_version_or_the_other_whol
     let mut rng = fastrand::Rng::with_seed(2);
     for kill in 0..20 {
         let slot = frozen_version_1();
-        Writer::start(&slot).0.kill_after(1, any_delay(&mut rng));
+        Writer::start(WRITER_TEST, &slot.path).0.kill_after(1, any_delay(&mut rng));
         // As a menu would, so this is what meets the journal.
         let info = SaveFile::peek(&slot.path).unwrap();
         let mut game = slot.play(16);
@@ -237,7 +172,7 @@ fn a_save_that_another_process_has_open_is_refused_untouched() {
     let slot = Slot::new();
     exit(slot.play(16));
     let before = fs::read(&slot.path).unwrap();
-    let (writer, _) = Writer::start(&slot);
+    let (writer, _) = Writer::start(WRITER_TEST, &slot.path);
     let Err(error) = WorldStore::open(&slot.path) else { panic!("two processes have the save open") };
     assert!(matches!(error.kind, SaveErrorKind::InUse), "{error}");
     drop(writer);

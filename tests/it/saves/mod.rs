@@ -17,6 +17,7 @@ mod paths;
 mod replaced;
 mod serializing;
 mod values;
+pub mod writer;
 
 use crate::support::{Game, flat, record, recorded, settings};
 use bevy::{ecs::component::Mutable, prelude::*};
