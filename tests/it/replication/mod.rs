@@ -11,4 +11,6 @@ mod network;
 mod origin;
 mod peers;
 mod replicon;
+#[cfg(feature = "save")]
+mod soak;
 mod terrain;
