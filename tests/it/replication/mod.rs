@@ -3,6 +3,8 @@
 mod block_entities;
 mod chaos;
 mod consoles;
+#[cfg(feature = "save")]
+mod crashes;
 mod edits;
 mod flow;
 mod garbage;
