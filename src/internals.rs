@@ -1,7 +1,7 @@
 //! Thin wrappers that open the algorithms to the benchmarks and fuzzers. None of this is stable.
 
 use crate::{
-    access::Snapshot,
+    access::{EditBatch, Snapshot},
     block::{Block, BlockInfo, BlockRegistry, Tables},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, TilePos},
     generation::{ColumnBuilder, SourceContext, WorldSource},
@@ -22,6 +22,16 @@ pub use crate::generation::noise_alone::NoiseAlone;
 #[cfg(feature = "anvil")]
 pub fn parse_anything(bytes: &[u8]) {
     crate::anvil::parse_anything(bytes);
+}
+
+/// Runs every decoder of the save format on `bytes`. No input may make it panic. `registry` gains the names in it.
+pub fn parse_saved(bytes: &[u8], registry: &BlockRegistry) {
+    for record in crate::store::records_from(bytes) {
+        crate::store::parse_record(&record, registry);
+        _ = EditBatch::from_bytes(&record, registry);
+    }
+    crate::store::parse_component(bytes, registry);
+    crate::simulation::parse_column_data(bytes);
 }
 
 /// Inflates a zlib stream with the library that reads Anvil chunks, and does nothing else.

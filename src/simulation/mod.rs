@@ -33,6 +33,13 @@ use crate::{
 };
 use bevy::{app::PluginGroupBuilder, prelude::*};
 
+/// Reads `bytes` as each kind of data that the simulation keeps with a column.
+#[cfg(feature = "internals")]
+pub(crate) fn parse_column_data(bytes: &[u8]) {
+    _ = record::decode(bytes, crate::coords::ColumnPos::new(0, 0), 0);
+    _ = fluids::decode_levels(bytes);
+}
+
 /// Ticks, and every behaviour that a block file can set. Add it after [`VoxelPlugins`](crate::VoxelPlugins).
 ///
 /// Disable one of its plugins to do without that behaviour, or to put your own in its place.

@@ -43,7 +43,7 @@ fn encode(pending: &Pending, written_at: u64) -> Vec<u8> {
     postcard::to_stdvec(&record).expect("it holds only numbers, names and lists")
 }
 
-fn decode(bytes: &[u8], column: ColumnPos, now: u64) -> Result<Pending, String> {
+pub(super) fn decode(bytes: &[u8], column: ColumnPos, now: u64) -> Result<Pending, String> {
     let TickRecord::V1 { written_at, changed, woken, scheduled } = parse(bytes)?;
     let sets = changed.iter().chain(&woken).chain(scheduled.iter().map(|(.., cells)| cells));
     if sets.map(CellSet::tile).map(TilePos::column).any(|other| other != column) {

@@ -11,7 +11,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 /// The version and the kind.
 const HEADER_BYTES: usize = 2;
 const SIZE_BYTES: usize = size_of::<u32>();
-const CHECKSUM_BYTES: usize = size_of::<u32>();
+pub(super) const CHECKSUM_BYTES: usize = size_of::<u32>();
 
 const MEBIBYTE: usize = 1024 * 1024;
 const MAX_UNPACKED_BYTES: usize = 32 * MEBIBYTE;
@@ -27,7 +27,7 @@ pub(crate) fn seal<T: Payload>(payload: &T) -> Result<Vec<u8>, StoreError> {
 }
 
 /// A byte of version, a byte of kind, the unpacked size, the LZ4 block, and a checksum of all that.
-fn wrap(version: u8, kind: u8, plain: &[u8]) -> Vec<u8> {
+pub(super) fn wrap(version: u8, kind: u8, plain: &[u8]) -> Vec<u8> {
     let mut bytes = vec![version, kind];
     bytes.extend(lz4_flex::compress_prepend_size(plain));
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());

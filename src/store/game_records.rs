@@ -156,7 +156,7 @@ fn encode_page(pos: ColumnPos, entities: &[StoredEntity]) -> Result<Vec<u8>, Sto
     seal(&EntitiesV2 { x: pos.x, z: pos.z, entities: entities.iter().map(encode).collect() })
 }
 
-fn decode_page(pos: ColumnPos, bytes: &[u8]) -> Result<Vec<StoredEntity>, StoreError> {
+pub(super) fn decode_page(pos: ColumnPos, bytes: &[u8]) -> Result<Vec<StoredEntity>, StoreError> {
     let page: EntitiesV2 = unseal(bytes)?;
     if ColumnPos::new(page.x, page.z) != pos {
         return Err(StoreError::damaged("it is the record of another column"));

@@ -18,6 +18,8 @@ mod copy;
 mod entities;
 mod error;
 mod fields;
+#[cfg(feature = "internals")]
+mod fuzzing;
 mod game_records;
 mod lease;
 mod paletted;
@@ -52,6 +54,8 @@ pub(crate) use contents::Contents;
 pub(crate) use entities::{
     EntityIndex, Rosters, despawn_unloaded, locate_moved, note_moves, put_all_away, restore_next, unload_next,
 };
+#[cfg(feature = "internals")]
+pub(crate) use fuzzing::{parse_component, parse_record, records_from};
 pub(crate) use game_records::Page;
 pub(crate) use record::ColumnRecord;
 pub(crate) use saved_entity::SavedEntity;

@@ -7,6 +7,8 @@ mod mirror;
 mod rules;
 mod seepage;
 
+#[cfg(feature = "internals")]
+pub(super) use seepage::decode_levels;
 pub(super) use seepage::is_filled_by_flow;
 
 use super::{

@@ -63,14 +63,16 @@ impl Seepage {
 
     fn column(&mut self, voxels: &mut impl EditVoxels, pos: ColumnPos) -> &mut Column {
         self.0.entry(pos).or_insert_with(|| {
-            let levels = record::read(voxels, pos, KEY, |bytes| {
-                let SeepageRecord::V1(levels) = record::parse(bytes)?;
-                let is_sound = levels.values().all(|&level| level <= FALLING);
-                if is_sound { Ok(levels) } else { Err("a level is out of range".to_owned()) }
-            });
+            let levels = record::read(voxels, pos, KEY, decode_levels);
             Column { levels: levels.unwrap_or_default(), has_changed: false }
         })
     }
+}
+
+pub(in crate::simulation) fn decode_levels(bytes: &[u8]) -> Result<Levels, String> {
+    let SeepageRecord::V1(levels) = record::parse(bytes)?;
+    let is_sound = levels.values().all(|&level| level <= FALLING);
+    if is_sound { Ok(levels) } else { Err("a level is out of range".to_owned()) }
 }
 
 /// Whether the fluid in the block at `pos` came with a flow, and so is no source.
