@@ -1,6 +1,6 @@
 //! The one table from which every stage takes its main-thread time.
 
-use super::tasks;
+use super::{tasks, work_span};
 use crate::sync::lock;
 use bevy::{platform::time::Instant, prelude::*, tasks::AsyncComputeTaskPool};
 use core::time::Duration;
@@ -170,7 +170,7 @@ impl FrameClock {
     /// A stage may use all that is left of the budget, except what is reserved for busy stages that have yet to run.
     /// It works in any schedule.
     pub fn run(&self, stage: BudgetStage, mut step: impl FnMut() -> Step) {
-        let _span = info_span!("voxel_stage", name = stage.name).entered();
+        let _span = work_span!("voxel_stage", name = stage.name).entered();
         let began = (self.now)();
         let allowance = lock(&self.ledger).allowance(stage, began);
         let mut report = StageReport::idle(stage);
@@ -188,7 +188,7 @@ impl FrameClock {
 
     /// Does work that cannot wait for a later frame. Its time is taken from what the stages after it get.
     pub fn charge<T>(&self, stage: BudgetStage, work: impl FnOnce() -> T) -> T {
-        let _span = info_span!("voxel_stage", name = stage.name).entered();
+        let _span = work_span!("voxel_stage", name = stage.name).entered();
         let began = (self.now)();
         let result = work();
         let spent = (self.now)().saturating_sub(began);

@@ -1,6 +1,6 @@
-use super::spawn_task;
+use super::{spawn_task, work_span};
 use bevy::{
-    log::{info_span, tracing::Instrument},
+    log::tracing::Instrument,
     tasks::{Task, block_on},
 };
 use std::collections::VecDeque;
@@ -25,7 +25,7 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
 
     /// For long work, which should yield now and then to let other tasks through.
     pub fn start_async(&mut self, key: K, work: impl Future<Output = T> + Send + 'static) {
-        let span = info_span!(parent: None, "voxel_task", makes = core::any::type_name::<T>());
+        let span = work_span!(parent: None, "voxel_task", makes = core::any::type_name::<T>());
         self.0.push_back((key, spawn_task(work.instrument(span))));
     }
 

@@ -22,6 +22,12 @@ pub(crate) use plugins::CorePlugin;
 pub(crate) use queue::ChunkQueue;
 pub(crate) use tasks::are_tasks_kept_here;
 
+// In a browser, Bevy's log adds each span that it lets through to the page's performance entries, which only grow.
+#[cfg(target_arch = "wasm32")]
+pub(crate) use bevy::log::debug_span as work_span;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use bevy::log::info_span as work_span;
+
 use crate::world::{RequireLate, VoxelWorld};
 use bevy::{
     app::MainScheduleOrder,

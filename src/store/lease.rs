@@ -5,9 +5,9 @@ use super::{
     buffer::{Batch, BufferedStore},
     copy::{CopyOutcome, write_copy},
 };
-use crate::block::BlockRegistry;
+use crate::{block::BlockRegistry, schedule::work_span};
 use bevy::{
-    log::{error, info_span, tracing::Instrument, warn},
+    log::{error, tracing::Instrument, warn},
     tasks::{ConditionalSendFuture, IoTaskPool, TaskPool, block_on, futures::check_ready},
 };
 use std::sync::{Arc, OnceLock};
@@ -50,7 +50,7 @@ impl Lease {
                 batch.copy_requests.iter().map(|request| write_copy(request, &buffer, &batch, &registry)).collect();
             Outcome { copies, failures: buffer.commit(&batch, &registry).await }
         };
-        write.instrument(info_span!(parent: None, "voxel_save"))
+        write.instrument(work_span!(parent: None, "voxel_save"))
     }
 
     pub(super) fn save_between_frames(self: Arc<Self>) {

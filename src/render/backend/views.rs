@@ -1,16 +1,18 @@
 //! Keeps a list for each camera and each view of a light, and sends the lists to the GPU.
 
 use super::scene::TerrainScene;
-use crate::render::{
-    DrawStats, ViewStats,
-    lists::{self, QUADS_PER_SIGNPOST, Role, RunList, SeenWorld, SliceTable, Stretch, Viewer},
-    stats::FrameStats,
+use crate::{
+    render::{
+        DrawStats, ViewStats,
+        lists::{self, QUADS_PER_SIGNPOST, Role, RunList, SeenWorld, SliceTable, Stretch, Viewer},
+        stats::FrameStats,
+    },
+    schedule::work_span,
 };
 use bevy::{
     camera::visibility::RenderLayers,
     core_pipeline::core_3d::Transparent3d,
     ecs::entity::EntityHashMap,
-    log::info_span,
     pbr::{ExtractedPointLight, LightEntity, Shadow},
     prelude::*,
     render::{
@@ -63,7 +65,7 @@ pub(super) struct ViewList {
 
 impl ViewList {
     fn build(inputs: Inputs, table: &SliceTable) -> Self {
-        let runs = info_span!("voxel_build_list").in_scope(|| lists::build(&inputs.viewer, &inputs.worlds, table));
+        let runs = work_span!("voxel_build_list").in_scope(|| lists::build(&inputs.viewer, &inputs.worlds, table));
         Self { inputs, runs: Arc::new(runs), place: None, draws: default(), quads: default() }
     }
 

@@ -5,9 +5,11 @@ use super::{
     sight::{Sight, Trust},
     walk::Walk,
 };
-use crate::coords::{BlockBox, BlockPos};
+use crate::{
+    coords::{BlockBox, BlockPos},
+    schedule::work_span,
+};
 use bevy::{
-    log::info_span,
     math::IVec2,
     platform::time::Instant,
     tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
@@ -96,7 +98,7 @@ impl Lookout {
         let eyes = BlockBox::around(eye, margin);
         let task = AsyncComputeTaskPool::get().spawn(async move {
             let began = Instant::now();
-            let walk = info_span!("voxel_cave_walk").in_scope(|| passages.walk(eyes, reach));
+            let walk = work_span!("voxel_cave_walk").in_scope(|| passages.walk(eyes, reach));
             (walk, began.elapsed())
         });
         self.state = State::Walking { task, trust: Trust::new(eyes) };
