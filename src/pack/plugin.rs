@@ -1,13 +1,16 @@
 //! Loads the packs in the background, and again when they change.
 
 use super::{Pack, PackContents, ResourcePacks, contents::SOURCE_KEY};
-use crate::block::{BlockRegistry, PendingBlocks, VoxelBlockSystems};
 #[cfg(feature = "render")]
 use crate::render::VoxelTextures;
+use crate::{
+    block::{BlockRegistry, PendingBlocks, VoxelBlockSystems},
+    schedule::spawn_task,
+};
 use bevy::{
     platform::time::Instant,
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+    tasks::{Task, futures::check_ready},
 };
 use core::time::Duration;
 
@@ -67,7 +70,7 @@ fn start_loading(
     #[cfg(feature = "render")]
     let packs = if images.is_some() { packs } else { packs.without_images() };
     loader.is_in_use = true;
-    loader.task = Some(AsyncComputeTaskPool::get().spawn(async move {
+    loader.task = Some(spawn_task(async move {
         // Before reading, so that a file that is saved meanwhile is read again.
         let stamps: Vec<u64> = packs.packs.iter().filter(|_| watches).map(Pack::stamp).collect();
         (known_stamps.as_ref() != Some(&stamps)).then(|| Load { contents: packs.load(), stamps })

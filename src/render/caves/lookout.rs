@@ -7,12 +7,12 @@ use super::{
 };
 use crate::{
     coords::{BlockBox, BlockPos},
-    schedule::work_span,
+    schedule::{spawn_task, work_span},
 };
 use bevy::{
     math::IVec2,
     platform::time::Instant,
-    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+    tasks::{Task, futures::check_ready},
 };
 use core::time::Duration;
 
@@ -96,7 +96,7 @@ impl Lookout {
 
     fn start(&mut self, eye: BlockPos, margin: u32, passages: PassageMap, reach: u32) {
         let eyes = BlockBox::around(eye, margin);
-        let task = AsyncComputeTaskPool::get().spawn(async move {
+        let task = spawn_task(async move {
             let began = Instant::now();
             let walk = work_span!("voxel_cave_walk").in_scope(|| passages.walk(eyes, reach));
             (walk, began.elapsed())

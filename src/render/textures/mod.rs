@@ -17,12 +17,15 @@ pub use set::{TextureImage, TextureSet};
 pub(super) use swatch::Swatch;
 
 use super::material::SharedBindings;
-use crate::block::{BlockRegistry, PendingBlocks, Tables, TextureEntry};
+use crate::{
+    block::{BlockRegistry, PendingBlocks, Tables, TextureEntry},
+    schedule::spawn_task,
+};
 use atlas::{Atlas, Gpu, MAX_TEXELS, Shown, assemble};
 use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+    tasks::{Task, futures::check_ready},
 };
 use texture::Texture;
 
@@ -212,7 +215,7 @@ impl TextureArray {
         }
         if self.assembling.is_none() && (self.has_new_previews || (self.is_stale && are_loaded)) {
             let (shown, gpu) = (self.shown(), self.gpu);
-            self.assembling = Some(AsyncComputeTaskPool::get().spawn(async move { assemble(&shown, gpu) }));
+            self.assembling = Some(spawn_task(async move { assemble(&shown, gpu) }));
             (self.is_stale, self.has_new_previews) = (false, false);
         }
         finished

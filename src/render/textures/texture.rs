@@ -6,10 +6,10 @@ use super::{
     set::{Origin, Role, TextureSet},
     source::{Source, built_in},
 };
-use crate::block::TextureEntry;
+use crate::{block::TextureEntry, schedule::spawn_task};
 use bevy::{
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+    tasks::{Task, futures::check_ready},
 };
 use std::sync::Arc;
 
@@ -65,7 +65,7 @@ impl Texture {
         }
         let inputs: Inputs = self.sources.each_mut().map(|source| Some(source.as_mut()?.read(server, images)));
         let bytes = inputs.iter().flatten().flatten().map(Pixels::bytes).sum();
-        self.baking = Some(AsyncComputeTaskPool::get().spawn(async move { bake(inputs) }));
+        self.baking = Some(spawn_task(async move { bake(inputs) }));
         self.is_stale = false;
         bytes
     }
