@@ -70,7 +70,7 @@ impl<'a> VoxelViewMut<'a> {
             Ok(newer) => newer,
             Err(error) => {
                 error!("column {pos} of voxel world {} keeps its older blocks: {error}", self.world);
-                if self.column_state(pos).provenance == Provenance::Modified {
+                if self.column_state(pos).provenance.is_saved_whole() {
                     self.keep_for_saving(pos);
                 }
                 return;

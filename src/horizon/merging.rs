@@ -1,6 +1,6 @@
 //! Makes one profile of several that lie side by side.
 
-use super::looks::Kind;
+use super::{looks::Kind, measuring::BODY_DEPTH};
 use crate::{
     block::Tables,
     generation::{Profile, Span},
@@ -27,6 +27,8 @@ pub(super) fn merge(profiles: &[Profile], width: Width, tables: &Tables) -> Prof
     heights.dedup();
 
     let mut from_above: SmallVec<[(Span, Kind); 8]> = SmallVec::new();
+    // The bottom of the span that gave the lowest merged one its body.
+    let mut body_bottom = i32::MIN;
     for pair in heights.windows(2).rev() {
         let (bottom, top) = (pair[0], pair[1]);
         let here = || spans.iter().filter(move |(span, _)| span.bottom <= bottom && top <= span.top);
@@ -42,8 +44,17 @@ pub(super) fn merge(profiles: &[Profile], width: Width, tables: &Tables) -> Prof
         let bears_crown = above.as_deref().is_some_and(|(above, kind)| *kind == Kind::Foliage || above.is_post);
         let is_post = span.is_post || (width == Width::Block && kind == Kind::Solid && solids == 1 && bears_crown);
         match above {
-            Some((above, its_kind)) if *its_kind == kind && above.is_post == is_post => above.bottom = bottom,
-            _ => from_above.push((Span { bottom, top, is_post, ..span }, kind)),
+            Some((above, its_kind)) if *its_kind == kind && above.is_post == is_post => {
+                above.bottom = bottom;
+                // Otherwise a thin roof would colour the walls under it.
+                if body_bottom >= top && above.top - top < BODY_DEPTH {
+                    (above.body, body_bottom) = (span.body, span.bottom);
+                }
+            }
+            _ => {
+                from_above.push((Span { bottom, top, is_post, ..span }, kind));
+                body_bottom = span.bottom;
+            }
         }
     }
     let highest = profiles.iter().max_by_key(|profile| profile.spans().last().map(|span| span.top));
@@ -82,6 +93,19 @@ mod tests {
         assert_eq!(tree.spans(), [ground, Span::post(10..14, log), crown]);
         assert_eq!(merge(&[meadow.clone(), tree.clone()], Width::Cell, &tables), tree);
         assert_eq!(merge(&[meadow, pole.clone()], Width::Block, &tables), pole);
+    }
+
+    #[test]
+    fn a_wall_keeps_its_colour_under_a_roof_that_is_thinner_than_a_body_lies_deep() {
+        let registry = BlockRegistry::default();
+        let [grass, bricks, planks] = ["grass", "bricks", "planks"].map(|name| registry.get(name).unwrap());
+        for thickness in 1..2 * BODY_DEPTH {
+            let room = Profile::from_iter([Span::new(0..10, grass), Span::new(20..20 + thickness, planks)]);
+            let wall = Profile::from_iter([Span::new(0..20, bricks)]);
+            let body = if thickness < BODY_DEPTH { bricks } else { planks };
+            let house = merge(&[room, wall], Width::Block, &registry.tables());
+            assert_eq!(house.spans(), [Span::new(0..20 + thickness, planks).over(body)]);
+        }
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     coords::ColumnPos,
     journal::{BlockEntityEvent, Cause, Change, Journal},
-    world::{BlockEntity, ChunkMap, Provenance, read_column},
+    world::{BlockEntity, ChunkMap, read_column},
 };
 use bevy::{
     ecs::{change_detection::Tick, world::DeferredWorld},
@@ -122,8 +122,7 @@ pub(super) fn step_round(ecs: &mut World, world: Entity) {
 /// Keeps a copy of every loaded column that was ever edited, so that the next save does not need its stored record.
 pub(super) fn keep_modified_columns(ecs: &mut World, world: Entity, stored: Vec<ColumnPos>) {
     for pos in stored {
-        let is_modified =
-            read_column(ecs, world, pos).is_some_and(|(_, state, _)| state.provenance == Provenance::Modified);
+        let is_modified = read_column(ecs, world, pos).is_some_and(|(_, state, _)| state.provenance.is_saved_whole());
         if is_modified {
             keep_column(&mut ecs.into(), world, pos);
         }

@@ -10,7 +10,7 @@ use crate::{
     block::{Biome, Block, BlockRegistry, Tables},
     coords::{BlockPos, ChunkLayout, ColumnPos},
     storage::{Column, TILE_PATCHES, Tile},
-    world::{ColumnData, ColumnState, Provenance},
+    world::{ColumnData, ColumnState},
 };
 use bevy::math::IVec3;
 use std::collections::BTreeMap;
@@ -40,7 +40,7 @@ impl ColumnRecord {
 
     /// What the store must keep of a loaded column, apart from its block entities.
     pub fn to_keep(pos: ColumnPos, column: Column, state: &ColumnState, layout: ChunkLayout) -> Self {
-        let blocks = if state.provenance == Provenance::Modified { column } else { Column::default() };
+        let blocks = if state.provenance.is_saved_whole() { column } else { Column::default() };
         Self { data: Some(state.data.clone()), ..Self::of(pos, blocks, layout) }
     }
 

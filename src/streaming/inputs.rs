@@ -59,11 +59,14 @@ impl WorldInputs {
         // A stored tile has its entities already, or has lost them for good.
         let mut generated = sourced.block_entities(&self.context);
         generated.retain(|entity| !tiles.contains_key(&entity.pos.tile().0.y));
-        // Once one of them changes, the column must be saved whole, or the source would give it again.
-        let provenance = match (tiles.is_empty() && generated.is_empty(), sourced.is_absent) {
-            (false, _) => Provenance::Modified,
-            (true, false) => Provenance::Source,
-            (true, true) => Provenance::Absent,
+        let provenance = if !tiles.is_empty() {
+            Provenance::Modified
+        } else if !generated.is_empty() {
+            Provenance::Furnished
+        } else if sourced.is_absent {
+            Provenance::Absent
+        } else {
+            Provenance::Source
         };
         let mut column = sourced.column;
         for (y, tile) in heights.clone().zip(&mut column.tiles) {

@@ -12,7 +12,7 @@ use crate::{
     coords::{ChunkLayout, ChunkPos},
     schedule::{BudgetStage, Demand, FrameClock, Interest, Step, are_tasks_kept_here},
     store::restore_block_entity,
-    world::{Chunk, ChunkMap, Provenance, Terrain, WorldView, despawn_child, settle_in_hierarchy},
+    world::{Chunk, ChunkMap, Terrain, WorldView, despawn_child, settle_in_hierarchy},
 };
 use bevy::prelude::*;
 use core::time::Duration;
@@ -68,7 +68,7 @@ impl Stream {
             return true;
         }
         let is_modified =
-            |&column: &_| view.column_state(column).is_some_and(|state| state.provenance == Provenance::Modified);
+            |&column: &_| view.column_state(column).is_some_and(|state| state.provenance.is_saved_whole());
         let modified: Vec<_> = view.layout.padded_columns(pos).filter(is_modified).collect();
         self.loads.start(pos, move || LoadedChunk::load(&inputs, pos, &modified));
         true

@@ -45,10 +45,20 @@ pub(crate) enum Provenance {
     Source,
     /// The source has nothing here, so it is air.
     Absent,
+    /// It is as the source gave it, with block entities. Once one of them changes it must be saved whole, or the source
+    /// would give that one again.
+    Furnished,
     /// It differs from what the source gives.
     Modified,
     /// It failed to load. It is drawn as air, and never edited or saved over.
     Damaged,
+}
+
+impl Provenance {
+    /// Whether a record of the column must hold its blocks.
+    pub fn is_saved_whole(self) -> bool {
+        matches!(self, Self::Furnished | Self::Modified)
+    }
 }
 
 impl Chunk {
@@ -97,7 +107,7 @@ impl Chunk {
 
     /// Whether it holds edits, from this run or from its save. A revision by its source replaces them.
     pub fn is_modified(&self) -> bool {
-        self.columns.iter().any(|column| column.provenance == Provenance::Modified)
+        self.columns.iter().any(|column| column.provenance.is_saved_whole())
     }
 }
 
