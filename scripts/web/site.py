@@ -52,7 +52,7 @@ def install_wasm_bindgen() -> str | Path:
     for program in ("wasm-bindgen", own):
         if output_of(program, "--version").split()[1:2] == [version]:
             return program
-    package = [f"wasm-bindgen-cli@{version}", "--bin", "wasm-bindgen", "--no-default-features", "--locked"]
+    package = [f"wasm-bindgen-cli@{version}", "--bin", "wasm-bindgen", "--no-default-features"]
     run("cargo", "install", *package, "--root", folder, "--target-dir", folder / "build")
     shutil.rmtree(folder / "build")
     return own
