@@ -165,7 +165,7 @@ impl FrameClock {
         Self { now: Arc::new(now), ledger: default(), frame: 0, upload_bytes: 0, max_tasks: 1 }
     }
 
-    /// Repeats `step` until it is idle or the stage's time is up, and at least once.
+    /// Repeats `step` until it is idle or the stage has no time for another like the last, and at least once.
     ///
     /// A stage may use all that is left of the budget, except what is reserved for busy stages that have yet to run.
     /// It works in any schedule.
@@ -175,13 +175,14 @@ impl FrameClock {
         let allowance = lock(&self.ledger).allowance(stage, began);
         let mut report = StageReport::idle(stage);
         while !report.was_cut_short {
-            let outcome = step();
+            let (spent_before, outcome) = (report.spent, step());
             report.spent = (self.now)().saturating_sub(began);
             if outcome == Step::Idle {
                 break;
             }
             report.steps += 1;
-            report.was_cut_short = report.spent >= allowance;
+            let last_step = report.spent.saturating_sub(spent_before);
+            report.was_cut_short = report.spent >= allowance || report.spent + last_step > allowance;
         }
         lock(&self.ledger).record(report);
     }
