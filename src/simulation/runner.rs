@@ -27,10 +27,10 @@ const BATCH: usize = 64;
 /// The same for the ticks of a bulk rule, which are far cheaper.
 const BULK_BATCH: usize = 256;
 /// About how many cells one step wakes.
-const WAKING_PER_STEP: usize = 2048;
+const WAKING_PER_STEP: usize = 1024;
 /// What is pending in a column must be put away in the frame in which it changes. So for each column that ticks may
 /// change, the budget has this many microseconds, of which that takes a small part.
-const BUDGET_MICROS_PER_COLUMN: u128 = 20;
+const BUDGET_MICROS_PER_COLUMN: u128 = 32;
 /// How many tiles or columns one step prepares.
 const CHORES_PER_STEP: usize = 32;
 const FIRST_COLUMN: ColumnPos = ColumnPos::new(i32::MIN, i32::MIN);

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     access::{BlockCursor, ReadVoxels, VoxelViewMut},
+    block::Block,
     coords::{BlockPos, TilePos},
     storage::CellSet,
 };
@@ -22,6 +23,7 @@ const WORK_PER_TILE: usize = 16;
 pub(super) struct Scratch {
     halo: Halo,
     cells: Vec<CellIndex>,
+    blocks: Vec<Block>,
     listeners: Vec<BlockPos>,
     timers: Vec<Timer>,
 }
@@ -37,8 +39,8 @@ pub(super) fn wake(
     handlers: &Handlers,
     now: u64,
 ) -> usize {
-    let Scratch { halo, cells, listeners, timers } = scratch;
-    let mut waker = Waker { agenda, handlers, now, listeners, timers, work: 0 };
+    let Scratch { halo, cells, blocks, listeners, timers } = scratch;
+    let mut waker = Waker { agenda, handlers, now, blocks, listeners, timers, work: 0 };
     if edited.len() <= FEW_CELLS {
         edited.iter().for_each(|pos| halo.add(index_of(pos)));
         halo.drain(edited.tile(), cells, |tile, cells| waker.wake(voxels, tile, cells));
@@ -58,6 +60,7 @@ struct Waker<'a> {
     agenda: &'a mut Agenda,
     handlers: &'a Handlers,
     now: u64,
+    blocks: &'a mut Vec<Block>,
     listeners: &'a mut Vec<BlockPos>,
     timers: &'a mut Vec<Timer>,
     work: usize,
@@ -82,12 +85,13 @@ impl Waker<'_> {
     fn sort_out(&mut self, voxels: &VoxelViewMut, tile: TilePos, cells: &[CellIndex]) {
         self.listeners.clear();
         self.timers.clear();
-        let mut blocks = BlockCursor::new(voxels.view());
-        for &cell in cells {
-            let pos = position(tile, cell);
-            let Some(block) = blocks.block(pos) else { return };
+        let mut cursor = BlockCursor::new(voxels.view());
+        // Reading all first lets their cache misses overlap, which the branches below would prevent.
+        self.blocks.clear();
+        self.blocks.extend(cells.iter().map_while(|&cell| cursor.block(position(tile, cell))));
+        for (&cell, &block) in cells.iter().zip(&*self.blocks) {
             if self.handlers.wants_neighbor_updates(block) {
-                self.listeners.push(pos);
+                self.listeners.push(position(tile, cell));
             }
             if let Some(delay) = self.handlers.fixed_delay(block) {
                 self.timers.push(Timer::after(delay, self.now, cell));

@@ -33,6 +33,8 @@ struct Mirror {
     indices: HashMap<TilePos, u32>,
     /// They show the world as it was here.
     cursor: JournalCursor,
+    /// Those that are not committed yet.
+    writes: Vec<(BlockPos, Block)>,
     was_used: bool,
     last_used: u64,
 }
@@ -43,7 +45,6 @@ pub(super) struct Mirrored<'a> {
     mirror: &'a mut Mirror,
     /// The indices of the tiles last read.
     slots: [(TilePos, u32); SLOTS],
-    writes: Vec<(BlockPos, Block)>,
 }
 
 impl Mirrors {
@@ -52,7 +53,7 @@ impl Mirrors {
         let mirror = self.0.entry(world).or_default();
         mirror.follow(&voxels);
         mirror.was_used = true;
-        Mirrored { voxels, mirror, slots: [(NOWHERE, UNREADABLE); SLOTS], writes: Vec::with_capacity(256) }
+        Mirrored { voxels, mirror, slots: [(NOWHERE, UNREADABLE); SLOTS] }
     }
 }
 
@@ -113,28 +114,28 @@ impl Mirrored<'_> {
     /// Sets a block that can be read, and returns the one that was there.
     pub fn set(&mut self, pos: BlockPos, block: Block) -> Block {
         let old = core::mem::replace(self.place_of(pos).expect("fluids write only what they have read"), block);
-        self.writes.extend((old != block).then_some((pos, block)));
+        self.mirror.writes.extend((old != block).then_some((pos, block)));
         old
     }
 
     /// Makes the writes so far in the world, as one edit.
     pub fn commit(&mut self) -> Result<(), AccessError> {
-        if self.writes.is_empty() {
+        if self.mirror.writes.is_empty() {
             return Ok(());
         }
         // The sort is stable, so the last write to a cell stays the last.
-        self.writes.sort_by_key(|(pos, _)| pos.tile());
-        let outcome = self.voxels.set_each(&self.writes);
+        self.mirror.writes.sort_by_key(|(pos, _)| pos.tile());
+        let outcome = self.voxels.set_each(&self.mirror.writes);
         let end = self.voxels.journal().map(|journal| journal.end()).unwrap_or_default();
         // A source's revision that the edit has let in may have made some of the writes already.
-        if outcome != Ok(self.writes.len() as u64) {
+        if outcome != Ok(self.mirror.writes.len() as u64) {
             self.mirror.clear();
             self.slots = [(NOWHERE, UNREADABLE); SLOTS];
-        } else if end.seq() == self.mirror.cursor.seq() + self.writes.len() as u64 {
+        } else if end.seq() == self.mirror.cursor.seq() + self.mirror.writes.len() as u64 {
             // The journal has gained nothing but these writes, which the mirror has already.
             self.mirror.cursor = end;
         }
-        self.writes.clear();
+        self.mirror.writes.clear();
         outcome.map(drop)
     }
 
