@@ -33,26 +33,21 @@ const BLANK: FarQuad = FarQuad {
 };
 
 /// A piece of quad that one cell contributes. Equal neighbours merge.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Piece {
-    /// As if it lay in the first cell, without occlusion.
-    packed: LongQuad,
-    pub layer: Layer,
-}
+///
+/// It is packed without occlusion and without a place. Where the x of its cell will go, it holds its layer.
+#[derive(Clone, Copy)]
+pub(super) struct Piece(pub LongQuad);
 
 /// A piece and its occlusion, which does not keep it from merging.
 pub(super) type Shaded = (Piece, u32);
 
-impl PartialEq for Piece {
-    /// It takes no branch.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        let (own, others) = (self.packed, other.packed);
-        (own[0] == others[0]) & (own[1] == others[1]) & (own[2] == others[2]) & (self.layer == other.layer)
-    }
-}
-
 impl Piece {
+    /// Its [`Layer`], as an index.
+    #[inline(always)]
+    pub fn layer(self) -> usize {
+        FarQuad::unpack(&self.0).cell.x as usize
+    }
+
     #[inline(always)]
     pub fn quad(self, corner: IVec2, size: IVec2, occlusion: u32) -> LongQuad {
         let quarters = (occlusion + OCCLUSION_PER_QUARTER / 2) / OCCLUSION_PER_QUARTER;
@@ -68,11 +63,12 @@ impl Piece {
         self.with(FarQuad { cell: IVec3::new(place.x, 0, place.y), is_post: true, ..BLANK })
     }
 
-    /// Adds fields that a piece leaves blank.
+    /// Takes the layer out of the first word, and adds fields that a piece leaves blank.
     #[inline(always)]
     fn with(self, fields: FarQuad) -> LongQuad {
-        let (own, added) = (self.packed, fields.pack());
-        [own[0] | added[0], own[1] | added[1], own[2] | added[2]]
+        let (own, added) = (self.0, fields.pack());
+        let layer = FarQuad { cell: IVec3::new(self.layer() as i32, 0, 0), ..BLANK }.pack();
+        [(own[0] ^ layer[0]) | added[0], own[1] | added[1], own[2] | added[2]]
     }
 }
 
@@ -145,8 +141,8 @@ impl Scene {
         self.add_wall(cell, part, side, heights, light, occlusion, out);
     }
 
-    /// The four sides of each of a cell's posts.
-    pub fn add_posts(&self, cell: usize, mut out: impl FnMut(Layer, LongQuad)) {
+    /// The four sides of each of a cell's posts, with the index of their layer.
+    pub fn add_posts(&self, cell: usize, mut out: impl FnMut(usize, LongQuad)) {
         if self.cell_size > WIDEST_CELL_WITH_POSTS {
             return;
         }
@@ -154,7 +150,7 @@ impl Scene {
             let light = self.light(cell, self.gap_above(cell, part.bottom), part.bottom);
             for side in SIDES {
                 let piece = self.piece(cell, part, part.look, side, part.heights(), light);
-                out(piece.layer, piece.post(place_of(cell)));
+                out(piece.layer(), piece.post(place_of(cell)));
             }
         }
     }
@@ -185,8 +181,9 @@ impl Scene {
     #[inline(always)]
     pub fn piece(&self, cell: usize, part: &Part, look: u16, face: Face, heights: Range<i32>, light: Levels) -> Piece {
         let is_clear = matches!(part.kind, Kind::Glass | Kind::Fluid);
+        let layer = if is_clear { self.looks.get(part.look).layer } else { Layer::Opaque };
         let quad = FarQuad {
-            cell: IVec3::new(0, heights.start - self.style.floor, 0),
+            cell: IVec3::new(layer as i32, heights.start - self.style.floor, 0),
             extent: IVec3::new(1, heights.end - heights.start, 1),
             face: self.looks.get(look).faces[face as usize],
             biome: self.biomes[cell].index() as u32,
@@ -194,7 +191,7 @@ impl Scene {
             block_light: light.block,
             ..BLANK
         };
-        Piece { packed: quad.pack(), layer: if is_clear { self.looks.get(part.look).layer } else { Layer::Opaque } }
+        Piece(quad.pack())
     }
 
     /// On a slope a wall stands for several steps, and on a cliff only its foot is dark.

@@ -92,7 +92,7 @@ impl<'a> Mesher<'a> {
             for cell in cells_in(z, self.relief.has_more[z]) {
                 let parts = self.parts_left(cell, u32::MAX);
                 scene.add_level_faces(cell, parts, Face::NegY, &mut |piece| self.rest.add(cell, piece));
-                scene.add_posts(cell, |layer, quad| self.quads[layer as usize].push(quad));
+                scene.add_posts(cell, |layer, quad| self.quads[layer].push(quad));
             }
         }
         self.merge(Face::NegY);
