@@ -197,7 +197,15 @@ impl Scene {
     /// On a slope a wall stands for several steps, and on a cliff only its foot is dark.
     #[inline]
     pub fn occlusion_of_wall(&self, height: i32) -> u32 {
-        self.occlusion(height.min(self.cell_size), height)
+        // Most walls are low, and need no division.
+        if height <= self.cell_size { self.occlusion(1, 1) } else { self.occlusion(self.cell_size, height) }
+    }
+
+    /// On a top that so many steps cross.
+    #[inline]
+    pub fn occlusion_of_top(&self, steps: i32) -> u32 {
+        // A cell's width is a power of two.
+        self.occlusion(steps, 1) >> self.cell_size.trailing_zeros()
     }
 
     /// On a top at `y`. Each block by which the land around it rises stands for one step across the cell.
@@ -207,12 +215,12 @@ impl Scene {
             let rising = self.parts.of(next).iter().find(|part| part.is_opaque() && part.heights().contains(&y));
             rising.map_or(0, |part| (part.top - y).min(self.cell_size))
         };
-        self.occlusion(SIDES.into_iter().filter_map(|side| beside(cell, side)).map(rise_in).sum(), self.cell_size)
+        self.occlusion_of_top(SIDES.into_iter().filter_map(|side| beside(cell, side)).map(rise_in).sum())
     }
 
     /// The mean over so many rows of blocks, of which `steps` lie along a step.
     #[inline]
-    pub fn occlusion(&self, steps: i32, rows: i32) -> u32 {
+    fn occlusion(&self, steps: i32, rows: i32) -> u32 {
         if self.style.has_occlusion { (STEP_OCCLUSION * steps / rows) as u32 } else { 0 }
     }
 }

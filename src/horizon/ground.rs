@@ -59,7 +59,7 @@ impl Scene {
     pub fn ground_top(&self, cell: usize, ground: &Ground, steps: i32) -> Shaded {
         let Ground { part, .. } = ground;
         let piece = self.piece(cell, part, part.look, Face::PosY, part.top - 1..part.top, ground.light(part.top));
-        (piece, self.occlusion(steps, self.cell_size))
+        (piece, self.occlusion_of_top(steps))
     }
 
     /// For wet ground only.
