@@ -6,7 +6,6 @@ use super::{
     scene::{Levels, Part, Scene},
 };
 use crate::{
-    block::Layer,
     coords::Face,
     meshing::{FarQuad, LongQuad},
 };
@@ -42,7 +41,7 @@ pub(super) struct Piece(pub LongQuad);
 pub(super) type Shaded = (Piece, u32);
 
 impl Piece {
-    /// Its [`Layer`], as an index.
+    /// Its [`Layer`](crate::block::Layer), as an index.
     #[inline(always)]
     pub fn layer(self) -> usize {
         FarQuad::unpack(&self.0).cell.x as usize
@@ -180,10 +179,8 @@ impl Scene {
 
     #[inline(always)]
     pub fn piece(&self, cell: usize, part: &Part, look: u16, face: Face, heights: Range<i32>, light: Levels) -> Piece {
-        let is_clear = matches!(part.kind, Kind::Glass | Kind::Fluid);
-        let layer = if is_clear { self.looks.get(part.look).layer } else { Layer::Opaque };
         let quad = FarQuad {
-            cell: IVec3::new(layer as i32, heights.start - self.style.floor, 0),
+            cell: IVec3::new(part.layer as i32, heights.start - self.style.floor, 0),
             extent: IVec3::new(1, heights.end - heights.start, 1),
             face: self.looks.get(look).faces[face as usize],
             biome: self.biomes[cell].index() as u32,

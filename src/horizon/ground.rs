@@ -42,7 +42,7 @@ impl Scene {
         let gap = self.gaps.of(cell).last().filter(|gap| gap.bottom == part.top && gap.glow == [0; 3])?;
         let (surface, fluid_opacity, above) = match above {
             [fluid, above @ ..] if fluid.kind == Kind::Fluid && !fluid.is_post && fluid.bottom == part.top => {
-                (fluid.top, self.looks.get(fluid.look).opacity, above)
+                (fluid.top, fluid.opacity, above)
             }
             _ => (part.top, 0, above),
         };

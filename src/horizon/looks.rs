@@ -3,6 +3,7 @@
 use crate::{
     block::{Block, Form, Layer, ModelFace, Tables},
     coords::Face,
+    storage::MAX_LIGHT,
 };
 use serde::{Deserialize, Serialize};
 
@@ -45,8 +46,9 @@ pub(super) struct Look {
     pub kind: Kind,
     /// An index into the table of faces for each [`Face`].
     pub faces: [u32; 6],
-    /// That of the block itself, or of its fluid.
+    /// That of glass or a fluid. All else is drawn opaque.
     pub layer: Layer,
+    /// All light ends in what is solid.
     pub opacity: u8,
     pub emission: [u8; 3],
 }
@@ -66,7 +68,9 @@ impl Look {
             (_, Form::Model(faces)) => (cube_like(faces, tables)?, info.layer()),
             (_, Form::Empty) => return None,
         };
-        Some(Self { kind, faces, layer, opacity: traits.opacity, emission: info.emission_rgb() })
+        let layer = if matches!(kind, Kind::Glass | Kind::Fluid) { layer } else { Layer::Opaque };
+        let opacity = if kind == Kind::Solid { MAX_LIGHT } else { traits.opacity };
+        Some(Self { kind, faces, layer, opacity, emission: info.emission_rgb() })
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::{
     cells::{CELLS, PerCell, Profiles, SIDES, beside, overlap},
-    looks::{Kind, Looks},
+    looks::{Kind, Look, Looks},
 };
 use crate::{
-    block::{Biome, Tables},
+    block::{Biome, Layer, Tables},
     generation::Span,
     storage::MAX_LIGHT,
 };
@@ -28,6 +28,9 @@ pub(super) struct Part {
     pub look: u16,
     pub body: u16,
     pub kind: Kind,
+    pub layer: Layer,
+    /// The levels that sky light loses in each of its blocks.
+    pub opacity: u8,
     pub is_post: bool,
 }
 
@@ -39,12 +42,14 @@ impl Part {
         let body = if span.body == span.block { own } else { looks.number(span.body, tables) };
         let body = body.filter(|&body| looks.get(body).kind != Kind::Lamp);
         let look = own.or(body)?;
-        let kind = match looks.get(look).kind {
-            // The sky would show through ground of ice.
-            Kind::Glass if span.bottom <= floor => Kind::Solid,
-            kind => kind,
-        };
-        Some(Self { bottom: span.bottom, top: span.top, look, body: body.unwrap_or(look), kind, is_post: span.is_post })
+        let &Look { kind, layer, opacity, .. } = looks.get(look);
+        // The sky would show through ground of ice.
+        let is_ice = kind == Kind::Glass && span.bottom <= floor;
+        let (kind, layer, opacity) =
+            if is_ice { (Kind::Solid, Layer::Opaque, MAX_LIGHT) } else { (kind, layer, opacity) };
+        let &Span { bottom, top, is_post, .. } = span;
+        let opacity = if is_post { 0 } else { opacity };
+        Some(Self { bottom, top, look, body: body.unwrap_or(look), kind, layer, opacity, is_post })
     }
 
     #[inline]
@@ -105,7 +110,7 @@ impl Scene {
                 }
             }
         });
-        let mut gaps = PerCell::from_fn(CELLS, |cell, gaps| add_gaps(parts.of(cell), style, &looks, gaps));
+        let mut gaps = PerCell::from_fn(CELLS, |cell, gaps| add_gaps(parts.of(cell), style, gaps));
         if looks.has_lamps {
             for cell in 0..CELLS {
                 for item in gaps.range(cell) {
@@ -132,7 +137,7 @@ impl Scene {
     pub fn light(&self, cell: usize, gap: &Gap, y: i32) -> Levels {
         let dimming_by = |part: &Part| {
             let above = overlap(part.heights(), y..gap.top);
-            if above.is_empty() { 0 } else { loss(part, above.end - above.start, &self.looks) }
+            (above.end - above.start).max(0) * i32::from(part.opacity)
         };
         let dimming: i32 = self.parts.of(cell).iter().map(dimming_by).sum();
         Levels { sky: dimmed(gap.sky, dimming), block: all_dimmed(gap.glow, (y - gap.lamp_y).abs()) }
@@ -158,19 +163,9 @@ fn brightest([red, green, blue]: [u8; 3]) -> u8 {
     red.max(green).max(blue)
 }
 
-/// The levels that sky light loses on its way down through so many blocks of a part.
-#[inline]
-fn loss(part: &Part, blocks: i32, looks: &Looks) -> i32 {
-    match part.kind {
-        _ if part.is_post => 0,
-        Kind::Solid => MAX_LIGHT.into(),
-        _ => blocks * i32::from(looks.get(part.look).opacity),
-    }
-}
-
 /// The gaps of one cell, lit by the sky as if walls stood around it.
 #[inline]
-fn add_gaps(parts: &[Part], style: Style, looks: &Looks, gaps: &mut Vec<Gap>) {
+fn add_gaps(parts: &[Part], style: Style, gaps: &mut Vec<Gap>) {
     let mut add = |bottom: i32, top: i32, sky: u8| {
         if bottom < top {
             gaps.push(Gap { bottom, top, sky, glow: [0; 3], lamp_y: 0 });
@@ -179,7 +174,7 @@ fn add_gaps(parts: &[Part], style: Style, looks: &Looks, gaps: &mut Vec<Gap>) {
     let (mut top, mut sky_at_top) = (style.ceiling + 1, sky_level(style));
     let mut sky = sky_at_top;
     for part in parts.iter().rev() {
-        sky = dimmed(sky, loss(part, part.top - part.bottom, looks));
+        sky = dimmed(sky, (part.top - part.bottom) * i32::from(part.opacity));
         if part.is_opaque() {
             add(part.top, top, sky_at_top);
             (top, sky_at_top) = (part.bottom, sky);
