@@ -39,6 +39,14 @@ pub(super) fn beside(cell: usize, side: Face) -> Option<usize> {
     ((0..SIDE).contains(&place.x) && (0..SIDE).contains(&place.y)).then(|| cell_at(place))
 }
 
+/// The four cells beside one. Past the patch's edge, it stands in for them itself.
+#[inline(always)]
+pub(super) fn around(cell: usize) -> [usize; 4] {
+    let (x, z) = (cell % ROW, cell / ROW);
+    let step = |is_inside: bool, length: usize| if is_inside { length } else { 0 };
+    [cell - step(x > 0, 1), cell + step(x < ROW - 1, 1), cell - step(z > 0, ROW), cell + step(z < ROW - 1, ROW)]
+}
+
 /// The `(x, z)` of a square from the origin, x running fastest.
 pub(super) fn square(side: i32) -> impl Iterator<Item = IVec2> {
     (0..side * side).map(move |index| IVec2::new(index % side, index / side))

@@ -1,7 +1,7 @@
 //! A patch as it is to be drawn: its spans with their looks, and the light in the gaps between them.
 
 use super::{
-    cells::{CELLS, PerCell, Profiles, SIDES, beside, overlap},
+    cells::{CELLS, PerCell, Profiles, SIDES, around, beside, overlap},
     looks::{Kind, Look, Looks},
 };
 use crate::{
@@ -117,8 +117,10 @@ impl Scene {
                     light_lamp(&mut gaps.items[item], parts.of(cell), cell_size, &looks);
                 }
             }
+            spread_light(&mut gaps, cell_size, style);
+        } else {
+            spread_sky(&mut gaps, cell_size, style);
         }
-        spread_light(&mut gaps, cell_size, style);
         Self { cell_size, style, looks, parts, gaps, biomes: cells.biomes.clone() }
     }
 
@@ -205,14 +207,48 @@ fn spread_light(gaps: &mut PerCell<Gap>, cell_size: i32, style: Style) {
     gaps.spread(is_source, |from, to| pass_light(from, to, cell_size));
 }
 
+/// [`spread_light`] where there are no lamps. Each shaded gap looks around, since they are few beside the lit ones.
+fn spread_sky(gaps: &mut PerCell<Gap>, cell_size: i32, style: Style) {
+    let most = sky_beside(sky_level(style), cell_size);
+    let mut shaded = Vec::new();
+    if gaps.items.iter().any(|gap| gap.sky < most) {
+        for cell in 0..CELLS {
+            shaded.extend(gaps.range(cell).filter(|&item| gaps.items[item].sky < most).map(|item| (cell, item)));
+        }
+    }
+    let mut has_gained = true;
+    while core::mem::take(&mut has_gained) {
+        shaded.retain(|&(cell, item)| {
+            let own = gaps.items[item];
+            let mut brightest = 0;
+            for next in around(cell) {
+                for gap in gaps.of(next) {
+                    let is_open = !overlap(gap.heights(), own.heights()).is_empty();
+                    brightest = u8::max(brightest, if is_open { gap.sky } else { 0 });
+                }
+            }
+            let sky = own.sky.max(sky_beside(brightest, cell_size));
+            has_gained |= sky > own.sky;
+            gaps.items[item].sky = sky;
+            sky < most
+        });
+    }
+}
+
+/// What reaches the next cell of so much sky light.
+#[inline]
+fn sky_beside(sky: u8, cell_size: i32) -> u8 {
+    // Open sky reaches the edge of its cell undimmed.
+    dimmed(sky, if sky == MAX_LIGHT { cell_size / 2 } else { cell_size })
+}
+
 /// Lets light into a gap of the next cell. Returns whether that brightened it.
 #[inline]
 fn pass_light(from: &Gap, to: &mut Gap, cell_size: i32) -> bool {
     if overlap(from.heights(), to.heights()).is_empty() {
         return false;
     }
-    // Open sky reaches the edge of its cell undimmed.
-    let sky = dimmed(from.sky, if from.sky == MAX_LIGHT { cell_size / 2 } else { cell_size });
+    let sky = sky_beside(from.sky, cell_size);
     let glow = all_dimmed(from.glow, cell_size);
     let (gains_sky, gains_glow) = (sky > to.sky, brightest(glow) > brightest(to.glow));
     to.sky = to.sky.max(sky);
@@ -220,4 +256,33 @@ fn pass_light(from: &Gap, to: &mut Gap, cell_size: i32) -> bool {
         (to.glow, to.lamp_y) = (glow, from.lamp_y);
     }
     gains_sky || gains_glow
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sky_light_spreads_alone_as_it_does_beside_lamps() {
+        let style = Style { floor: 0, ceiling: 32, has_sky: true, has_occlusion: true };
+        for seed in 0..20 {
+            let random_gaps = || {
+                let mut rng = fastrand::Rng::with_seed(seed);
+                PerCell::from_fn(CELLS, |_, gaps| {
+                    let mut top = style.ceiling + 1;
+                    let mut sky = MAX_LIGHT;
+                    while top > style.floor {
+                        let bottom = top - rng.i32(1..14);
+                        gaps.push(Gap { bottom, top, sky, glow: [0; 3], lamp_y: 0 });
+                        top = bottom - rng.i32(1..9);
+                        sky = dimmed(sky, rng.i32(0..30));
+                    }
+                })
+            };
+            let (mut fast, mut slow, cell_size) = (random_gaps(), random_gaps(), 2 << (seed % 5));
+            spread_sky(&mut fast, cell_size, style);
+            spread_light(&mut slow, cell_size, style);
+            assert!(fast.items.iter().zip(&slow.items).all(|(fast, slow)| fast.sky == slow.sky), "seed {seed}");
+        }
+    }
 }
