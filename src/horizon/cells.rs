@@ -1,7 +1,7 @@
 //! The cells of a patch, and lists of things in them.
 
 use crate::{
-    block::Biome,
+    block::{Biome, Block},
     coords::Face,
     generation::{Profile, Span, Survey},
     storage::set_bits,
@@ -60,8 +60,8 @@ pub(super) fn overlap(a: Range<i32>, b: Range<i32>) -> Range<i32> {
 
 /// A short list for each cell, all in one allocation.
 pub(super) struct PerCell<T> {
-    /// Where each cell's list starts, and where the last one ends.
-    starts: Vec<u32>,
+    /// Where each cell's list starts, and where the last one ends. No list is much longer than a profile.
+    starts: Vec<u16>,
     pub items: Vec<T>,
 }
 
@@ -73,7 +73,7 @@ impl<T> PerCell<T> {
         lists.starts.push(0);
         for cell in 0..cells {
             fill(cell, &mut lists.items);
-            lists.starts.push(lists.items.len() as u32);
+            lists.starts.push(lists.items.len() as u16);
         }
         lists
     }
@@ -81,12 +81,28 @@ impl<T> PerCell<T> {
     /// Where a cell's list lies in `items`.
     #[inline]
     pub fn range(&self, cell: usize) -> Range<usize> {
-        self.starts[cell] as usize..self.starts[cell + 1] as usize
+        usize::from(self.starts[cell])..usize::from(self.starts[cell + 1])
     }
 
     #[inline]
     pub fn of(&self, cell: usize) -> &[T] {
         &self.items[self.range(cell)]
+    }
+
+    /// It goes through the items as one list, since a loop for each cell would end where no processor expects it.
+    #[inline]
+    pub fn filter_map<U>(&self, mut convert: impl FnMut(&T) -> Option<U>) -> PerCell<U> {
+        let mut items = Vec::with_capacity(self.items.len());
+        let mut left_out = Vec::new();
+        for (index, item) in self.items.iter().enumerate() {
+            match convert(item) {
+                Some(item) => items.push(item),
+                None => left_out.push(index as u16),
+            }
+        }
+        let moved = |&start: &u16| start - left_out.partition_point(|&index| index < start) as u16;
+        let starts = if left_out.is_empty() { self.starts.clone() } else { self.starts.iter().map(moved).collect() };
+        PerCell { starts, items }
     }
 }
 
@@ -109,27 +125,92 @@ impl<T: Copy> PerCell<T> {
     }
 }
 
-/// Profiles, packed to be kept.
+/// A [`Span`] in half the room. Its heights count from [`Profiles::base`].
+#[derive(Clone, Copy)]
+struct PackedSpan {
+    bottom: u16,
+    /// With [`Self::POST_FLAG`].
+    top: u16,
+    block: Block,
+    body: Block,
+}
+
+impl PackedSpan {
+    /// No world is so high.
+    const POST_FLAG: u16 = 1 << 15;
+
+    #[inline]
+    fn pack(span: &Span, base: i32) -> Self {
+        let (bottom, top) = (span.bottom - base, span.top - base);
+        debug_assert!(bottom >= 0 && top < i32::from(Self::POST_FLAG), "spans lie within the world's height");
+        let flag = if span.is_post { Self::POST_FLAG } else { 0 };
+        Self { bottom: bottom as u16, top: top as u16 | flag, block: span.block, body: span.body }
+    }
+
+    #[inline]
+    fn unpack(self, base: i32) -> Span {
+        Span {
+            bottom: base + i32::from(self.bottom),
+            top: base + i32::from(self.top & !Self::POST_FLAG),
+            block: self.block,
+            body: self.body,
+            is_post: self.top & Self::POST_FLAG != 0,
+        }
+    }
+}
+
+/// Profiles, packed to be kept. They lie within the height of one world.
 pub(super) struct Profiles {
-    pub spans: PerCell<Span>,
+    /// No span reaches below it.
+    base: i32,
+    spans: PerCell<PackedSpan>,
     pub biomes: Vec<Biome>,
 }
 
 impl Profiles {
     pub fn pack(profiles: &[Profile]) -> Self {
-        // Most have one or two, which a call of `memcpy` would take longer over.
+        // Any span is less than a world's height from all others, which spares a search for the lowest.
+        let any = profiles.iter().find_map(|profile| profile.spans().first());
+        let base = any.map_or(0, |span| span.bottom.saturating_sub(i32::from(PackedSpan::POST_FLAG / 2)));
         let mut spans = PerCell::from_fn(profiles.len(), |cell, spans| {
-            profiles[cell].spans().iter().for_each(|&span| spans.push(span));
+            profiles[cell].spans().iter().for_each(|span| spans.push(PackedSpan::pack(span, base)));
         });
         spans.items.shrink_to_fit();
-        Self { spans, biomes: profiles.iter().map(Profile::biome).collect() }
+        Self { base, spans, biomes: profiles.iter().map(Profile::biome).collect() }
     }
 
     pub fn get(&self, cell: usize) -> Profile {
-        self.spans.of(cell).iter().copied().collect::<Profile>().in_biome(self.biomes[cell])
+        let spans = self.spans.of(cell).iter().map(|span| span.unpack(self.base));
+        spans.collect::<Profile>().in_biome(self.biomes[cell])
+    }
+
+    /// What `convert` makes of each span, by cell.
+    #[inline]
+    pub fn filter_map<T>(&self, mut convert: impl FnMut(&Span) -> Option<T>) -> PerCell<T> {
+        self.spans.filter_map(|span| convert(&span.unpack(self.base)))
     }
 
     pub fn unpack(&self) -> Vec<Profile> {
         (0..self.biomes.len()).map(|cell| self.get(cell)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packed_profiles_keep_their_spans_at_any_height() {
+        for floor in [-1_000_000, -64, 0, 1_000_000] {
+            let ground = Span::new(floor..floor + 1, Block::AIR);
+            let mast = Span::post(floor + 4000..floor + 4096, Block::AIR);
+            let profiles = [Profile::default(), Profile::from_iter([mast]), Profile::from_iter([ground, mast])];
+            let packed = Profiles::pack(&profiles);
+            assert_eq!(packed.unpack(), profiles);
+
+            let grounds = packed.filter_map(|span| (!span.is_post).then_some(*span));
+            assert!(grounds.of(0).is_empty() && grounds.of(1).is_empty());
+            assert_eq!(grounds.of(2), [ground]);
+        }
     }
 }

@@ -103,13 +103,7 @@ pub(super) struct Scene {
 impl Scene {
     pub fn new(cells: &Profiles, cell_size: i32, style: Style, tables: &Tables) -> Self {
         let mut looks = Looks::default();
-        let parts = PerCell::from_fn(CELLS, |cell, parts| {
-            for span in cells.spans.of(cell) {
-                if let Some(part) = Part::of(span, style.floor, &mut looks, tables) {
-                    parts.push(part);
-                }
-            }
-        });
+        let parts = cells.filter_map(|span| Part::of(span, style.floor, &mut looks, tables));
         let mut gaps = PerCell::from_fn(CELLS, |cell, gaps| add_gaps(parts.of(cell), style, gaps));
         if looks.has_lamps {
             for cell in 0..CELLS {
