@@ -17,6 +17,7 @@ use crate::{
     },
 };
 use bevy::math::IVec2;
+use core::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 /// Biomes are kept for squares of this width, from the place in the middle of each.
@@ -99,6 +100,7 @@ fn broadleaf(root: BlockPos, random: &mut Random, materials: &Materials) -> Tree
 }
 
 /// `ground`, or a treetop above it, for cells that are wider than a tree.
+#[inline]
 pub(super) fn canopy(ground: Surface, materials: &Materials, seed: u64, at: IVec2, cell_size: i32) -> Surface {
     const LOWEST_TREETOP: i32 = 5;
     const TREETOP_HEIGHTS: u8 = 4;
@@ -114,11 +116,10 @@ pub(super) fn canopy(ground: Surface, materials: &Materials, seed: u64, at: IVec
     let share_of_plot: f32 = if is_pine { 0.5 } else { 0.75 };
     // Lone trees would swell into boulders, and from far away a forest's gaps do not show.
     let cover = (tree_chance(ground.biome, materials) * share_of_plot - 0.04) * 1.4;
-    if f32::from(cover_roll) >= cover * BYTE_VALUES {
-        return ground;
-    }
+    let is_covered = f32::from(cover_roll) < cover * BYTE_VALUES;
     let height =
         if cell_size > PLOT_EDGE { FAR_TREETOP } else { LOWEST_TREETOP + i32::from(height_roll % TREETOP_HEIGHTS) };
     let leaves = if is_pine { materials.pine_leaves } else { materials.leaves };
-    Surface { y: ground.y + height, block: leaves, ..ground }
+    let y = select_unpredictable(is_covered, ground.y + height, ground.y);
+    Surface { y, block: select_unpredictable(is_covered, leaves, ground.block), ..ground }
 }

@@ -19,6 +19,8 @@ const HEADROOM: i32 = 12;
 pub(super) const LOWEST_CLIFF_ALTITUDE: f32 = 0.1;
 /// Mountains begin where their field passes this.
 pub(super) const RANGE_FOOT: f64 = -0.02;
+/// From this distance on, the origin does not shape the land.
+pub(super) const ORIGIN_REACH: f64 = 300.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Region {
@@ -130,6 +132,13 @@ fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// `f32::floor` is a call on the processors that x86-64 is compiled for by default.
+#[inline(always)]
+fn floor(value: f32) -> i32 {
+    let toward_zero = value as i32;
+    toward_zero - i32::from(toward_zero as f32 > value)
+}
+
 /// Each octave is turned, to hide the grid of the noise.
 #[inline(always)]
 pub(super) fn next_octave(point: DVec2) -> DVec2 {
@@ -194,14 +203,14 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
             dryness: self.fractal(at, DRYNESS),
             woods: self.fractal(at, WOODS),
         };
-        Sample::new(self.compose(at, fractals, || self.ridged(at, RIDGES)))
+        Sample::new(self.compose(at.length(), fractals, || self.ridged(at, RIDGES)))
     }
 
     /// The numbers of a [`Sample`], which as a vector would keep a loop over places from becoming vector instructions.
     ///
     /// Until the last step, heights here count from the sea's surface.
     #[inline(always)]
-    pub fn compose(&self, at: DVec2, fractals: Fractals, ridges: impl FnOnce() -> f64) -> [f32; 4] {
+    pub fn compose(&self, from_origin: f64, fractals: Fractals, ridges: impl FnOnce() -> f64) -> [f32; 4] {
         const LAND_BIAS: f64 = 0.12;
         const CONTINENT_AT_ORIGIN: f64 = 0.13;
         const OCEAN_DEPTH: f64 = 70.0;
@@ -209,7 +218,7 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
         const RIVER_BED: f64 = -4.0;
 
         // It is 0 near the origin, which keeps the land there low, green and above the sea.
-        let away = smoothstep(40.0, 300.0, at.length());
+        let away = smoothstep(40.0, ORIGIN_REACH, from_origin);
 
         // The coast is where this crosses zero.
         let continent = (fractals.continents + LAND_BIAS) * away + CONTINENT_AT_ORIGIN * (1.0 - away);
@@ -230,7 +239,7 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
         let near_river = 1.0 - smoothstep(0.004, 0.07, fractals.rivers.abs());
         let below_mountains = 1.0 - smoothstep(0.02, 0.3, altitude);
         let valley = near_river * below_mountains;
-        let clear_of_origin = smoothstep(16.0, 70.0, at.length());
+        let clear_of_origin = smoothstep(16.0, 70.0, from_origin);
         height += (height.min(RIVER_BED) - height) * valley * clear_of_origin;
 
         let dryness = fractals.dryness * away;
@@ -239,7 +248,7 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
     }
 
     /// `slope` is in blocks up for each block across.
-    #[inline]
+    #[inline(always)]
     pub fn classify(&self, x: i32, z: i32, sample: Sample, slope: f32) -> Site {
         const OCEAN_BELOW: f32 = SEA_LEVEL as f32 - 2.0;
         const BEACH_BELOW: f32 = SEA_LEVEL as f32 + 1.4;
@@ -273,7 +282,7 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
         // Soil holds to ever gentler slopes on the way up, until snow takes its place.
         let steepest_covered = if region == Region::SnowyPeaks { 1.3 } else { 1.35 - altitude * 1.7 };
         let is_cliff = altitude > LOWEST_CLIFF_ALTITUDE && slope + jitter * 0.2 > steepest_covered;
-        Site { height: (height.floor() as i32).min(self.highest), region, is_cliff }
+        Site { height: floor(height).min(self.highest), region, is_cliff }
     }
 
     /// A whole column, interpolated from every fourth block.
@@ -291,7 +300,7 @@ impl<N: NoiseFn<f64, 2>> Land<N> {
     #[inline(always)]
     pub fn site_between(&self, corners: [Sample; 4], x: i32, z: i32) -> Site {
         let [north_west, north_east, south_west, south_east] = corners;
-        let [along_x, along_z] = [x, z].map(|along| along.rem_euclid(STEP as i32) as usize);
+        let (along_x, along_z) = (x.rem_euclid(STEP as i32) as usize, z.rem_euclid(STEP as i32) as usize);
         let north = north_west.blend(north_east, along_x);
         let south = south_west.blend(south_east, along_x);
         let rise = Vec2::new(north_east.height() - north_west.height(), south.height() - north.height());

@@ -3,7 +3,8 @@
 use super::{
     land::{
         CONTINENTS, DRYNESS, FRACTAL_WEIGHTS, Fractals, HILLS, LOWEST_CLIFF_ALTITUDE, Land, MOUNTAIN_RANGES,
-        NoiseField, OCTAVE_TURN, RANGE_FOOT, RIDGE_WEIGHTS, RIDGES, RIVERS, Sample, Site, WOODS, next_octave,
+        NoiseField, OCTAVE_TURN, ORIGIN_REACH, RANGE_FOOT, RIDGE_WEIGHTS, RIDGES, RIVERS, Sample, Site, WOODS,
+        next_octave,
     },
     lattice::STEP,
     perlin_batch::{LANES, Lanes, Offsets, PerlinTable},
@@ -24,6 +25,16 @@ impl Batch {
             (*x, *y) = (place - places[0]).as_vec2().into();
         }
         Self { first: places[0].as_dvec2(), offsets }
+    }
+
+    #[inline(always)]
+    fn place(&self, lane: usize) -> DVec2 {
+        self.first + DVec2::new(self.offsets.xs[lane].into(), self.offsets.ys[lane].into())
+    }
+
+    #[inline(always)]
+    fn is_near_origin(&self) -> bool {
+        (0..LANES).fold(false, |is_near, lane| is_near | (self.place(lane).length_squared() < ORIGIN_REACH.powi(2)))
     }
 }
 
@@ -81,18 +92,24 @@ impl Land {
         vectorized(
             #[inline(always)]
             |_| {
+                let fractals = |lane: usize| Fractals {
+                    continents: continents[lane].into(),
+                    hills: hills[lane].into(),
+                    mountain_ranges: mountain_ranges[lane].into(),
+                    rivers: rivers[lane].into(),
+                    dryness: dryness[lane].into(),
+                    woods: woods[lane].into(),
+                };
                 let mut samples = [[0.0; 4]; LANES];
-                for (lane, sample) in samples.iter_mut().enumerate() {
-                    let fractals = Fractals {
-                        continents: continents[lane].into(),
-                        hills: hills[lane].into(),
-                        mountain_ranges: mountain_ranges[lane].into(),
-                        rivers: rivers[lane].into(),
-                        dryness: dryness[lane].into(),
-                        woods: woods[lane].into(),
-                    };
-                    let offset = DVec2::new(batch.offsets.xs[lane].into(), batch.offsets.ys[lane].into());
-                    *sample = self.compose(batch.first + offset, fractals, || ridges[lane].into());
+                if batch.is_near_origin() {
+                    for (lane, sample) in samples.iter_mut().enumerate() {
+                        *sample = self.compose(batch.place(lane).length(), fractals(lane), || ridges[lane].into());
+                    }
+                } else {
+                    // A constant distance spares a root and two divisions.
+                    for (lane, sample) in samples.iter_mut().enumerate() {
+                        *sample = self.compose(ORIGIN_REACH, fractals(lane), || ridges[lane].into());
+                    }
                 }
                 samples
             },

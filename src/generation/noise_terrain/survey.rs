@@ -38,9 +38,10 @@ pub(super) fn answer(survey: &mut Survey, materials: &Materials) {
     for column in first.square(width / TILE + 2 * margin) {
         trees_of(column, &context, materials, |x, z| lattice.site(x, z), |tree| woods.plant(&tree));
     }
+    let mut wooded = woods.cells.iter();
     survey.answer_profiles(|x, z| {
+        let &Wooded { trunk, crown } = wooded.next().expect("the woods have each cell");
         let Some(ground) = surface_of(&lattice.site(x, z), &heights, materials) else { return Profile::default() };
-        let Wooded { trunk, crown } = woods.cells[woods.index((IVec2::new(x, z) - corner) / cell_size)];
         let Some(crown) = crown else { return Profile::from(ground) };
         let mut profile = Profile::from(ground);
         if let Some(trunk) = trunk {
@@ -78,7 +79,7 @@ impl<'a> WideLattice<'a> {
         Self { land, corner, samples_per_edge, samples }
     }
 
-    #[inline]
+    #[inline(always)]
     fn site(&self, x: i32, z: i32) -> Site {
         let square = (IVec2::new(x, z) - self.corner).as_uvec2() / STEP as u32;
         let north = square.y as usize * self.samples_per_edge + square.x as usize;
