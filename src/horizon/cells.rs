@@ -125,69 +125,56 @@ impl<T: Copy> PerCell<T> {
     }
 }
 
-/// A [`Span`] in half the room. Its heights count from [`Profiles::base`].
+/// A [`Span`] in half the room. The heights of any world fit in 15 bits.
 #[derive(Clone, Copy)]
 struct PackedSpan {
-    bottom: u16,
-    /// With [`Self::POST_FLAG`].
-    top: u16,
+    bottom: i16,
+    /// The lowest bit says whether it is a post.
+    top_and_post: i16,
     block: Block,
     body: Block,
 }
 
 impl PackedSpan {
-    /// No world is so high.
-    const POST_FLAG: u16 = 1 << 15;
-
     #[inline]
-    fn pack(span: &Span, base: i32) -> Self {
-        let (bottom, top) = (span.bottom - base, span.top - base);
-        debug_assert!(bottom >= 0 && top < i32::from(Self::POST_FLAG), "spans lie within the world's height");
-        let flag = if span.is_post { Self::POST_FLAG } else { 0 };
-        Self { bottom: bottom as u16, top: top as u16 | flag, block: span.block, body: span.body }
+    fn pack(span: &Span) -> Self {
+        let top_and_post = ((span.top as i16) << 1) | i16::from(span.is_post);
+        let packed = Self { bottom: span.bottom as i16, top_and_post, block: span.block, body: span.body };
+        debug_assert_eq!(packed.unpack(), *span, "spans lie within the world's height");
+        packed
     }
 
     #[inline]
-    fn unpack(self, base: i32) -> Span {
-        Span {
-            bottom: base + i32::from(self.bottom),
-            top: base + i32::from(self.top & !Self::POST_FLAG),
-            block: self.block,
-            body: self.body,
-            is_post: self.top & Self::POST_FLAG != 0,
-        }
+    fn unpack(self) -> Span {
+        let Self { bottom, top_and_post, block, body } = self;
+        Span { bottom: bottom.into(), top: (top_and_post >> 1).into(), block, body, is_post: top_and_post & 1 == 1 }
     }
 }
 
-/// Profiles, packed to be kept. They lie within the height of one world.
+/// Profiles, packed to be kept.
 pub(super) struct Profiles {
-    /// No span reaches below it.
-    base: i32,
     spans: PerCell<PackedSpan>,
     pub biomes: Vec<Biome>,
 }
 
 impl Profiles {
     pub fn pack(profiles: &[Profile]) -> Self {
-        // Any span is less than a world's height from all others, which spares a search for the lowest.
-        let any = profiles.iter().find_map(|profile| profile.spans().first());
-        let base = any.map_or(0, |span| span.bottom.saturating_sub(i32::from(PackedSpan::POST_FLAG / 2)));
         let mut spans = PerCell::from_fn(profiles.len(), |cell, spans| {
-            profiles[cell].spans().iter().for_each(|span| spans.push(PackedSpan::pack(span, base)));
+            profiles[cell].spans().iter().for_each(|span| spans.push(PackedSpan::pack(span)));
         });
         spans.items.shrink_to_fit();
-        Self { base, spans, biomes: profiles.iter().map(Profile::biome).collect() }
+        Self { spans, biomes: profiles.iter().map(Profile::biome).collect() }
     }
 
     pub fn get(&self, cell: usize) -> Profile {
-        let spans = self.spans.of(cell).iter().map(|span| span.unpack(self.base));
+        let spans = self.spans.of(cell).iter().map(|span| span.unpack());
         spans.collect::<Profile>().in_biome(self.biomes[cell])
     }
 
     /// What `convert` makes of each span, by cell.
     #[inline]
     pub fn filter_map<T>(&self, mut convert: impl FnMut(&Span) -> Option<T>) -> PerCell<T> {
-        self.spans.filter_map(|span| convert(&span.unpack(self.base)))
+        self.spans.filter_map(|span| convert(&span.unpack()))
     }
 
     pub fn unpack(&self) -> Vec<Profile> {
@@ -201,7 +188,7 @@ mod tests {
 
     #[test]
     fn packed_profiles_keep_their_spans_at_any_height() {
-        for floor in [-1_000_000, -64, 0, 1_000_000] {
+        for floor in [-4096, -64, 0, 4096] {
             let ground = Span::new(floor..floor + 1, Block::AIR);
             let mast = Span::post(floor + 4000..floor + 4096, Block::AIR);
             let profiles = [Profile::default(), Profile::from_iter([mast]), Profile::from_iter([ground, mast])];
