@@ -70,12 +70,13 @@ impl Relief {
     /// The cells of a row whose ground has nothing but plain ground and gaps beside its top.
     #[inline(always)]
     pub fn plain_tops(&self, z: usize) -> u32 {
-        let tops = self.tops.row(z);
-        let mut plain = u32::MAX;
+        let mut lowest_roofs = [FAR; ROW];
         for side in SIDES {
-            plain &= exceeds(self.roofs.beside(z, side), tops);
+            for (lowest, &roof) in lowest_roofs.iter_mut().zip(self.roofs.beside(z, side)) {
+                *lowest = roof.min(*lowest);
+            }
         }
-        plain
+        exceeds(&lowest_roofs, self.tops.row(z))
     }
 
     /// For each cell of a row, by how much the ground rises around it. No side counts for more than `most`.
@@ -94,15 +95,27 @@ impl Relief {
     #[inline(always)]
     pub fn plain_sides(&self, z: usize, side: Face) -> u32 {
         let surfaces = self.surfaces.row(z);
-        let has_next = exceeds(self.tops.beside(z, side), &[-FAR; ROW]);
-        let shows_fluid = self.wet[z] & exceeds(surfaces, self.surfaces.beside(z, side));
-        has_next & !shows_fluid & exceeds(self.roofs.beside(z, side), surfaces)
+        let shows_fluid =
+            if self.wet[z] == 0 { 0 } else { self.wet[z] & exceeds(surfaces, self.surfaces.beside(z, side)) };
+        has_next(z, side) & !shows_fluid & exceeds(self.roofs.beside(z, side), surfaces)
     }
 
     /// The cells of a row whose ground is higher than the next.
     #[inline(always)]
     pub fn drops(&self, z: usize, side: Face) -> u32 {
         exceeds(self.tops.row(z), self.tops.beside(z, side))
+    }
+}
+
+/// The cells of a row that are not at the patch's edge on one side.
+#[inline(always)]
+fn has_next(z: usize, side: Face) -> u32 {
+    match side {
+        Face::NegX => u32::MAX << 1,
+        Face::PosX => u32::MAX >> 1,
+        Face::NegZ if z == 0 => 0,
+        Face::PosZ if z == ROW - 1 => 0,
+        _ => u32::MAX,
     }
 }
 
