@@ -176,6 +176,9 @@ class Tab:
         answer = self.call("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
         if "exceptionDetails" in answer:
             raise BrowserError(f"a script failed: {describe(answer['exceptionDetails'])}")
+        # JSON has no -0, infinity or NaN.
+        if special := answer["result"].get("unserializableValue"):
+            return float(special)
         return answer["result"].get("value")
 
     def resize(self, width: int, height: int) -> None:
