@@ -4,6 +4,7 @@ import base64
 import itertools
 import json
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from .chromium import PATIENCE_SECONDS, Browser, BrowserError, Tab
@@ -31,9 +32,9 @@ COUNT_COLOURS = """async (png, area) => {
 class Player:
     """One tab with the game in it."""
 
-    def __init__(self, browser: Browser, name: str, url: str, expected_error: str | None = None) -> None:
+    def __init__(self, browser: Browser, name: str, url: str, expected_errors: Sequence[str] = ()) -> None:
         self.tab = Tab(browser, name)
-        self.tab.expected_errors += [expected_error] if expected_error else []
+        self.tab.expected_errors += expected_errors
         self.mouse = (WIDTH // 2, 20)
         self.tab.resize(WIDTH, HEIGHT)
         self.tab.load("Page.navigate", url=url)
