@@ -6,6 +6,7 @@ use crate::{
     storage::CellSet,
 };
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 /// A column's share of the ticks to come. Everything in it is in an order that depends only on its content.
 #[derive(Default)]
@@ -40,7 +41,7 @@ pub(super) struct Timer {
 /// The scheduled ticks of one subject in one tile.
 pub(super) struct Queue {
     tile: TilePos,
-    name: Box<str>,
+    name: SmolStr,
     is_channel: bool,
     /// Sorted by cell, with at most one for each.
     timers: Vec<Timer>,

@@ -25,7 +25,7 @@ const TICKING: BudgetStage = BudgetStage::new("ticks").at_most(0.4);
 /// The most ticks that one step hands to handlers. Rules can tell where batches end, so it must not vary.
 const BATCH: usize = 64;
 /// The same for the ticks of a bulk rule, which are far cheaper.
-const BULK_BATCH: usize = 256;
+const BULK_BATCH: usize = 512;
 /// About how many cells one step wakes.
 const WAKING_PER_STEP: usize = 1024;
 /// What is pending in a column must be put away in the frame in which it changes. So for each column that ticks may

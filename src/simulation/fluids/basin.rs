@@ -3,7 +3,7 @@
 use super::{
     drops::Queue,
     mirror::Mirrored,
-    rules::{Cell, Fluid, Room, Rules, SOURCE},
+    rules::{Cell, Fluid, Room, Rules, SOURCE, Waterlogging},
     seepage::Seepage,
 };
 use crate::{
@@ -38,7 +38,7 @@ impl<'a> Basin<'a> {
     pub fn cell(&mut self, pos: BlockPos) -> Cell {
         let Some(block) = self.blocks.block(pos) else { return Cell::WALL };
         let mut cell = self.rules.cell(block);
-        if matches!(cell.room, Room::Porous { .. }) && cell.fluid.is_some() {
+        if cell.room == Room::Porous && cell.fluid.is_some() {
             cell.level = self.seeped_level(pos);
         }
         cell
@@ -66,11 +66,13 @@ impl<'a> Basin<'a> {
 
     /// Gives a cell that admits `fluid` a level of it, or dries it.
     pub fn fill(&mut self, pos: BlockPos, cell: Cell, fluid: &Fluid, level: Option<u8>) {
-        let Room::Porous { dry, wet, .. } = cell.room else {
+        if cell.room != Room::Porous {
             let old = self.blocks.set(pos, level.map_or(Block::AIR, |level| fluid.blocks[usize::from(level)]));
             self.aftermath.washed_away.extend((cell.room == Room::Fragile).then_some((pos, old)));
             return;
-        };
+        }
+        let states = self.blocks.block(pos).and_then(|block| self.rules.waterlogging(block));
+        let Waterlogging { dry, wet } = states.expect("a porous block is waterloggable");
         self.seepage.set_level(&mut self.blocks.voxels, pos, level.unwrap_or(SOURCE));
         self.aftermath.changed_unseen.push(pos);
         self.replace(pos, if level.is_some() { wet } else { dry });

@@ -16,6 +16,7 @@ pub(super) type FluidId = u8;
 #[derive(Resource, Default)]
 pub(super) struct Rules {
     cells: BlockTable<Cell>,
+    waterlogging: BlockTable<Option<Waterlogging>>,
     /// By id. None for one that does not flow.
     fluids: Vec<Option<Fluid>>,
     names: Vec<String>,
@@ -47,8 +48,18 @@ pub(super) struct Cell {
     pub room: Room,
     pub fluid: Option<FluidId>,
     pub level: u8,
-    /// A bit for each face that its shape closes.
+    /// A bit for each face that its shape closes. A wall has none, so that asking seldom takes a branch.
     closed: u8,
+    /// The fluid that is here, or else the one that it is waterlogged with.
+    own_fluid: Option<FluidId>,
+    admits_any: bool,
+}
+
+/// The two states of a waterloggable block.
+#[derive(Clone, Copy)]
+pub(super) struct Waterlogging {
+    pub dry: Block,
+    pub wet: Block,
 }
 
 /// What fluid can do in a cell.
@@ -60,13 +71,14 @@ pub(super) enum Room {
     Free,
     /// It washes the block away.
     Fragile,
-    /// The block is waterloggable: it has these two states, and takes this fluid.
-    Porous { dry: Block, wet: Block, fluid: FluidId },
+    /// The block is waterloggable.
+    Porous,
 }
 
 impl Cell {
     /// What cannot be read.
-    pub const WALL: Self = Self { room: Room::None, fluid: None, level: SOURCE, closed: u8::MAX };
+    pub const WALL: Self =
+        Self { room: Room::None, fluid: None, level: SOURCE, closed: 0, own_fluid: None, admits_any: false };
 
     #[inline(always)]
     pub fn is_open(self, face: Face) -> bool {
@@ -76,10 +88,7 @@ impl Cell {
     /// Whether `fluid` is here, or could come.
     #[inline(always)]
     pub fn admits(self, fluid: FluidId) -> bool {
-        match (self.fluid, self.room) {
-            (Some(own), _) | (None, Room::Porous { fluid: own, .. }) => own == fluid,
-            (None, room) => room != Room::None,
-        }
+        self.admits_any | (self.own_fluid == Some(fluid))
     }
 
     #[inline(always)]
@@ -90,6 +99,7 @@ impl Cell {
 
 impl Rules {
     pub fn refresh(&mut self, registry: &BlockRegistry) {
+        self.waterlogging.refresh(registry, |block, info| waterlogging_of(block, info, registry));
         let names = &mut self.names;
         if self.cells.refresh(registry, |block, info| describe(block, info, registry, names)) {
             self.fluids.clear();
@@ -106,6 +116,10 @@ impl Rules {
     #[inline(always)]
     pub fn cell(&self, block: Block) -> Cell {
         self.cells[block]
+    }
+
+    pub fn waterlogging(&self, block: Block) -> Option<Waterlogging> {
+        self.waterlogging[block]
     }
 
     /// The fluid in a block, if that flows.
@@ -127,23 +141,27 @@ fn id_of(name: &str, names: &mut Vec<String>) -> FluidId {
     FluidId::try_from(index).expect("the registry has at most 255 fluids")
 }
 
+fn waterlogging_of(block: Block, info: &BlockInfo, registry: &BlockRegistry) -> Option<Waterlogging> {
+    info.property("waterlogged")?;
+    let [dry, wet] = [false, true].map(|is_wet| registry.with_value(block, "waterlogged", is_wet).ok());
+    Some(Waterlogging { dry: dry?, wet: wet? })
+}
+
 fn describe(block: Block, info: &BlockInfo, registry: &BlockRegistry, names: &mut Vec<String>) -> Cell {
     let fluid = info.fluid().map(|name| id_of(name, names));
-    let mut porous = || {
-        info.property("waterlogged")?;
-        let [dry, wet] = [false, true].map(|is_wet| registry.with_value(block, "waterlogged", is_wet).ok());
-        let fluid = id_of(registry.info(wet?).fluid()?, names);
-        Some(Room::Porous { dry: dry?, wet: wet?, fluid })
-    };
-    let room = match porous() {
-        Some(room) => room,
+    let soaked_in = waterlogging_of(block, info, registry)
+        .and_then(|states| registry.info(states.wet).fluid().map(|name| id_of(name, names)));
+    let room = match soaked_in {
+        Some(_) => Room::Porous,
         None if !info.has_shape() => Room::Free,
         None if info.behavior().fragile && fluid.is_none() => Room::Fragile,
+        None if fluid.is_none() => return Cell::WALL,
         None => Room::None,
     };
     let closes = |face: &Face| room != Room::Fragile && info.closes(*face);
     let closed = Face::ALL.into_iter().filter(closes).fold(0, |closed, face| closed | 1 << face as u8);
-    Cell { room, fluid, level: info.fluid_level().unwrap_or(SOURCE), closed }
+    let (level, own_fluid) = (info.fluid_level().unwrap_or(SOURCE), fluid.or(soaked_in));
+    Cell { room, fluid, level, closed, own_fluid, admits_any: own_fluid.is_none() }
 }
 
 /// None if a later file has redefined the fluid's blocks so that it cannot flow.
