@@ -5,6 +5,7 @@ use crate::{
     storage::{Light, Tile, TileGrid},
 };
 use bevy::math::bounding::Aabb3d;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 /// Part of a world as it was at one moment. It can be sent to a task, and later edits do not show in it.
@@ -20,6 +21,10 @@ pub struct Snapshot {
     pub(crate) absent: Vec<ColumnPos>,
     pub(crate) has_sky: bool,
 }
+
+// Release 0.1 promises these, and a panic cannot leave it half changed.
+impl UnwindSafe for Snapshot {}
+impl RefUnwindSafe for Snapshot {}
 
 impl Snapshot {
     /// What it covers.

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{coords::Face, settings::text};
 use bevy::prelude::*;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -47,6 +48,10 @@ pub struct BlockSet {
     #[serde(skip)]
     pub(super) warnings: Vec<String>,
 }
+
+// Release 0.1 promises these, and a panic cannot leave it half changed.
+impl UnwindSafe for BlockSet {}
+impl RefUnwindSafe for BlockSet {}
 
 impl BlockSet {
     /// Parses a block file's text.
@@ -170,6 +175,10 @@ with_style! {
     /// What a definition and the rules add up to for one state.
     pub(super) struct Style { data_file: Option<PathBuf> }
 }
+
+// Release 0.1 promises these, and a panic cannot leave it half changed.
+impl UnwindSafe for BlockDefinition {}
+impl RefUnwindSafe for BlockDefinition {}
 
 impl Style {
     /// The name of the texture on one face of `block`.

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::coords::{BlockPos, Face};
 use bevy::math::{Vec2, bounding::Aabb3d};
+use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::str::FromStr;
 use std::path::PathBuf;
 
@@ -43,6 +44,10 @@ pub struct BlockInfo {
     /// Per face; absent for cubes and empty cells.
     pub(crate) covers: Option<Box<[FaceCover; 6]>>,
 }
+
+// Release 0.1 promises these, and a panic cannot leave it half changed.
+impl UnwindSafe for BlockInfo {}
+impl RefUnwindSafe for BlockInfo {}
 
 /// How the mesher treats a state, apart from any fluid in its cell.
 #[derive(Clone, Debug, PartialEq)]

@@ -27,6 +27,7 @@ use bevy::{
     prelude::*,
     tasks::{Task, futures::check_ready},
 };
+use core::panic::{RefUnwindSafe, UnwindSafe};
 use texture::Texture;
 
 /// Tasks get copies of images. Once a frame has copied this much, the other textures wait for the next.
@@ -44,6 +45,11 @@ pub struct VoxelTextures {
     supplied: HashMap<String, TextureSet>,
     is_loaded: bool,
 }
+
+// Release 0.1 promises these, which its asset handles do not pass on.
+impl UnwindSafe for VoxelTextures {}
+impl RefUnwindSafe for VoxelTextures {}
+impl Unpin for VoxelTextures {}
 
 impl Default for VoxelTextures {
     fn default() -> Self {
