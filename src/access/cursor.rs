@@ -76,10 +76,4 @@ impl<V: EditVoxels> BlockCursor<V> {
         }
         self.voxels.set(pos, block)
     }
-
-    /// The view, for every other kind of edit.
-    pub fn voxels_mut(&mut self) -> &mut V {
-        self.slots = Default::default();
-        &mut self.voxels
-    }
 }

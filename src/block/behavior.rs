@@ -117,7 +117,7 @@ impl Default for Flow {
 
 impl Flow {
     /// The most that [`Self::reach`] can be, which is also the thinnest level.
-    pub const MAX_REACH: u8 = 7;
+    pub(super) const MAX_REACH: u8 = 7;
     /// The most that [`Self::search`] can be.
     pub const MAX_SEARCH: u8 = 6;
     /// The `level` of falling fluid. A source has 0.
@@ -133,7 +133,7 @@ impl Flow {
         self.flowing.clone().unwrap_or_else(|| format!("flowing_{fluid}"))
     }
 
-    /// How many blocks it flows over level ground.
+    /// How many blocks it flows over level ground, from 1 to 7.
     pub fn reach(&self) -> u8 {
         self.reach.0 as u8
     }

@@ -51,7 +51,7 @@ impl FrameBudget {
     }
 
     /// Whether tasks run on the main thread: by choice, in a browser, or without Bevy's `multi_threaded` feature.
-    pub fn covers_tasks(&self) -> bool {
+    pub(crate) fn covers_tasks(&self) -> bool {
         self.main_thread_only || !tasks::HAS_WORKERS
     }
 }
@@ -88,6 +88,7 @@ impl BudgetStage {
 
 /// What one step of a stage found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Step {
     /// It did a small piece of work, and there may be more.
     Worked,
