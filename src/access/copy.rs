@@ -81,7 +81,7 @@ impl AreaCopy {
     /// Like a query, it does not see the components that are still waiting in commands.
     pub fn of(ecs: &World, voxels: &impl ReadVoxels, area: BlockBox) -> Result<Self, AccessError> {
         let blocks = voxels.snapshot(area)?;
-        let owners = voxels.view().block_entities_in(area)?.into_iter();
+        let owners = voxels.block_entities_in(area)?.into_iter();
         let entities = owners.filter_map(|(pos, entity)| Some((pos, BlockEntityData::of(ecs, entity)?))).collect();
         Ok(Self { blocks, entities })
     }

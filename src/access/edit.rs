@@ -138,7 +138,7 @@ pub trait EditVoxels: ReadVoxels {
         let offset = corner.as_ivec3() - from.min().as_ivec3();
         let is_pasted = |source: BlockPos| copy.blocks().block(source).is_ok_and(&filter);
         let mut view = self.view_mut();
-        let in_the_way = view.view().block_entities_in(BlockBox::new(corner, from.max() + offset))?;
+        let in_the_way = view.block_entities_in(BlockBox::new(corner, from.max() + offset))?;
         for (pos, _) in in_the_way.into_iter().filter(|&(pos, _)| is_pasted(pos + -offset)) {
             view.take_entity(pos);
         }

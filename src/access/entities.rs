@@ -3,24 +3,15 @@
 use super::{
     copy::BlockEntityData,
     entity_events::{BeforeBlockEntityEdit, BlockEntityBroken, announce},
-    error::AccessError,
-    view::{VoxelView, VoxelViewMut},
+    view::VoxelViewMut,
 };
 use crate::{
     block::{Block, Tables},
-    coords::{BlockBox, BlockPos},
+    coords::BlockPos,
     journal::{BlockEntityEvent, Cause, CellChange, Change},
     world::BlockEntity,
 };
 use bevy::prelude::*;
-
-impl VoxelView<'_> {
-    /// The block entities in `area`, all of which must be loaded, column by column.
-    pub fn block_entities_in(&self, area: BlockBox) -> Result<Vec<(BlockPos, Entity)>, AccessError> {
-        let index = &self.checked(area)?.map.block_entities;
-        Ok(area.columns().flat_map(|column| index.in_column(column)).filter(|&(pos, _)| area.contains(pos)).collect())
-    }
-}
 
 impl VoxelViewMut<'_> {
     /// The entity of a block that is loaded, for an edit to add components to. It is spawned if there is none.

@@ -108,6 +108,12 @@ pub trait ReadVoxels: sealed::Sealed {
         Ok(self.view().checked(pos.into())?.map.block_entities.get(pos))
     }
 
+    /// The block entities in `area`, all of which must be loaded, column by column.
+    fn block_entities_in(&self, area: BlockBox) -> Result<Vec<(BlockPos, Entity)>, AccessError> {
+        let index = &self.view().checked(area)?.map.block_entities;
+        Ok(area.columns().flat_map(|column| index.in_column(column)).filter(|&(pos, _)| area.contains(pos)).collect())
+    }
+
     /// The boxes that rays hit on the block at `pos`, as an outline shows them. Plants have them too.
     ///
     /// They are placed as those of [`Self::collision_boxes`] are.

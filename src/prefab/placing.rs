@@ -18,7 +18,7 @@ impl Stamp {
     pub fn paste(&self, voxels: &mut impl EditVoxels, corner: impl Into<BlockPos>) -> Result<u64, AccessError> {
         let corner: BlockPos = corner.into();
         let bounds = self.bounds(corner);
-        let present = voxels.view().block_entities_in(bounds)?;
+        let present = voxels.block_entities_in(bounds)?;
         let changed = voxels.apply(&self.to_batch(corner))?;
         for (pos, _) in present {
             if self.get(pos.as_ivec3() - corner.as_ivec3()).is_some() {
