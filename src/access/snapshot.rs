@@ -47,9 +47,12 @@ impl Snapshot {
     }
 
     /// The 4,096 blocks of a tile that lies wholly inside it, in y-z-x order. It is far quicker than reading each.
-    pub fn tile_blocks(&self, tile: TilePos) -> Option<[Block; TILE_CELLS]> {
+    pub fn tile_blocks(&self, tile: TilePos) -> Result<[Block; TILE_CELLS], AccessError> {
         let cube = BlockBox::of_tile(tile);
-        (cube.intersection(self.area) == Some(cube)).then(|| self.grid.tile(tile).blocks.to_dense())
+        match [cube.min(), cube.max()].into_iter().find(|&pos| !self.area.contains(pos)) {
+            Some(pos) => Err(AccessError::OutOfBounds { pos, bounds: self.area }),
+            None => Ok(self.grid.tile(tile).blocks.to_dense()),
+        }
     }
 
     /// Everything about the block at `pos`. Unlike the registry, this takes no lock.

@@ -56,7 +56,7 @@ pub use model_quad::ModelQuad;
 pub use pending::PendingBlocks;
 pub use registry::{Biome, Block, BlockRegistry};
 pub use state::StateName;
-pub use state_model::{ModelSource, ModelState, ModelVariant, StateModel};
+pub use state_model::{ModelError, ModelSource, ModelState, ModelVariant, StateModel};
 pub use table::BlockTable;
 pub use textures::Textures;
 

@@ -38,6 +38,11 @@ pub struct ModelVariant {
     pub quads: Arc<[ModelQuad]>,
 }
 
+/// What is wrong with a [`StateModel`], and how to mend it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ModelError(String);
+
 impl ModelVariant {
     /// A variant with these quads, which states can share.
     pub fn new(weight: u32, quads: impl Into<Arc<[ModelQuad]>>) -> Self {
@@ -73,7 +78,11 @@ impl StateModel {
     }
 
     /// Says what is wrong with it, if the registry would refuse it.
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), ModelError> {
+        self.check_limits().map_err(ModelError)
+    }
+
+    pub(super) fn check_limits(&self) -> Result<(), String> {
         let variants = || self.parts.iter().flatten();
         if variants().map(|variant| variant.quads.len().max(1)).sum::<usize>() > MAX_QUADS {
             return Err("it has more than the limit of 16,384 quads and triangles; simplify it".to_owned());

@@ -46,7 +46,7 @@ impl BlockRegistry {
     /// # Ok::<(), BlockError>(())
     /// ```
     pub fn define_model(&self, name: &str, model: StateModel) -> Result<(), BlockError> {
-        model.check().map_err(|problem| BlockError::Definition { entry: format!("model `{name}`"), problem })?;
+        model.check_limits().map_err(|problem| BlockError::Definition { entry: format!("model `{name}`"), problem })?;
         let mut other = Some(model);
         let uses_it = |info: &BlockInfo| info.model.as_deref() == Some(name);
         self.write().resupply(uses_it, |supplied| exchange(&mut supplied.models, name, &mut other))
@@ -106,7 +106,7 @@ impl Supplied {
 impl Catalog {
     pub fn look(&mut self, state: &StateName) -> Look {
         let (style, pose) = match self.sourced(state) {
-            Some((style, model)) => (style, model.check().map(|()| Some(Pose::from(model)))),
+            Some((style, model)) => (style, model.check_limits().map(|()| Some(Pose::from(model)))),
             None => match self.style(state) {
                 Some(style) => {
                     let pose = self.named_pose(&style, state);
@@ -154,7 +154,9 @@ impl Catalog {
             let pose = model.pose(state, &materials);
             // The rest was checked with its file, but a mesh was not known then.
             if let Some(mesh) = model.meshes().next() {
-                pose.model.check().map_err(|problem| format!("`{name}`, with the mesh \"{mesh}\": {problem}"))?;
+                pose.model
+                    .check_limits()
+                    .map_err(|problem| format!("`{name}`, with the mesh \"{mesh}\": {problem}"))?;
             }
             return Ok(Some(pose));
         }
@@ -163,7 +165,9 @@ impl Catalog {
         }
         let sources = &self.supplied.sources;
         match sources.iter().rev().find_map(|(_, source)| source.named(name, ModelState(state))) {
-            Some(model) => model.check().map(|()| Some(model.into())).map_err(|problem| format!("`{name}`: {problem}")),
+            Some(model) => {
+                model.check_limits().map(|()| Some(model.into())).map_err(|problem| format!("`{name}`: {problem}"))
+            }
             None if sources.is_empty() => Ok(None),
             None => Err(format!("nothing has one named `{name}`; correct `model`, or add the pack that has it")),
         }

@@ -89,7 +89,7 @@ impl Workshop {
             quad.layer = quad.layer.filter(|own| *own != layer);
         }
         let quads: Arc<[ModelQuad]> = quads.into();
-        StateModel::new(quads.clone()).check().map_err(in_model)?;
+        StateModel::new(quads.clone()).check().map_err(|error| in_model(error.to_string()))?;
         Ok(Look { quads, layer, solids, sheets })
     }
 

@@ -76,12 +76,14 @@ impl CellSet {
         is_new
     }
 
-    /// Takes `pos` out.
+    /// Takes `pos` out, and returns whether it was there.
     #[inline]
-    pub fn remove(&mut self, pos: BlockPos) {
-        if pos.tile() == self.tile {
+    pub fn remove(&mut self, pos: BlockPos) -> bool {
+        let was_there = self.contains(pos);
+        if was_there {
             self.mask.set(pos.cell(), false);
         }
+        was_there
     }
 
     /// Its positions, in y-z-x order.
@@ -198,6 +200,9 @@ mod tests {
             let (mut set, mut plain) = (CellSet::new(tile), BTreeSet::new());
             for pos in (0..draws).map(|_| tile.block(rng.usize(..TILE_CELLS))) {
                 assert_eq!(set.insert(pos), plain.insert(pos));
+            }
+            for pos in (0..draws / 4).map(|_| tile.block(rng.usize(..TILE_CELLS))) {
+                assert_eq!(set.remove(pos), plain.remove(&pos));
             }
             assert_eq!(set.iter().collect::<BTreeSet<_>>(), plain);
             assert!((0..).map_while(|n| set.nth(n)).eq(set.iter()));
