@@ -12,7 +12,7 @@ macro_rules! by_name {
 
 by_name!(access::Snapshot, block::BlockRegistry, store::MemoryStore, store::WorldStore);
 by_name!(generation::ColumnBuilder, generation::RemoteSource, generation::SourceContext);
-by_name!(journal::Journal, schedule::FrameClock);
+by_name!(journal::Journal, schedule::FrameClock, store::ComponentText);
 by_name!(generation::Survey, generation::WorldSource);
 by_name!(replication::ColumnCache, replication::RemoteClient, replication::RemoteServer);
 #[cfg(feature = "pack")]

@@ -299,7 +299,7 @@ impl BlockDefinition {
 }
 
 /// Which of a biome's colours a texture takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Deserialize)]
 #[non_exhaustive]
 pub enum Tint {
     /// That of grass and small plants.

@@ -53,8 +53,8 @@ pub struct ColumnPos {
 /// The position of a 16³ tile, counted in tiles from the origin.
 ///
 /// Tiles sort by x, then z, then y, so that a column's tiles are adjacent, from the floor up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
-#[reflect(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[reflect(Clone, Debug, Default, PartialEq, Hash)]
 pub struct TilePos(pub IVec3);
 
 impl BlockPos {

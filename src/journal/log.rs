@@ -31,8 +31,8 @@ pub struct Lagged {
 }
 
 /// How much each world's [`Journal`] keeps. The last two frames are always kept, so a huge edit can exceed it briefly.
-#[derive(Resource, Clone, Debug, Reflect)]
-#[reflect(Resource, Default, Debug)]
+#[derive(Resource, Clone, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JournalLimits {
     /// Memory. Default: 8 MiB, which is about 130,000 single edits.

@@ -9,7 +9,7 @@ use bevy::{
 use core::any::TypeId;
 
 /// A component has a field that cannot be saved.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a block entity cannot keep {type_path}, because it cannot be written: {cause}")]
 pub struct ComponentError {
     type_path: &'static str,
