@@ -33,6 +33,10 @@ impl<T: Copy + Eq + Hash> UniqueQueue<T> {
         Some(item)
     }
 
+    pub fn contains(&self, item: &T) -> bool {
+        self.members.contains(item)
+    }
+
     pub fn len(&self) -> usize {
         self.order.len()
     }

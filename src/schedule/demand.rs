@@ -6,13 +6,12 @@ use super::{
     area::{AreaId, LoadArea, Zone},
     budget::Step,
 };
-use crate::coords::{ChunkLayout, ChunkPos};
-use bevy::{
-    platform::collections::{HashMap, HashSet},
-    prelude::*,
+use crate::{
+    coords::{ChunkLayout, ChunkPos},
+    unique_queue::UniqueQueue,
 };
+use bevy::{platform::collections::HashMap, prelude::*};
 use core::ops::Range;
-use std::collections::VecDeque;
 
 /// One step plans rows until it has changed about this many counts.
 const COUNTS_PER_STEP: usize = 4096;
@@ -58,8 +57,7 @@ pub(crate) struct Demand {
     /// What the counts stand for, once the present move is over.
     planned: HashMap<AreaId, LoadArea>,
     /// The areas that are not planned as they are asked for, oldest first.
-    outdated: VecDeque<AreaId>,
-    is_outdated: HashSet<AreaId>,
+    outdated: UniqueQueue<AreaId>,
     moving: Option<Move>,
     counts: HashMap<ChunkPos, Counts>,
     changes: Vec<(ChunkPos, NeedChange)>,
@@ -142,11 +140,7 @@ impl Demand {
         // Those that go come last, so that a chunk which passes from one area to another is never unwanted.
         let new = self.asked.iter().filter(|entry| before.binary_search(entry).is_err());
         let old = before.iter().filter(|entry| self.asked.binary_search(entry).is_err());
-        for &(id, _) in new.chain(old) {
-            if self.is_outdated.insert(id) {
-                self.outdated.push_back(id);
-            }
-        }
+        self.outdated.push_all(new.chain(old).map(|&(id, _)| id));
     }
 
     /// Brings some of the counts up to date.
@@ -174,8 +168,7 @@ impl Demand {
     }
 
     fn next_move(&mut self, layout: ChunkLayout) -> Option<Move> {
-        let id = self.outdated.pop_front()?;
-        self.is_outdated.remove(&id);
+        let id = self.outdated.pop()?;
         let to = self.asked.binary_search_by_key(&id, |&(id, _)| id).ok().map(|index| self.asked[index].1);
         let from = match to {
             Some(area) => self.planned.insert(id, area),

@@ -33,8 +33,7 @@ pub(super) fn start(mut worlds: Query<(Entity, &mut Stream, &Demand)>, terrain: 
                 return Step::Idle;
             }
             unasked -= 1;
-            let pos = stream.to_poll.pop_front().expect("they were counted");
-            stream.is_to_poll.remove(&pos);
+            let pos = stream.to_poll.pop().expect("they were counted");
             stream.try_load(pos, demand, view);
             Step::Worked
         });
@@ -54,7 +53,7 @@ pub(super) fn start(mut worlds: Query<(Entity, &mut Stream, &Demand)>, terrain: 
 impl Stream {
     /// Starts loading a chunk, or waits for its source. Returns whether there was a need to.
     fn try_load(&mut self, pos: ChunkPos, demand: &Demand, view: WorldView) -> bool {
-        let is_under_way = view.map.chunks.contains_key(&pos) || self.is_to_poll.contains(&pos) || self.is_loading(pos);
+        let is_under_way = view.map.chunks.contains_key(&pos) || self.to_poll.contains(&pos) || self.is_loading(pos);
         if is_under_way || demand.need(pos).blocks != Interest::Wanted {
             return false;
         }
@@ -63,8 +62,7 @@ impl Stream {
         // Every column is polled, even after one has said no, so that they are all requested.
         let unavailable = view.layout.columns(pos).filter(|&column| !inputs.source.0.poll(column)).count();
         if unavailable > 0 {
-            self.is_to_poll.insert(pos);
-            self.to_poll.push_back(pos);
+            self.to_poll.push(pos);
             return true;
         }
         let is_modified =

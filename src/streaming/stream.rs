@@ -6,6 +6,7 @@ use crate::{
     memory::shrink_set,
     schedule::{ChunkQueue, Demand, Interest, Jobs, NeedChange},
     storage::{Channel, LightTile},
+    unique_queue::UniqueQueue,
     world::{Chunk, Terrain, WorldView},
 };
 use bevy::{ecs::world::DeferredWorld, platform::collections::HashSet, prelude::*};
@@ -20,8 +21,7 @@ pub(crate) struct Stream {
     pub(super) to_join: ChunkQueue,
     pub(super) to_unload: VecDeque<ChunkPos>,
     /// The wanted chunks that the source does not have yet, in the order in which it is asked again.
-    pub(super) to_poll: VecDeque<ChunkPos>,
-    pub(super) is_to_poll: HashSet<ChunkPos>,
+    pub(super) to_poll: UniqueQueue<ChunkPos>,
     /// The chunks whose columns the source has been polled for, and not yet released from.
     pub(super) polled: HashSet<ChunkPos>,
     pub(super) loads: Jobs<ChunkPos, LoadedChunk>,
