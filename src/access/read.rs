@@ -48,7 +48,7 @@ pub trait ReadVoxels: sealed::Sealed {
     /// The light at `pos`. It follows an edit in the next [`VoxelUpdate`](crate::schedule::VoxelUpdate),
     /// or a few frames later if the edit is huge.
     fn light(&self, pos: impl Into<BlockPos>) -> Result<Light, AccessError> {
-        read_cell(self.view(), pos.into(), |(_, light, _), slot, cell| Light::of_cell(&light.0[slot], cell))
+        read_cell(self.view(), pos.into(), |(_, light, _), slot, cell| light.0[slot].get(cell))
     }
 
     /// The biome at `pos`.

@@ -7,8 +7,10 @@ use super::{
 };
 use crate::coords::{BlockPos, Face};
 use bevy::math::{Vec2, bounding::Aabb3d};
-use core::panic::{RefUnwindSafe, UnwindSafe};
-use core::str::FromStr;
+use core::{
+    panic::{RefUnwindSafe, UnwindSafe},
+    str::FromStr,
+};
 use std::path::PathBuf;
 
 /// The name, look and behaviour of one block state.

@@ -92,7 +92,7 @@ impl LightStorage {
     /// If `local` is outside the subchunk.
     pub fn get(&self, local: UVec3) -> Light {
         let (tile, cell) = locate(self.0.len(), local);
-        Light::of_cell(&self.0[tile], cell)
+        self.0[tile].get(cell)
     }
 }
 

@@ -24,7 +24,7 @@ impl Tile {
 
     #[inline]
     pub fn light_at(&self, cell: usize) -> Light {
-        Light::of_cell(&self.light, cell)
+        self.light.get(cell)
     }
 }
 

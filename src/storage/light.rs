@@ -1,5 +1,5 @@
 use super::{
-    CellMask, TileLight,
+    CellMask,
     light_layers::{LightLayers, Nibbles},
 };
 use crate::coords::{TILE_EDGE, TILE_ROWS, cell_x, row_of};
@@ -32,11 +32,6 @@ impl Light {
     #[inline]
     pub fn colored(sky: u8, [red, green, blue]: [u8; 3]) -> Self {
         Self { sky: sky.min(MAX_LIGHT), rgb: [red.min(MAX_LIGHT), green.min(MAX_LIGHT), blue.min(MAX_LIGHT)] }
-    }
-
-    #[inline]
-    pub(crate) fn of_cell(light: &TileLight, cell: usize) -> Self {
-        light.get(cell)
     }
 
     /// How much of the sky reaches the cell, from 0 to 15, whatever the time of day.
