@@ -12,7 +12,8 @@ use bevy::{
     prelude::*,
 };
 
-/// Sent when [`EditVoxels::set`](super::EditVoxels::set) changes a block, once the editing system's commands are applied.
+/// Sent for each block that [`set`](super::EditVoxels::set) or [`set_each`](super::EditVoxels::set_each) changes, once
+/// the editing system's commands are applied.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct BlockChanged {

@@ -77,7 +77,7 @@ impl FluidEntry {
 #[derive(Clone, Debug)]
 pub(crate) struct BiomeEntry {
     pub name: Arc<str>,
-    /// Indexed by [`Tint`](super::Tint).
+    /// Indexed by [`Tint`].
     pub colors: [LinearRgba; 3],
 }
 

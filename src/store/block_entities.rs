@@ -119,11 +119,10 @@ pub(super) fn step_round(ecs: &mut World, world: Entity) {
     }
 }
 
-/// Keeps a copy of every loaded column that was ever edited, so that the next save does not need its stored record.
-pub(super) fn keep_modified_columns(ecs: &mut World, world: Entity, stored: Vec<ColumnPos>) {
+/// Keeps a copy of every loaded column that is saved whole, so that the next save does not need its stored record.
+pub(super) fn keep_whole_columns(ecs: &mut World, world: Entity, stored: Vec<ColumnPos>) {
     for pos in stored {
-        let is_modified = read_column(ecs, world, pos).is_some_and(|(_, state, _)| state.provenance.is_saved_whole());
-        if is_modified {
+        if read_column(ecs, world, pos).is_some_and(|(_, state, _)| state.provenance.is_saved_whole()) {
             keep_column(&mut ecs.into(), world, pos);
         }
     }

@@ -316,7 +316,7 @@ impl Writer {
     fn stash_loaded_columns(&self, ecs: &mut World) {
         block_entities::capture_changed(ecs, self.world);
         if self.buffer.has_copy_requests() {
-            block_entities::keep_modified_columns(ecs, self.world, self.buffer.columns(|_| true));
+            block_entities::keep_whole_columns(ecs, self.world, self.buffer.columns(|_| true));
             if let Some(mut rosters) = ecs.get_mut::<Rosters>(self.world) {
                 rosters.mark_all_changed();
             }

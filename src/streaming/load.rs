@@ -65,10 +65,10 @@ impl Stream {
             self.to_poll.push(pos);
             return true;
         }
-        let is_modified =
+        let is_saved_whole =
             |&column: &_| view.column_state(column).is_some_and(|state| state.provenance.is_saved_whole());
-        let modified: Vec<_> = view.layout.padded_columns(pos).filter(is_modified).collect();
-        self.loads.start(pos, move || LoadedChunk::load(&inputs, pos, &modified));
+        let saved_whole: Vec<_> = view.layout.padded_columns(pos).filter(is_saved_whole).collect();
+        self.loads.start(pos, move || LoadedChunk::load(&inputs, pos, &saved_whole));
         true
     }
 }

@@ -26,8 +26,8 @@ pub(super) struct LoadedChunk {
 }
 
 impl LoadedChunk {
-    /// `modified_nearby` are the loaded columns around it that have been edited.
-    pub fn load(inputs: &WorldInputs, chunk: ChunkPos, modified_nearby: &[ColumnPos]) -> Self {
+    /// `saved_whole` are the loaded columns around it that have edits or generated block entities.
+    pub fn load(inputs: &WorldInputs, chunk: ChunkPos, saved_whole: &[ColumnPos]) -> Self {
         let layout = inputs.context.layout;
         let mut columns = Vec::new();
         let mut facts = Vec::new();
@@ -40,7 +40,7 @@ impl LoadedChunk {
                 LoadedColumn { column, provenance: Provenance::Damaged, entities: Vec::new(), data: default() }
             });
             // The source's light knows nothing of edits, and an edit reaches one column further.
-            let is_edited = |near| modified_nearby.contains(&near) || inputs.store.contains(near);
+            let is_edited = |near| saved_whole.contains(&near) || inputs.store.contains(near);
             loaded.column.keeps_light = loaded.column.keeps_light && !pos.around().any(is_edited);
             drop_unused_light(&mut loaded.column, inputs.context.has_sky);
             columns.push((pos, loaded.column));

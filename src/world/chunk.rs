@@ -106,6 +106,8 @@ impl Chunk {
     }
 
     /// Whether it holds edits, from this run or from its save. A revision by its source replaces them.
+    ///
+    /// A block entity that its source has generated counts as one.
     pub fn is_modified(&self) -> bool {
         self.columns.iter().any(|column| column.provenance.is_saved_whole())
     }
