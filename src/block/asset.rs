@@ -1,4 +1,4 @@
-use super::{Biome, Block, BlockError, BlockRegistry, BlockSet};
+use super::{Biome, Block, BlockError, BlockRegistry, BlockSet, PendingBlocks};
 use crate::settings::text;
 use bevy::{
     asset::{AssetLoader, AssetPath, LoadContext, io::Reader},
@@ -44,7 +44,10 @@ impl BlockFiles {
 
 impl Plugin for VoxelBlockPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<BlockRegistry>().register_type::<Block>().register_type::<Biome>();
+        app.init_resource::<BlockRegistry>()
+            .init_resource::<PendingBlocks>()
+            .register_type::<Block>()
+            .register_type::<Biome>();
         if app.world().contains_resource::<AssetServer>() {
             app.init_asset::<BlockSet>()
                 .register_asset_loader(BlockSetLoader)

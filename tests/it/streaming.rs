@@ -6,6 +6,7 @@ use bevy::{
     prelude::*,
 };
 use bevy_strata::{
+    block::PendingBlocks,
     coords::{ChunkPos, ColumnPos},
     generation::ChunkSource,
     meshing::{ChunkMeshed, TerrainMesh},
@@ -239,4 +240,17 @@ fn queues_and_memory_are_diagnostics() {
         [Paths::CHUNKS, Paths::STORAGE_BYTES, Paths::QUADS, Paths::QUAD_BYTES].map(|path| value(game, path))
             == [stats.chunks, stats.storage_bytes, stats.quads, stats.quad_bytes].map(|count| Some(count as f64))
     });
+}
+
+#[test]
+fn a_world_waits_while_a_game_holds_its_blocks_pending() {
+    let hold = |app: &mut App| app.world_mut().resource_mut::<PendingBlocks>().hold("gems");
+    let mut game = Game::with(settings(16), flat(20), hold);
+    for _ in 0..3 {
+        game.update();
+    }
+    assert!(game.status(|status| status.layout().is_none()));
+
+    game.world_mut().resource_mut::<PendingBlocks>().release("gems");
+    game.until("the world starts", |game| game.status(|status| status.layout().is_some()));
 }
