@@ -102,6 +102,13 @@ fn zero_bytes(word: u64) -> u64 {
     top_bit_if_zero.wrapping_mul(GATHER_TOP_BITS) >> TOP_BYTE_SHIFT
 }
 
+/// Rounds down. `f32::floor` is a call on the processors that x86-64 is compiled for by default.
+#[inline(always)]
+pub(crate) fn floor(value: f32) -> i32 {
+    let toward_zero = value as i32;
+    toward_zero - i32::from(toward_zero as f32 > value)
+}
+
 /// Four words made alike, which the compiler turns into one vector operation.
 #[inline(always)]
 pub(crate) fn each(word: impl Fn(usize) -> u64) -> [u64; 4] {

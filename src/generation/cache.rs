@@ -6,14 +6,11 @@ use super::features::{BareColumn, Features};
 use crate::{
     coords::ColumnPos,
     memory::{shrink_map, shrink_set},
-    sync::lock,
+    sync::Memo,
 };
 use bevy::platform::collections::{HashMap, HashSet};
 use core::ops::Range;
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex},
-};
+use std::{collections::VecDeque, sync::Arc};
 
 /// Enough for the horizon's samples, which no loader asks for.
 const LEAST_ENTRIES: usize = 768;
@@ -29,25 +26,6 @@ pub(super) type Key = (ColumnPos, u64, Range<i32>);
 pub(super) struct Cached {
     pub land: Memo<BareColumn>,
     pub features: Memo<Features>,
-}
-
-/// A result that is made once. An error is not kept, since its cause may be mended.
-pub(crate) struct Memo<T>(Mutex<Option<Arc<T>>>);
-
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self(Mutex::new(None))
-    }
-}
-
-impl<T> Memo<T> {
-    pub fn get_or_make<E>(&self, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        let mut value = lock(&self.0);
-        match &*value {
-            Some(made) => Ok(made.clone()),
-            None => Ok(value.insert(Arc::new(make()?)).clone()),
-        }
-    }
 }
 
 #[derive(Default)]

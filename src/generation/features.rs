@@ -1,11 +1,8 @@
-use super::{
-    attached::Attached,
-    builder::SourceContext,
-    random::{Random, hash},
-};
+use super::{attached::Attached, builder::SourceContext};
 use crate::{
     block::{Biome, Block},
     coords::{BlockBox, BlockPos, ColumnPos, Face},
+    split_mix::{Random, hash},
     storage::{Column, Heightmap, Tile},
     store::{ComponentError, component_text},
 };

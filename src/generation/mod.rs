@@ -13,7 +13,6 @@ mod ground;
 mod materials;
 mod noise_terrain;
 mod profile;
-mod random;
 mod remote;
 mod source;
 mod survey;
@@ -30,10 +29,8 @@ pub use survey::{Surface, Survey};
 pub use world_source::WorldSource;
 
 pub(crate) use built_in::MakeHighlands;
-pub(crate) use cache::Memo;
 pub(crate) use canvas::{Canvas, cells_below};
 pub(crate) use materials::declare_materials;
 #[cfg(feature = "internals")]
 pub(crate) use noise_terrain::noise_alone;
-pub(crate) use random::{Random, hash};
 pub(crate) use source::guarded;

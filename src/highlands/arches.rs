@@ -2,10 +2,11 @@
 
 use super::{
     land::{Land, SEA_LEVEL},
-    noise::{Dice, floor},
+    noise::Dice,
     shaft::{Shaft, Span},
     strata::bed_at,
 };
+use crate::simd::floor;
 
 /// A square of this width has at most one arch, and all of it. No column lies in two squares.
 const SPACING: i32 = 128;

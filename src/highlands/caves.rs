@@ -6,7 +6,7 @@ use super::{
     land::{Land, SEA_LEVEL},
     lattice::Lattice,
     materials::Materials,
-    noise::{Dice, Field, floor, smoothstep},
+    noise::{Dice, Field, smoothstep},
     shaft::Shaft,
     stencil::Stencils,
 };
@@ -14,6 +14,7 @@ use crate::{
     block::Block,
     coords::{BlockPos, cell_x, cell_z},
     generation::Canvas,
+    simd::floor,
 };
 use bytemuck::{Pod, Zeroable};
 use core::ops::Range;

@@ -1,6 +1,6 @@
 //! Gradient noise from a hash, and the curves that shape it.
 
-use crate::generation::hash;
+use crate::split_mix::hash;
 
 /// One use of the noise: a sum of octaves.
 #[derive(Clone, Copy)]
@@ -118,12 +118,6 @@ fn split(coordinate: f64) -> (i32, f32) {
     let truncated = coordinate as i64;
     let cell = truncated - i64::from(coordinate < truncated as f64);
     (cell as i32, (coordinate - cell as f64) as f32)
-}
-
-#[inline(always)]
-pub(super) fn floor(value: f32) -> i32 {
-    let truncated = value as i32;
-    truncated - i32::from(value < truncated as f32)
 }
 
 #[inline(always)]

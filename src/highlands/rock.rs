@@ -10,7 +10,8 @@ use super::{
 use crate::{
     block::Block,
     coords::{Face, TILE},
-    generation::{Canvas, Random, cells_below, hash},
+    generation::{Canvas, cells_below},
+    split_mix::{Random, hash},
     storage::{CellMask, EMPTY_LAYER, LayerMask, WORD_CELLS},
 };
 use bevy::math::IVec3;

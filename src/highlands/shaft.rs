@@ -5,10 +5,13 @@ use super::{
     climate::{Cover, Region},
     land::{Land, Sample},
     lattice::{Between, Lattice, Square},
-    noise::{floor, mix},
+    noise::mix,
     strata::{bed_at, uplift},
 };
-use crate::coords::{ColumnPos, LAYER_CELLS, TILE, cell_x, cell_z};
+use crate::{
+    coords::{ColumnPos, LAYER_CELLS, TILE, cell_x, cell_z},
+    simd::floor,
+};
 use smallvec::{SmallVec, smallvec};
 
 /// No face is set back farther than this.

@@ -1,6 +1,7 @@
 //! The beds of rock. The hard ones stand out from a cliff as ledges, and the soft ones wear back.
 
-use super::{land::Sample, noise::floor};
+use super::land::Sample;
+use crate::simd::floor;
 
 /// A kind of bed. Each is one rock in canyons, and another elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

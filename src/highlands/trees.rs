@@ -6,12 +6,14 @@ use super::{
     climate::Region,
     land::{Land, Sample},
     materials::Materials,
-    noise::{floor, ramp},
+    noise::ramp,
 };
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos},
-    generation::{FeatureArea, Random, hash},
+    generation::FeatureArea,
+    simd::floor,
+    split_mix::{Random, hash},
 };
 use bevy::math::{IVec2, IVec3};
 use core::ops::Range;

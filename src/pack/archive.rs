@@ -5,9 +5,10 @@ use super::{
     name::Kind,
     source::{MAX_FILES, read_at_most},
 };
+use crate::sync::lock;
 use std::{
     io::{self, Read, Seek},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
 };
 use zip::ZipArchive;
 
@@ -52,7 +53,7 @@ impl Archive {
     }
 
     pub fn read(&self, number: usize, most: u64) -> io::Result<Vec<u8>> {
-        let mut zip = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut zip = lock(&self.0);
         let file = zip.by_index(number).map_err(io::Error::other)?;
         let size = file.size();
         read_at_most(file, size, most)

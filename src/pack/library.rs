@@ -7,13 +7,16 @@ use super::{
     name::Kind,
     vanilla,
 };
-use crate::block::{Layer, ModelQuad, ModelState, ModelVariant, StateModel};
+use crate::{
+    block::{Layer, ModelQuad, ModelState, ModelVariant, StateModel},
+    sync::lock,
+};
 use bevy::{
     log::error,
     math::bounding::{Aabb3d, BoundingVolume},
     platform::collections::HashMap,
 };
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// As many as a [`StateModel`] may have.
 const MAX_BOXES: usize = 256;
@@ -45,7 +48,7 @@ impl Library {
             let look = self.workshop.build(&placement).map_err(|fault| log_fault(name, fault)).ok()?;
             Some(assemble(name, &[&vec![(1, Arc::new(look))]]))
         };
-        let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut named = lock(&self.named);
         named.entry(name.to_owned()).or_insert_with(build).clone()
     }
 }

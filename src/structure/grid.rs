@@ -1,6 +1,6 @@
 use crate::{
     coords::{BlockBox, BlockPos},
-    generation::Random,
+    split_mix::Random,
 };
 use bevy::math::IVec2;
 

@@ -3,8 +3,9 @@
 use super::{Grid, Plan, Site, Structure, StructureError, plan::CLEARANCE, search::Search};
 use crate::{
     coords::{BlockBox, TILE},
-    generation::{ColumnBuilder, FeatureArea, Generator, GroundMap, Memo, Random, SourceContext, Survey, hash},
-    sync::lock,
+    generation::{ColumnBuilder, FeatureArea, Generator, GroundMap, SourceContext, Survey},
+    split_mix::{Random, hash},
+    sync::{Memo, lock},
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 use core::{any::Any, fmt, ops::Range};

@@ -2,8 +2,9 @@ use super::{Fit, Piece, PlacedPiece, Plan, StructureError, fitting};
 use crate::{
     block::Block,
     coords::{BlockBox, BlockPos},
-    generation::{GroundMap, Random, SourceContext, Surface},
+    generation::{GroundMap, SourceContext, Surface},
     prefab::{BlockMap, Orientation, Prefab, Stamp},
+    split_mix::Random,
     store::{ComponentError, component_text},
 };
 use bevy::{prelude::*, reflect::Reflectable};

@@ -7,7 +7,7 @@ use super::{
     perlin::Perlin,
     perlin_stack::PerlinStack,
 };
-use crate::{coords::ColumnPos, generation::random::hash};
+use crate::{coords::ColumnPos, split_mix::hash};
 use bevy::math::{DVec3, Vec3A};
 
 struct Field {

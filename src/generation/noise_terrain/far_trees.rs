@@ -11,10 +11,8 @@ use super::{
 use crate::{
     block::Block,
     coords::{BlockPos, ColumnPos},
-    generation::{
-        SourceContext, Span, Surface,
-        random::{Random, hash},
-    },
+    generation::{SourceContext, Span, Surface},
+    split_mix::{Random, hash},
 };
 use bevy::math::IVec2;
 use core::hint::select_unpredictable;

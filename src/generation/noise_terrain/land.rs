@@ -6,7 +6,9 @@ use super::{
 };
 use crate::{
     coords::{ColumnPos, LAYER_CELLS, cell_x, cell_z},
-    generation::{SourceContext, random::hash},
+    generation::SourceContext,
+    simd::floor,
+    split_mix::hash,
 };
 use bevy::math::{DVec2, Vec2, Vec4};
 use noise::NoiseFn;
@@ -130,13 +132,6 @@ pub(super) struct Land<N = Perlin> {
 fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
-}
-
-/// `f32::floor` is a call on the processors that x86-64 is compiled for by default.
-#[inline(always)]
-fn floor(value: f32) -> i32 {
-    let toward_zero = value as i32;
-    toward_zero - i32::from(toward_zero as f32 > value)
 }
 
 /// Each octave is turned, to hide the grid of the noise.

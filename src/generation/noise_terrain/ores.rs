@@ -4,10 +4,8 @@ use super::materials::Materials;
 use crate::{
     block::Block,
     coords::{BlockPos, ColumnPos, Face, TILE, TILE_EDGE},
-    generation::{
-        SourceContext,
-        random::{Random, hash},
-    },
+    generation::SourceContext,
+    split_mix::{Random, hash},
 };
 use bevy::math::IVec3;
 use core::ops::Range;

@@ -3,7 +3,7 @@
 use super::{CHEST, Cell, Drawing, fill_chests, level};
 use crate::{
     coords::{BlockBox, Face},
-    generation::hash,
+    split_mix::hash,
     structure::{Fit, Grid, Kit, Piece, Site, Structure},
 };
 use bevy::prelude::*;
