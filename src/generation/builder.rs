@@ -195,6 +195,15 @@ impl ColumnBuilder {
         }
     }
 
+    /// [`Self::fill_biomes`] where they are the same at every height, so that all tiles share one array. `biome_of` gets
+    /// the shaft in the middle of each patch.
+    pub(crate) fn fill_flat_biomes(&mut self, biome_of: impl Fn(usize) -> Biome) {
+        let biomes = BiomeTile::from_patches(core::array::from_fn(|patch| biome_of(BiomeTile::middle_of(patch))));
+        for tile in &mut self.column.tiles {
+            tile.biomes = biomes.clone();
+        }
+    }
+
     /// Supplies finished light, which spares computing it.
     /// It is ignored next to edited columns.
     pub fn fill_light(&mut self, mut light_at: impl FnMut(BlockPos) -> Light) {

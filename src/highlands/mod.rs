@@ -28,7 +28,6 @@ use crate::{
         cells_below,
     },
     settings::{HighlandsSettings, SettingsError},
-    storage::BiomeTile,
     structure::{Loot, WithStructures},
 };
 use bevy::prelude::*;
@@ -146,12 +145,7 @@ impl Generator for Wilds {
         }
         canvas.finish();
 
-        // Biomes are the same at every height, so all tiles share one array.
-        let biome_of = |patch: usize| materials.biome(shafts[BiomeTile::middle_of(patch)].region);
-        let biomes = BiomeTile::from_patches(core::array::from_fn(biome_of));
-        for tile in &mut column.column.tiles {
-            tile.biomes = biomes.clone();
-        }
+        column.fill_flat_biomes(|shaft| materials.biome(shafts[shaft].region));
         Ok(())
     }
 

@@ -188,6 +188,7 @@ fn light_lamp(gap: &mut Gap, parts: &[Part], cell_size: i32, looks: &Looks) {
     (gap.glow, gap.lamp_y) = (all_dimmed(emission, cell_size / 2), lamp_y);
 }
 
+/// Lets sky light and the light of lamps into the gaps beside them, as far as they go.
 fn spread_light(gaps: &mut PerCell<Gap>, cell_size: i32, style: Style) {
     let is_shaded = |gap: &Gap| gap.sky < sky_level(style);
     if !gaps.items.iter().any(|gap| is_shaded(gap) || gap.glow != [0; 3]) {
@@ -201,7 +202,9 @@ fn spread_light(gaps: &mut PerCell<Gap>, cell_size: i32, style: Style) {
     gaps.spread(is_source, |from, to| pass_light(from, to, cell_size));
 }
 
-/// [`spread_light`] where there are no lamps. Each shaded gap looks around, since they are few beside the lit ones.
+/// The fast twin of [`spread_light`], for a patch without lamps. A test holds both to the same levels.
+///
+/// Each shaded gap looks around, since they are few beside the lit ones.
 fn spread_sky(gaps: &mut PerCell<Gap>, cell_size: i32, style: Style) {
     let most = sky_beside(sky_level(style), cell_size);
     let mut shaded = Vec::new();

@@ -137,10 +137,7 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn into_plan(self, name: &str) -> Option<Plan> {
-        let around = |a: BlockBox, b: BlockBox| {
-            BlockBox::new(a.min().as_ivec3().min(b.min().as_ivec3()), a.max().as_ivec3().max(b.max().as_ivec3()))
-        };
-        let bounds = self.pieces.iter().map(PlacedPiece::bounds).reduce(around)?;
+        let bounds = self.pieces.iter().map(PlacedPiece::bounds).reduce(BlockBox::union)?;
         Some(Plan { name: name.into(), bounds, pieces: self.pieces, attached: self.attached })
     }
 

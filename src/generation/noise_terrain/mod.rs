@@ -29,7 +29,6 @@ use super::{
     source::Generator,
     survey::Survey,
 };
-use crate::storage::BiomeTile;
 use bevy::prelude::*;
 use land::{Land, SEA_LEVEL, Sites};
 use materials::Materials;
@@ -60,7 +59,7 @@ impl Generator for NoiseTerrain {
         let materials = Materials::new(column.context().registry())?;
         let sites = Land::new(column.context()).column(column.pos());
         fill_blocks(column, &sites, &materials);
-        fill_biomes(column, &sites, &materials);
+        column.fill_flat_biomes(|shaft| materials.biome(&sites[shaft]));
         Ok(())
     }
 
@@ -89,13 +88,4 @@ fn fill_blocks(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials)
         canvas.paint(floor, &cells_below(floor, floor + 1), materials.bedrock);
     }
     canvas.finish();
-}
-
-/// Biomes are the same at every height, so all tiles share one array.
-fn fill_biomes(column: &mut ColumnBuilder, sites: &Sites, materials: &Materials) {
-    let biome_of = |patch: usize| materials.biome(&sites[BiomeTile::middle_of(patch)]);
-    let biomes = BiomeTile::from_patches(core::array::from_fn(biome_of));
-    for tile in &mut column.column.tiles {
-        tile.biomes = biomes.clone();
-    }
 }
