@@ -111,7 +111,8 @@ pub trait ChunkSource: Send + Sync + 'static {
 
     /// Writes its answer into a `question` whose type it knows, and leaves any other alone.
     ///
-    /// This is how a [`StructureFinder`](crate::structure::StructureFinder) reaches the structures of a generator.
+    /// Questions come from [`RunningSource::ask`](super::RunningSource::ask). That is how a
+    /// [`StructureFinder`](crate::structure::StructureFinder) reaches the structures of a generator.
     fn answer(&self, context: &SourceContext, question: &mut dyn Any) -> Result {
         let _ = (context, question);
         Ok(())

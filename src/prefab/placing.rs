@@ -53,11 +53,12 @@ impl Stamp {
     /// source's `load`. Every column that it reaches must do so with the same `corner`.
     pub fn write_to(&self, column: &mut ColumnBuilder, corner: impl Into<BlockPos>) {
         let area = column.bounds();
-        self.write_part_to(column, corner.into(), area);
+        self.write_part_to(column, corner, area);
     }
 
     /// [`Self::write_to`] for the part that lies in `area`.
-    pub(crate) fn write_part_to(&self, column: &mut ColumnBuilder, corner: BlockPos, area: BlockBox) {
+    pub fn write_part_to(&self, column: &mut ColumnBuilder, corner: impl Into<BlockPos>, area: BlockBox) {
+        let corner: BlockPos = corner.into();
         self.runs(corner, area).for_each(|run| column.fill_run(run.x, run.z, run.heights, run.block));
         for (pos, data) in self.entities(corner, area) {
             data.components().for_each(|(path, text)| column.attach_text(pos, path, text));

@@ -33,7 +33,7 @@ pub enum Fit {
 
 impl Fit {
     /// Whether it is level or draped.
-    pub(crate) fn is_on_surface(&self) -> bool {
+    pub fn is_on_surface(&self) -> bool {
         matches!(self, Self::Level { .. } | Self::Draped { .. })
     }
 }

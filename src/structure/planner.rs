@@ -2,7 +2,7 @@
 
 use super::{Grid, Plan, Site, Structure, StructureError, plan::CLEARANCE, search::Search};
 use crate::{
-    coords::{BlockBox, TILE},
+    coords::{BlockBox, BlockPos},
     generation::{ColumnBuilder, FeatureArea, Generator, GroundMap, SourceContext, Survey},
     split_mix::{Random, hash},
     sync::{Memo, lock},
@@ -16,6 +16,8 @@ use std::{
 
 /// Enough for a few kinds around each of a hundred players. Only speed depends on it.
 const KEPT_PLANS: usize = 2048;
+/// How far [`Generator::decorate`] may write past its column.
+const FEATURE_REACH: u32 = 16;
 
 /// A generator with structures on its land. Its features keep clear of them.
 pub struct WithStructures<G> {
@@ -145,8 +147,9 @@ impl<G: Generator> Generator for WithStructures<G> {
 
     fn decorate(&self, area: &mut FeatureArea) -> Result {
         let (context, heights) = (area.context(), area.context().y_range());
-        let last = area.pos().corner(heights.end - 1) + IVec3::new(TILE - 1, 0, TILE - 1);
-        let reach = BlockBox::new(area.pos().corner(heights.start), last).grown(TILE as u32 + CLEARANCE);
+        let first = area.pos().corner(heights.start);
+        let last = BlockPos { y: heights.end - 1, ..BlockBox::of_tile(first.tile()).max() };
+        let reach = BlockBox::new(first, last).grown(FEATURE_REACH + CLEARANCE);
         for plan in self.plans_in(context, reach)? {
             for piece in plan.pieces().iter().filter(|piece| piece.bounds().intersection(reach).is_some()) {
                 area.reserve(piece.reserved());
