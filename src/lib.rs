@@ -12,8 +12,12 @@
     allow(unused, reason = "the core keeps helpers for the optional features; the full build finds what is dead")
 )]
 
+#[cfg(feature = "anvil")]
+mod atomic_file;
 mod debug;
 mod memory;
+#[cfg(feature = "anvil")]
+mod nbt_walk;
 mod simd;
 mod split_mix;
 mod sync;

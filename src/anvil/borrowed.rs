@@ -6,10 +6,10 @@
 use super::{
     chunk::{IMPORTED_TAGS, MAX_SECTIONS},
     error::AnvilErrorKind,
-    nbt::{self, Compound},
+    nbt::{self, Compound, MAX_TAGS},
     palette::MAX_PALETTE,
-    walk::{BYTE, BYTE_ARRAY, COMPOUND, Field, INT, LIST, LONG_ARRAY, MAX_TAGS, Walk},
 };
+use crate::nbt_walk::{BYTE, BYTE_ARRAY, COMPOUND, Field, INT, LIST, LONG_ARRAY, Walk, WalkError};
 
 /// Around a palette entry are the root, `sections`, a section, its container and `palette`.
 const ENTRY_DEPTH: usize = 5;
@@ -20,6 +20,12 @@ pub(super) struct Unusual;
 
 impl From<AnvilErrorKind> for Unusual {
     fn from(_: AnvilErrorKind) -> Self {
+        Self
+    }
+}
+
+impl From<WalkError> for Unusual {
+    fn from(_: WalkError) -> Self {
         Self
     }
 }

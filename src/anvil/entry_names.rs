@@ -4,8 +4,8 @@ use super::{
     borrowed::{Entry, Unusual},
     nbt,
     palette::{add_default_namespace, read_entry},
-    walk::Field,
 };
+use crate::nbt_walk::Field;
 use bevy::platform::collections::HashMap;
 use core::fmt;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -78,7 +78,7 @@ fn parse_name(Entry { tag, payload }: Entry) -> Result<Arc<str>, Unusual> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::anvil::walk::{COMPOUND, STRING};
+    use crate::nbt_walk::{COMPOUND, STRING};
 
     #[test]
     fn remembered_names_equal_parsed_ones_and_stay_bounded() {

@@ -1,4 +1,4 @@
-use crate::{block::BlockError, coords::ColumnPos};
+use crate::{block::BlockError, coords::ColumnPos, nbt_walk::WalkError};
 use core::fmt;
 use std::path::{Path, PathBuf};
 
@@ -76,6 +76,15 @@ impl AnvilErrorKind {
 
     pub(super) fn at(self, path: &Path, chunk: Option<ColumnPos>) -> AnvilError {
         AnvilError { path: Some(path.to_owned()), chunk, kind: self }
+    }
+}
+
+impl From<WalkError> for AnvilErrorKind {
+    fn from(error: WalkError) -> Self {
+        match error {
+            WalkError::TooLarge => Self::TooLarge("NBT may nest 512 deep, and hold 1,048,576 names and values"),
+            WalkError::Damaged(cause) => Self::Damaged(cause),
+        }
     }
 }
 

@@ -20,7 +20,6 @@ mod section;
 mod source;
 mod status;
 mod version;
-pub(crate) mod walk;
 
 pub use error::{AnvilError, AnvilErrorKind};
 pub use export::AnvilExport;
@@ -28,9 +27,6 @@ pub use folder::Dimension;
 pub use names::define_minecraft_blocks;
 pub use section::AnvilSection;
 pub use source::AnvilSource;
-
-#[cfg(feature = "prefab_files")]
-pub(crate) use region::replace_file;
 
 /// Runs every parser on `bytes`, as a record and as NBT. Returns whether any accepted them.
 #[cfg(any(test, feature = "internals"))]

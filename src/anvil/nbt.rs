@@ -1,13 +1,12 @@
 //! NBT within limits, and short ways to read its tags.
 
-use super::{
-    error::{Parsed, damaged},
-    walk::{COMPOUND, END, Field, MAX_TAGS, Walk},
-};
+use super::error::{Parsed, damaged};
+use crate::nbt_walk::{COMPOUND, END, Field, Walk};
 use fastnbt::Value;
 
 pub(super) type Compound = std::collections::HashMap<String, Value>;
 
+pub(super) const MAX_TAGS: usize = 1 << 20;
 /// The compound that holds a chunk's tags before 1.18, and in the chunks of some tools.
 pub(super) const LEVEL: &str = "Level";
 /// The type of the root, and the two bytes of its name's length.
@@ -120,7 +119,7 @@ pub(super) fn build<const N: usize>(tags: [(&str, Value); N]) -> Compound {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::anvil::{error::AnvilErrorKind, walk::MAX_DEPTH};
+    use crate::{anvil::error::AnvilErrorKind, nbt_walk::MAX_DEPTH};
 
     #[test]
     fn deep_or_endless_nbt_is_refused() {

@@ -110,13 +110,9 @@ fn rows_of(light: &[u8]) -> Result<Option<Box<LightRows>>, Unusual> {
 mod tests {
     use super::*;
     use crate::{
-        anvil::{
-            AnvilSection, nbt,
-            palette::Paletted,
-            version,
-            walk::{COMPOUND, END, Field, LIST},
-        },
+        anvil::{AnvilSection, nbt, palette::Paletted, version},
         coords::TILE_CELLS,
+        nbt_walk::{COMPOUND, END, Field, LIST},
         storage::TILE_PATCHES,
     };
     use fastnbt::Value;

@@ -5,11 +5,11 @@ use super::{
     error::{Parsed, damaged},
     folder::RegionPos,
 };
-use crate::coords::ColumnPos;
+use crate::{atomic_file::replace_file, coords::ColumnPos};
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
-    io::{self, Read, Seek, SeekFrom, Write},
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -128,13 +128,6 @@ pub(super) fn write_region(path: &Path, pos: RegionPos, chunks: &BTreeMap<Column
     Ok(replace_file(path, &bytes)?)
 }
 
-/// Readers see the old file or the new one, even after a crash.
-pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let temporary = path.with_extension(format!("{}.tmp", std::process::id()));
-    let written = File::create(&temporary).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    written.and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,6 +138,7 @@ mod tests {
         parse_anything,
     };
     use fastnbt::{ByteArray, Value};
+    use std::fs;
 
     fn sample() -> Compound {
         let section =

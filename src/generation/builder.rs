@@ -195,8 +195,8 @@ impl ColumnBuilder {
         }
     }
 
-    /// [`Self::fill_biomes`] where they are the same at every height, so that all tiles share one array. `biome_of` gets
-    /// the shaft in the middle of each patch.
+    /// [`Self::fill_biomes`] where they are the same at every height, so that all tiles share one array.
+    /// `biome_of` gets the shaft in the middle of each patch.
     pub(crate) fn fill_flat_biomes(&mut self, biome_of: impl Fn(usize) -> Biome) {
         let biomes = BiomeTile::from_patches(core::array::from_fn(|patch| biome_of(BiomeTile::middle_of(patch))));
         for tile in &mut self.column.tiles {

@@ -7,9 +7,9 @@ use crate::{
         error::Parsed,
         folder::Dimension,
         nbt::{self, Compound},
-        region::replace_file,
         version,
     },
+    atomic_file::replace_file,
     coords::BlockPos,
 };
 use fastnbt::Value;

@@ -12,7 +12,7 @@ mod vox;
 pub(super) use asset::PrefabLoader;
 
 use super::{Prefab, PrefabError};
-use crate::anvil::replace_file;
+use crate::atomic_file::replace_file;
 use bevy::math::IVec3;
 use flate2::bufread::GzDecoder;
 use std::{fs::File, io::Read, path::Path, sync::Arc};

@@ -2,11 +2,10 @@
 
 use super::{Parsed, UNKNOWN_FORMAT, damaged};
 use crate::{
-    anvil::{
-        AnvilErrorKind,
-        walk::{BYTE, BYTE_ARRAY, COMPOUND, END, Field, INT, INT_ARRAY, LIST, LONG_ARRAY, SHORT, STRING, Walk},
-    },
     block::StateName,
+    nbt_walk::{
+        BYTE, BYTE_ARRAY, COMPOUND, END, Field, INT, INT_ARRAY, LIST, LONG_ARRAY, SHORT, STRING, Walk, WalkError,
+    },
     prefab::PrefabError,
 };
 use bevy::math::IVec3;
@@ -32,8 +31,10 @@ impl<'a> Compound<'a> {
         }
         match Walk::inside_root(bytes, MAX_TAGS).and_then(|mut walk| walk.payload(COMPOUND, 0)) {
             Ok(payload) => Tag(Field { tag: COMPOUND, name: b"", payload }).compound(),
-            Err(AnvilErrorKind::Damaged(cause)) => Err(damaged(cause)),
-            Err(_) => Err(PrefabError::TooLarge("NBT may nest 512 deep, and hold 16,777,216 names and values")),
+            Err(WalkError::Damaged(cause)) => Err(damaged(cause)),
+            Err(WalkError::TooLarge) => {
+                Err(PrefabError::TooLarge("NBT may nest 512 deep, and hold 16,777,216 names and values"))
+            }
         }
     }
 

@@ -1,9 +1,6 @@
 //! Steps through encoded NBT within limits, without copying any of it.
 
-use super::error::{AnvilErrorKind, Parsed, damaged};
-
 pub(crate) const MAX_DEPTH: usize = 512;
-pub(crate) const MAX_TAGS: usize = 1 << 20;
 
 pub(crate) const END: u8 = 0;
 pub(crate) const BYTE: u8 = 1;
@@ -18,6 +15,15 @@ pub(crate) const LIST: u8 = 9;
 pub(crate) const COMPOUND: u8 = 10;
 pub(crate) const INT_ARRAY: u8 = 11;
 pub(crate) const LONG_ARRAY: u8 = 12;
+
+#[derive(Debug)]
+pub(crate) enum WalkError {
+    /// It nests deeper than [`MAX_DEPTH`], or has more tags than the walk allows.
+    TooLarge,
+    Damaged(String),
+}
+
+type Walked<T> = Result<T, WalkError>;
 
 /// One named tag of a compound, still encoded.
 #[derive(Clone, Copy)]
@@ -43,10 +49,10 @@ pub(crate) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn inside_root(bytes: &'a [u8], max_tags: usize) -> Parsed<Self> {
+    pub fn inside_root(bytes: &'a [u8], max_tags: usize) -> Walked<Self> {
         let mut walk = Self { bytes, tags: 0, max_tags };
         if walk.byte()? != COMPOUND {
-            return Err(damaged("its NBT does not start with a compound"));
+            return Err(WalkError::Damaged("its NBT does not start with a compound".to_owned()));
         }
         walk.skip(STRING, 0)?;
         Ok(walk)
@@ -60,7 +66,7 @@ impl<'a> Walk<'a> {
 
     /// The type and name of the next tag of the compound that it is in. None once it has left the compound.
     #[inline]
-    pub fn next_field(&mut self) -> Parsed<Option<(u8, &'a [u8])>> {
+    pub fn next_field(&mut self) -> Walked<Option<(u8, &'a [u8])>> {
         let tag = self.byte()?;
         if tag == END {
             return Ok(None);
@@ -71,22 +77,22 @@ impl<'a> Walk<'a> {
     }
 
     /// The type and the number of the elements of the list that it is at.
-    pub fn enter_list(&mut self) -> Parsed<(u8, usize)> {
+    pub fn enter_list(&mut self) -> Walked<(u8, usize)> {
         Ok((self.byte()?, self.length()?))
     }
 
     /// Steps over a tag's payload, and returns it.
-    pub fn payload(&mut self, tag: u8, depth: usize) -> Parsed<&'a [u8]> {
+    pub fn payload(&mut self, tag: u8, depth: usize) -> Walked<&'a [u8]> {
         let start = self.bytes;
         self.skip(tag, depth)?;
         Ok(&start[..start.len() - self.bytes.len()])
     }
 
     /// Steps over a tag's payload. `depth` is the number of lists and compounds around it.
-    pub fn skip(&mut self, tag: u8, depth: usize) -> Parsed<()> {
+    pub fn skip(&mut self, tag: u8, depth: usize) -> Walked<()> {
         self.tags += 1;
         if depth > MAX_DEPTH || self.tags > self.max_tags {
-            return Err(AnvilErrorKind::TooLarge("NBT may nest 512 deep, and hold 1,048,576 names and values"));
+            return Err(WalkError::TooLarge);
         }
         match tag {
             BYTE => self.take(size_of::<i8>()).map(drop),
@@ -107,41 +113,41 @@ impl<'a> Walk<'a> {
                 }
                 Ok(())
             }
-            _ => Err(damaged(format!("its NBT has a tag of unknown type {tag}"))),
+            _ => Err(WalkError::Damaged(format!("its NBT has a tag of unknown type {tag}"))),
         }
     }
 
     /// The items of the array that it is at, as big-endian bytes.
     #[inline]
-    pub fn array_of<T>(&mut self) -> Parsed<&'a [u8]> {
+    pub fn array_of<T>(&mut self) -> Walked<&'a [u8]> {
         let items = self.length()?;
         self.take(items.saturating_mul(size_of::<T>()))
     }
 
     #[inline]
-    pub fn byte(&mut self) -> Parsed<u8> {
+    pub fn byte(&mut self) -> Walked<u8> {
         self.take_fixed().map(u8::from_be_bytes)
     }
 
     #[inline]
-    fn string(&mut self) -> Parsed<&'a [u8]> {
+    fn string(&mut self) -> Walked<&'a [u8]> {
         let length = u16::from_be_bytes(self.take_fixed()?);
         self.take(length.into())
     }
 
     /// The length of a list or an array.
     #[inline]
-    fn length(&mut self) -> Parsed<usize> {
+    fn length(&mut self) -> Walked<usize> {
         Ok(u32::from_be_bytes(self.take_fixed()?) as usize)
     }
 
     #[inline]
-    fn take(&mut self, count: usize) -> Parsed<&'a [u8]> {
+    fn take(&mut self, count: usize) -> Walked<&'a [u8]> {
         self.bytes.split_off(..count).ok_or_else(cut_short)
     }
 
     #[inline]
-    fn take_fixed<const COUNT: usize>(&mut self) -> Parsed<[u8; COUNT]> {
+    fn take_fixed<const COUNT: usize>(&mut self) -> Walked<[u8; COUNT]> {
         let (taken, rest) = self.bytes.split_first_chunk::<COUNT>().ok_or_else(cut_short)?;
         self.bytes = rest;
         Ok(*taken)
@@ -149,6 +155,6 @@ impl<'a> Walk<'a> {
 }
 
 #[cold]
-fn cut_short() -> AnvilErrorKind {
-    damaged("its NBT is cut short")
+fn cut_short() -> WalkError {
+    WalkError::Damaged("its NBT is cut short".to_owned())
 }
