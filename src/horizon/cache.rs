@@ -27,7 +27,8 @@ const MOST_FILE_BYTES: u64 = 16 << 20;
 ///
 /// What has changed since is measured again. The folder is made when it is needed, and may be deleted at any time. Give
 /// each world its own, or they take turns to replace each other's files.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(opaque, Component, Debug)]
 pub struct HorizonCache {
     folder: Arc<Path>,
     limit: u64,

@@ -13,7 +13,8 @@ use bevy::{platform::collections::HashMap, prelude::*};
 /// # use {bevy::prelude::*, bevy_strata::pack::ResourcePacks};
 /// App::new().insert_resource(ResourcePacks::new(["packs/base.zip", "packs/work_in_progress"]));
 /// ```
-#[derive(Resource, Clone, Debug)]
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(opaque, Resource, Debug, Default)]
 pub struct ResourcePacks {
     pub(super) packs: Vec<Pack>,
     pub(super) tints: HashMap<String, PackTint>,
@@ -31,11 +32,17 @@ pub enum PackTint {
     Fixed(Color),
 }
 
+/// No packs.
+impl Default for ResourcePacks {
+    fn default() -> Self {
+        Self { packs: Vec::new(), tints: HashMap::new(), watches: None, has_images: true }
+    }
+}
+
 impl ResourcePacks {
     /// Stacks these packs, the lowest first.
     pub fn new(packs: impl IntoIterator<Item = impl Into<Pack>>) -> Self {
-        let packs = packs.into_iter().map(Into::into).collect();
-        Self { packs, tints: HashMap::new(), watches: None, has_images: true }
+        Self { packs: packs.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
     /// Puts a pack on top.

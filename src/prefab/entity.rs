@@ -75,12 +75,6 @@ impl Prefab {
         Ok(())
     }
 
-    /// The same blocks, with no block entities.
-    pub fn without_entities(mut self) -> Self {
-        self.entities = default();
-        self
-    }
-
     pub(super) fn entities_in(&self, area: BlockBox) -> impl Iterator<Item = (BlockPos, &BlockEntityData)> {
         // Positions sort by x first, so this range is a slab that holds the area.
         let slab = self.entities.range(area.min()..=area.max());

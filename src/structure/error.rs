@@ -7,16 +7,28 @@ use crate::{block::BlockError, coords::BlockPos, prefab::PrefabError};
 pub enum StructureError {
     /// Its grid is past a limit.
     #[error(
-        "the structure `{0}` has {1:?}, but `reach` must be from 1 to 256, `spacing` from twice that to 1,048,576, \
-         and `tries` from 1 to 64"
+        "the structure `{name}` has {grid:?}, but `reach` must be from 1 to 256, `spacing` from twice that to \
+         1,048,576, and `tries` from 1 to 64"
     )]
-    Grid(String, Grid),
+    #[non_exhaustive]
+    Grid {
+        /// The name of the structure.
+        name: String,
+        /// Its grid.
+        grid: Grid,
+    },
     /// Two kinds share a name.
     #[error("two structures are named `{0}`; rename one")]
     DuplicateName(String),
     /// No kind has the name that was searched for.
-    #[error("no structure is named `{0}`; this terrain has {1:?}")]
-    UnknownName(String, Vec<String>),
+    #[error("no structure is named `{name}`; this terrain has {known:?}")]
+    #[non_exhaustive]
+    UnknownName {
+        /// What was searched for.
+        name: String,
+        /// The names that the terrain has.
+        known: Vec<String>,
+    },
     /// A search reaches too far.
     #[error("a search within {0} blocks is too wide; the limit is {MAX_DISTANCE}")]
     TooFar(u32),
@@ -27,12 +39,30 @@ pub enum StructureError {
     #[error("a structure may have {limit} pieces; use larger ones, or a lower depth", limit = MAX_PIECES)]
     TooManyPieces,
     /// An entrance, an exit or a marker is not in its piece.
-    #[error("the piece `{0}` has an entrance, exit or marker at {1}, which is outside its prefab")]
-    Outside(String, BlockPos),
+    #[error("the piece `{piece}` has an entrance, exit or marker at {pos}, which is outside its prefab")]
+    #[non_exhaustive]
+    Outside {
+        /// The name of the piece.
+        piece: String,
+        /// The cell.
+        pos: BlockPos,
+    },
     /// The game lacks a block of a piece.
-    #[error("the piece `{0}` cannot be built: {1}")]
-    Blocks(String, PrefabError),
+    #[error("the piece `{piece}` cannot be built: {cause}")]
+    #[non_exhaustive]
+    Blocks {
+        /// The name of the piece.
+        piece: String,
+        /// Which state has no block.
+        cause: PrefabError,
+    },
     /// The game lacks the block of a foundation.
-    #[error("the piece `{0}` has no foundation: {1}")]
-    Foundation(String, BlockError),
+    #[error("the piece `{piece}` has no foundation: {cause}")]
+    #[non_exhaustive]
+    Foundation {
+        /// The name of the piece.
+        piece: String,
+        /// What the registry said.
+        cause: BlockError,
+    },
 }

@@ -44,9 +44,17 @@ pub trait Structure: Send + Sync + 'static {
 #[reflect(Component, Clone, Debug, PartialEq)]
 // A block entity does not save the components whose path is this crate's.
 #[type_path = "strata_structure"]
+#[non_exhaustive]
 pub struct Loot {
     /// The kind of place, such as `village` or `dungeon`.
     pub table: String,
     /// Differs from chest to chest, and is the same whenever this one is generated.
     pub seed: u32,
+}
+
+impl Loot {
+    /// Marks a chest of this kind of place.
+    pub fn new(table: impl Into<String>, seed: u32) -> Self {
+        Self { table: table.into(), seed }
+    }
 }

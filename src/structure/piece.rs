@@ -112,7 +112,7 @@ impl Piece {
     pub(super) fn check(&self) -> Result<(), StructureError> {
         let (exits, markers) = (self.exits.iter().map(|exit| exit.pos), self.markers.iter().map(|marker| marker.1));
         match exits.chain(markers).chain([self.entrance.0]).find(|&pos| !self.prefab().area().contains(pos)) {
-            Some(pos) => Err(StructureError::Outside(self.name.to_string(), pos)),
+            Some(pos) => Err(StructureError::Outside { piece: self.name.to_string(), pos }),
             None => Ok(()),
         }
     }

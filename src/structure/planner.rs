@@ -65,7 +65,7 @@ impl<G: Generator> WithStructures<G> {
     pub fn with(mut self, structure: impl Structure) -> Result<Self, StructureError> {
         let (name, grid) = (structure.name().to_owned(), structure.grid());
         if !grid.is_valid() {
-            return Err(StructureError::Grid(name, grid));
+            return Err(StructureError::Grid { name, grid });
         }
         if self.names().any(|other| other == name) {
             return Err(StructureError::DuplicateName(name));
@@ -91,7 +91,7 @@ impl<G: Generator> WithStructures<G> {
     fn nearest(&self, context: &SourceContext, search: &Search) -> Result<Option<Arc<Plan>>> {
         let Some(index) = self.names().position(|name| name == search.name) else {
             let known = self.names().map(str::to_owned).collect();
-            return Err(StructureError::UnknownName(search.name.clone(), known).into());
+            return Err(StructureError::UnknownName { name: search.name.clone(), known }.into());
         };
         search.run(self.kinds[index].grid, |square| self.plan(index, square, context))
     }

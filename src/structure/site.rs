@@ -170,7 +170,7 @@ impl<'a> Site<'a> {
         }
         let (prefab, map) = &*piece.blocks;
         let stamp = prefab.stamp_with(self.context.registry(), map);
-        let stamp = stamp.map_err(|cause| StructureError::Blocks(piece.name.to_string(), cause))?;
+        let stamp = stamp.map_err(|cause| StructureError::Blocks { piece: piece.name.to_string(), cause })?;
         self.stamps.push((piece.blocks.clone(), stamp.clone()));
         Ok(stamp)
     }
@@ -178,7 +178,7 @@ impl<'a> Site<'a> {
     fn foundation(&self, piece: &Piece) -> Result<Option<Block>, StructureError> {
         let Fit::Level { foundation, .. } = &piece.fit else { return Ok(None) };
         let block = self.context.registry().get(foundation);
-        block.map(Some).map_err(|cause| StructureError::Foundation(piece.name.to_string(), cause))
+        block.map(Some).map_err(|cause| StructureError::Foundation { piece: piece.name.to_string(), cause })
     }
 }
 

@@ -91,7 +91,7 @@ fn road(grid: Grid) -> impl Structure {
         let start = site.start(0);
         site.assemble(&kit, "start", start, 99)?;
         for (seed, pos) in (0..).zip(site.markers("loot")) {
-            site.attach(pos, Loot { table: "hut".to_owned(), seed })?;
+            site.attach(pos, Loot::new("hut", seed))?;
         }
         Ok(())
     })
@@ -151,7 +151,7 @@ fn a_structure_of_500_blocks_is_whole_fitted_and_clear_of_features() {
         if piece.name() == "hut" {
             assert_eq!(piece.entrance().y, ridge_top(piece.entrance().x));
             let entity = game.read(|voxels| voxels.block_entity(piece.cell((1, 0, 3)))).unwrap().unwrap();
-            assert_eq!(game.world().get::<Loot>(entity), Some(&Loot { table: "hut".to_owned(), seed: huts }));
+            assert_eq!(game.world().get::<Loot>(entity), Some(&Loot::new("hut", huts)));
             huts += 1;
         }
     }

@@ -79,7 +79,7 @@ fn level(max_step: u32) -> Fit {
 fn fill_chests(site: &mut Site, table: &str) -> Result {
     for chest in site.markers(CHEST) {
         let seed = site.random(0..i32::MAX) as u32;
-        site.attach(chest, Loot { table: table.to_owned(), seed })?;
+        site.attach(chest, Loot::new(table, seed))?;
     }
     Ok(())
 }
