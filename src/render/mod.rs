@@ -104,6 +104,8 @@ impl Plugin for VoxelRenderPlugin {
         load_shader_library!(app, "shaders/look.wgsl");
         load_shader_library!(app, "shaders/texels.wgsl");
         load_shader_library!(app, "shaders/patterns.wgsl");
+        load_shader_library!(app, "shaders/geometry.wgsl");
+        load_shader_library!(app, "shaders/reflections.wgsl");
         load_shader_library!(app, "shaders/water.wgsl");
         load_shader_library!(app, "shaders/direct.wgsl");
         load_shader_library!(app, "shaders/transmitted.wgsl");

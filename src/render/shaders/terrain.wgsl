@@ -1,5 +1,7 @@
 // The steps of drawing terrain, for this crate's material and for a game's own shaders:
 // `pull_vertex`, `place_vertex`, `sample_surface`, and then `shade_surface` or `prepass_output`.
+//
+// A module cannot pass on what it imports, so the types that a game names are declared here, with all that takes them.
 #define_import_path bevy_strata::terrain
 
 #import bevy_pbr::{
@@ -8,7 +10,7 @@
     mesh_view_bindings::view,
     view_transformations::position_world_to_clip,
 }
-#import bevy_strata::{look::Look, patterns, quads, texels}
+#import bevy_strata::{geometry, look::Look, patterns, quads, texels}
 
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::prepass_bindings::previous_view_uniforms
@@ -19,7 +21,7 @@
 @group(0) @binding(1) var<uniform> globals: Globals;
 #else
 #import bevy_pbr::{mesh_view_bindings::globals, pbr_functions, pbr_types}
-#import bevy_strata::{lighting::{Lighting, apply_voxel_lighting, brightness}, look::sky_toward, water}
+#import bevy_strata::{lighting::{Lighting, apply_voxel_lighting, brightness}, reflections, water}
 #ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
 #import bevy_pbr::{mesh_view_bindings::screen_space_ambient_occlusion_texture, ssao_utils::ssao_multibounce}
 #endif
@@ -29,11 +31,6 @@
 #endif
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(3) var<uniform> voxel_lighting: Look;
-
-// How many times as fast as on a slope a fluid runs down a fall.
-const FALL_SPEEDUP: f32 = 3.0;
-// Further than any quad's texture reaches.
-const UNBOUNDED: f32 = 64.0;
 
 // What the vertex shader gives the fragment shader. The fields after `uv` may change between releases.
 struct Varyings {
@@ -154,21 +151,6 @@ fn blown(quad: quads::Quad, origin: vec3<f32>, local: vec3<f32>, seconds: f32) -
     return local;
 }
 
-// How fast a fluid runs along each edge of its face, in blocks a second.
-fn current(quad: quads::Quad, is_top: bool) -> vec2<f32> {
-    let speed = f32(quad.face.flags >> quads::SPEED_SHIFT) / 16.0;
-    if is_top {
-        return patterns::downhill(vec4<f32>(quad.occlusion_or_drop)) * speed;
-    }
-    return vec2(0.0, select(0.0, -FALL_SPEEDUP * speed, (quad.face.flags & quads::RUNNING) != 0u));
-}
-
-// Packs the way that `along` points in the world. It has the length `size`, unless `along` has none.
-fn bearing(world_from_local: mat4x4<f32>, along: vec3<f32>, size: f32) -> u32 {
-    let turned = world_from_local * vec4(along, 0.0);
-    return pack4x8snorm(turned * (size / max(length(turned), 1e-12)));
-}
-
 // Under a floating origin the first shift all but cancels the translation, which leaves digits for the second.
 fn of_slice(world_from_local: mat4x4<f32>, address: quads::QuadAddress) -> mat4x4<f32> {
     return shifted(shifted(world_from_local, address.offset), address.remainder);
@@ -178,62 +160,9 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     var out: Vertex;
     let address = quads::find_quad(vertex_index / 4u);
     let quad = quads::read_quad(address.slice, address.index);
-    let face = quad.face;
-    let is_reversed = (face.flags & quads::REVERSED) != 0u;
     let world_from_local = of_slice(mesh_functions::get_world_from_local(instance_index), address);
-    let normal = normalize(cross(face.edge_u, face.edge_v)) * select(1.0, -1.0, is_reversed);
-    var world_normal = mesh_functions::mesh_normal_local_to_world(normal, instance_index);
-
-    let ring = vec2(((vertex_index + 1u) >> 1u) & 1u, (vertex_index >> 1u) & 1u);
-    // A mirror reverses the winding, and the GPU would take the fronts of faces for their backs.
-    let is_mirrored = dot(cross(world_from_local[0].xyz, world_from_local[1].xyz), world_from_local[2].xyz) < 0.0;
-    let corner = select(ring, ring.yx, is_reversed != is_mirrored);
-    var within = vec2<f32>(corner);
-    if (face.flags & quads::TRIANGLE) != 0u {
-        // The far corner falls onto its neighbour, which leaves one of the two triangles no area.
-        within.x *= 1.0 - within.y;
-    }
-    let sides = mat2x3(face.edge_u * quad.size.x * quad.scale, face.edge_v * quad.size.y * quad.scale);
-    let lengths = vec2(length(sides[0]), length(sides[1]));
-    var origin = (quad.cell + face.origin) * quad.scale;
-    var openness = 1.0 - (vec4<f32>(quad.occlusion_or_drop) + quad.far_occlusion) * 0.22;
-    var drop = 0.0;
-    var flags = face.flags;
-    if (face.flags & quads::FLUID) != 0u {
-        openness = vec4(1.0);
-        drop = f32(quad.occlusion_or_drop[corner.x + 2u * corner.y]) / 8.0;
-    }
-
-#ifdef VOXEL_OPAQUE
-    // A sixteenth of a pixel more closes the gaps where a corner meets the edge of a longer quad.
-    let depth = position_world_to_clip((world_from_local * vec4(origin + sides * within, 1.0)).xyz).w;
-    let margin = abs(depth) / (view.clip_from_view[1].y * view.viewport.w * 8.0 * length(world_from_local[0].xyz));
-    within += (within * 2.0 - 1.0) * min(margin, 0.03 * quad.scale.x) / lengths;
-#else
-    if (face.flags & quads::FLUID) != 0u && normal.y < 0.5 {
-        // Keeps it from fighting with the side of a waterlogged block.
-        origin -= normal * 0.002;
-    }
-    // Decided at one point for all four corners.
-    let drops = vec4<f32>(quad.occlusion_or_drop) * f32((face.flags & quads::FLUID) != 0u);
-    let middle = origin + sides * vec2(0.5) - vec3(0.0, dot(drops, vec4(1.0 / 32.0)), 0.0);
-    let to_eye = select(view.world_position - (world_from_local * vec4(middle, 1.0)).xyz, view.world_from_view[2].xyz, is_orthographic());
-    if dot(world_normal, to_eye) < 0.0 {
-        out.is_hidden = (face.flags & quads::TWO_SIDED) == 0u;
-        world_normal = -world_normal;
-    } else if (face.flags & quads::FLUID) != 0u && normal.y > 0.5 {
-        flags |= quads::OPEN_WATER;
-    }
-    if (face.flags & quads::PLANT) != 0u {
-        // Lit as the ground is, from whichever side it is seen.
-        world_normal = normalize(world_from_local[1].xyz);
-    }
-#endif
-    if (face.flags & quads::UNSHADED) != 0u {
-        world_normal = normalize(world_from_local[1].xyz);
-    }
-
-    let local = origin + sides * within - vec3(0.0, drop, 0.0);
+    let corner = geometry::find_corner(quad, world_from_local, vertex_index, instance_index, is_orthographic());
+    let local = corner.in_slice;
     out.world_position = (world_from_local * vec4(blown(quad, pattern_origin(address), local, time()), 1.0)).xyz;
     out.previous_world_position = out.world_position;
 #ifdef MOTION_VECTOR_PREPASS
@@ -242,39 +171,26 @@ fn pull_vertex(vertex_index: u32, instance_index: u32) -> Vertex {
     out.previous_world_position = (previous_world_from_local * vec4(previous_local, 1.0)).xyz;
 #endif
     out.height_in_block = local.y - quad.cell.y;
+    out.is_hidden = corner.is_hidden;
 
-    let repeats = lengths / vec2(length(face.edge_u), length(face.edge_v));
-    let uv_sides = mat2x2(face.uv_u * repeats.x, face.uv_v * repeats.y);
-    let uv_low = face.uv_origin + min(uv_sides[0], vec2(0.0)) + min(uv_sides[1], vec2(0.0));
-    out.varyings.world_normal = world_normal;
-    out.varyings.uv = face.uv_origin + uv_sides * within;
-    out.varyings.within_quad = within;
-    out.varyings.uv_bounds = vec4(uv_low, uv_low + abs(uv_sides[0]) + abs(uv_sides[1]));
-    if (face.flags & quads::FLUID) != 0u {
-        let is_top = normal.y > 0.5;
-        let velocity = current(quad, is_top);
-        if any(velocity != vec2(0.0)) {
-            // A low side cuts its texture off. Squeezed, it would run slower than the sides beside it.
-            let cut = face.uv_v * select(drop, 0.0, is_top);
-            out.varyings.uv -= cut + fract(mat2x2(face.uv_u, face.uv_v) * velocity * time());
-            // The texture now repeats across the quad's edges, and bounds would smear it.
-            out.varyings.uv_bounds = vec4(vec2(-UNBOUNDED), vec2(UNBOUNDED));
-        }
-    }
+    let on_texture = geometry::texture_point(quad, corner, time());
+    out.varyings.world_normal = corner.world_normal;
+    out.varyings.uv = on_texture.uv;
+    out.varyings.within_quad = corner.within;
+    out.varyings.uv_bounds = on_texture.bounds;
 #ifdef VOXEL_BEARINGS
-    let axes = quads::texture_axes(face);
-    let rise = quads::block_light_rise(quad) / lengths;
-    out.varyings.bearings = vec3(
-        bearing(world_from_local, axes[0], 1.0),
-        bearing(world_from_local, axes[1], 1.0),
-        bearing(world_from_local, sides * (rise / lengths), min(length(rise), 1.0)),
-    );
+    out.varyings.bearings = geometry::bearings(quad, corner, world_from_local);
 #endif
 #ifdef VOXEL_PATTERNS
     out.varyings.pattern_position = pattern_origin(address) + local;
 #endif
-    out.varyings.ids = vec4(quads::frame_cell(face, time()), flags, instance_index, pack4x8unorm(openness));
-    out.varyings.paint = vec4(face.color.rgb, face.emission);
+
+    var openness = 1.0 - (vec4<f32>(quad.occlusion_or_drop) + quad.far_occlusion) * 0.22;
+    if (quad.face.flags & quads::FLUID) != 0u {
+        openness = vec4(1.0);
+    }
+    out.varyings.ids = vec4(quads::frame_cell(quad.face, time()), corner.flags, instance_index, pack4x8unorm(openness));
+    out.varyings.paint = vec4(quad.face.color.rgb, quad.face.emission);
     out.varyings.tint = vec3(1.0);
 #ifndef PREPASS_PIPELINE
     out.varyings.tint = quads::read_tint(address.slice, quad, local);
@@ -433,41 +349,6 @@ fn sample_finish(in: Varyings) -> Finish {
 }
 
 #ifndef PREPASS_PIPELINE
-// What a polished surface mirrors: the sky, and below the horizon some dull ground.
-fn mirrored_surroundings(pbr: pbr_types::PbrInput) -> vec3<f32> {
-    let ray = reflect(-pbr.V, pbr.N);
-    let ground = voxel_lighting.sky * (0.6 * view.exposure);
-    let blur = 0.05 + pbr.material.perceptual_roughness;
-    let seen = mix(ground, sky_toward(voxel_lighting, ray), saturate(0.5 + ray.y / blur));
-    let material = pbr.material;
-    let head_on = pbr_functions::calculate_F0(material.base_color.rgb, material.metallic, material.reflectance);
-    let grazing = pow(clamp(1.0 - dot(pbr.N, pbr.V), 1e-6, 1.0), 5.0);
-    return seen * mix(head_on, vec3(1.0), grazing) * pbr.diffuse_occlusion;
-}
-
-// At a low angle the eye looks through more of a fluid, and sees the sky mirrored in it.
-fn seen_through_fluid(in: Varyings, pbr: pbr_types::PbrInput, color: vec4<f32>, sky_light: f32) -> vec4<f32> {
-    let facing = saturate(dot(pbr.N, pbr.V));
-    let grazing = pow(1.0 - facing, 5.0);
-    var opacity = 1.0 - pow(max(1.0 - color.a, 1e-4), 1.0 / (0.25 + 0.75 * facing));
-    var mirrored = 0.6 * grazing;
-    var sky = voxel_lighting.sky * vec3(0.9, 1.4, 2.2) * view.exposure;
-#ifdef VOXEL_WATER
-    if (in.ids.y & quads::OPEN_WATER) != 0u {
-        let ray = reflect(-pbr.V, pbr.N);
-        // A ray that a ripple turns down meets the next one, and goes up after all.
-        sky = sky_toward(voxel_lighting, vec3(ray.x, abs(ray.y), ray.z));
-        mirrored = voxel_lighting.reflection * mix(0.04, 1.0, grazing);
-#ifdef DEPTH_PREPASS
-        // The depth was measured along the ray, so it has the angle in it.
-        opacity = color.a;
-#endif
-    }
-#endif
-    let alpha = mix(opacity, 1.0, mirrored);
-    return vec4(mix(color.rgb * opacity, sky * brightness(sky_light), mirrored) / max(alpha, 1e-4), alpha);
-}
-
 // The final colour, with light and fog.
 fn shade_surface(in: Varyings, surface: Surface) -> vec4<f32> {
     return shade_with_finish(in, surface, sample_finish(in));
@@ -507,7 +388,7 @@ fn shade_with_finish(in: Varyings, surface: Surface, finish: Finish) -> vec4<f32
         let facing_light = dot(pbr.N - in.world_normal, unpack4x8snorm(in.bearings.z).xyz);
         block_levels += facing_light * clamp(block_levels, vec3(0.0), vec3(0.2));
         let gloss = (1.0 - surface.perceptual_roughness) * (1.0 - surface.perceptual_roughness);
-        mirrored = mirrored_surroundings(pbr) * (gloss * brightness(surface.sky_light));
+        mirrored = reflections::surroundings(voxel_lighting, pbr) * (gloss * brightness(surface.sky_light));
         // A metal shows that in place of the even sky.
         voxel.sky *= 1.0 - gloss * finish.metallic;
     }
@@ -521,7 +402,13 @@ fn shade_with_finish(in: Varyings, surface: Surface, finish: Finish) -> vec4<f32
 
 #ifdef VOXEL_TRANSLUCENT
     if is_fluid(in) {
-        color = seen_through_fluid(in, pbr, color, surface.sky_light);
+        var sheen = reflections::fluid_sheen(pbr, color.a, voxel_lighting.sky);
+#ifdef VOXEL_WATER
+        if (in.ids.y & quads::OPEN_WATER) != 0u {
+            sheen = reflections::open_water_sheen(voxel_lighting, pbr, color.a, sheen);
+        }
+#endif
+        color = reflections::with_sheen(color.rgb, sheen, brightness(surface.sky_light));
     }
 #endif
     color = pbr_functions::main_pass_post_lighting_processing(pbr, color);

@@ -2,7 +2,7 @@
 #define_import_path bevy_strata::props
 
 #import bevy_pbr::mesh_functions
-#import bevy_strata::{quads, terrain}
+#import bevy_strata::{geometry, quads, terrain}
 
 struct MeshVertex {
     @builtin(instance_index) instance_index: u32,
@@ -29,8 +29,8 @@ fn to_terrain_vertex(in: MeshVertex) -> terrain::Vertex {
     out.varyings.world_normal = mesh_functions::mesh_normal_local_to_world(normal, in.instance_index);
 #ifdef VOXEL_BEARINGS
     let axes = quads::texture_axes(face);
-    let right = terrain::bearing(world_from_local, axes[0], 1.0);
-    out.varyings.bearings = vec3(right, terrain::bearing(world_from_local, axes[1], 1.0), 0u);
+    let right = geometry::bearing(world_from_local, axes[0], 1.0);
+    out.varyings.bearings = vec3(right, geometry::bearing(world_from_local, axes[1], 1.0), 0u);
 #endif
 
     let lowest_uv = face.uv_origin + min(face.uv_u, vec2(0.0)) + min(face.uv_v, vec2(0.0));
