@@ -16,8 +16,8 @@ impl PluginGroup for VoxelLookPlugins {
     fn build(self) -> PluginGroupBuilder {
         PluginGroupBuilder::start::<Self>()
             .add_group(VoxelSkyPlugins)
-            .add(VoxelWindPlugin)
-            .add(VoxelWaterPlugin)
-            .add(VoxelVariationPlugin)
+            .add(VoxelWindPlugin::default())
+            .add(VoxelWaterPlugin::default())
+            .add(VoxelVariationPlugin::default())
     }
 }

@@ -100,5 +100,10 @@ fn publish_colors(mut colors: ResMut<VoxelSkyColors>, sky: Res<Sky>, daylight: R
     } else {
         [sky.skyless.color, sky.skyless.color, LinearRgba::BLACK]
     };
-    colors.set_if_neq(VoxelSkyColors { zenith, horizon, sun, towards_sun });
+    let mut now = VoxelSkyColors::clone(&colors);
+    now.zenith = zenith;
+    now.horizon = horizon;
+    now.sun = sun;
+    now.towards_sun = towards_sun;
+    colors.set_if_neq(now);
 }
