@@ -40,7 +40,7 @@ pub struct OriginFocus;
 pub struct IgnoresOrigin;
 
 /// Triggered when everything has been shifted. Add `offset` to the points in global space that you have kept.
-#[derive(Event, Clone, Copy, Debug)]
+#[derive(Event, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OriginShifted {
     /// What was added to each translation.
@@ -70,7 +70,7 @@ impl FloatingOrigin {
     /// Its x and z are multiples of this, so that an `f32` holds every shift exactly. Its y is always 0.
     pub const STEP: f32 = 256.0;
     /// Its greatest x or z, which is past the edge of every world.
-    pub const FARTHEST: f64 = (1_u32 << 31) as f64;
+    const FARTHEST: f64 = (1_u32 << 31) as f64;
 
     /// Where it is.
     pub fn position(&self) -> DVec3 {
@@ -88,7 +88,7 @@ impl FloatingOrigin {
     }
 
     /// Has the next [`OriginSystems`] bring it as near to `absolute` as it can be, unless that leaves the focus out of
-    /// range. A point that is not finite is ignored.
+    /// range. It stays within 2³¹ along x and z. A point that is not finite is ignored.
     pub fn move_to(&mut self, absolute: DVec3) {
         if absolute.is_finite() {
             let (step, farthest) = (f64::from(Self::STEP), DVec3::new(Self::FARTHEST, 0.0, Self::FARTHEST));

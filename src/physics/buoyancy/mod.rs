@@ -57,6 +57,11 @@ impl Buoyant {
         Self { drag, ..self }
     }
 
+    /// Sets `drift_speed`.
+    pub fn with_drift_speed(self, drift_speed: f32) -> Self {
+        Self { drift_speed, ..self }
+    }
+
     fn is_valid(&self) -> bool {
         [self.fluid_density, self.drag, self.drift_speed].iter().all(|value| value.is_finite() && *value >= 0.0)
     }

@@ -61,7 +61,8 @@ pub struct BlockCracks(pub f32);
 ///
 /// It scales the block's colours. Middle grey and transparent texels change nothing, darker ones darken, and lighter
 /// ones lighten. The default has eight stages.
-#[derive(Resource, Clone, Debug)]
+#[derive(Resource, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Default, Debug, PartialEq)]
 pub struct CrackTexture(pub Handle<Image>);
 
 impl Default for CrackTexture {

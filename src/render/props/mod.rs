@@ -43,6 +43,7 @@ pub(super) fn plugin(app: &mut App) {
         .register_type::<OnBlock>()
         .register_type::<BlockOutline>()
         .register_type::<BlockCracks>()
+        .register_type::<CrackTexture>()
         .add_systems(
             VoxelUpdate,
             follow.in_set(VoxelSystems::Render).after(DrawSystems::Prepare).before(DrawSystems::AssignMaterials),
