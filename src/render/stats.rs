@@ -1,9 +1,10 @@
 //! What the latest frame has sent to the GPU.
 
 use super::lists::RunList;
+use crate::sync::lock;
 use bevy::prelude::*;
 use core::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// The terrain that each view has submitted in the latest frame that was drawn.
 ///
@@ -38,7 +39,7 @@ impl DrawStats {
     }
 
     fn latest(&self) -> MutexGuard<'_, FrameStats> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 
