@@ -4,7 +4,7 @@ use crate::{
     block::{Block, BlockInfo, BlockRegistry, BlockTable, Flow},
     coords::Face,
 };
-use bevy::prelude::*;
+use bevy::{platform::collections::HashMap, prelude::*};
 
 pub(super) const SOURCE: u8 = 0;
 pub(super) const FALLING: u8 = Flow::FALLING;
@@ -16,7 +16,8 @@ pub(super) type FluidId = u8;
 #[derive(Resource, Default)]
 pub(super) struct Rules {
     cells: BlockTable<Cell>,
-    waterlogging: BlockTable<Option<Waterlogging>>,
+    /// Written with `cells`, so it has every porous state that they have.
+    waterlogging: HashMap<Block, Waterlogging>,
     /// By id. None for one that does not flow.
     fluids: Vec<Option<Fluid>>,
     names: Vec<String>,
@@ -99,9 +100,14 @@ impl Cell {
 
 impl Rules {
     pub fn refresh(&mut self, registry: &BlockRegistry) {
-        self.waterlogging.refresh(registry, |block, info| waterlogging_of(block, info, registry));
-        let names = &mut self.names;
-        if self.cells.refresh(registry, |block, info| describe(block, info, registry, names)) {
+        let has_started_over = self.cells.refresh(registry, |block, info| {
+            let states = waterlogging_of(block, info, registry);
+            if let Some(states) = states {
+                self.waterlogging.insert(block, states);
+            }
+            describe(info, states, registry, &mut self.names)
+        });
+        if has_started_over {
             self.fluids.clear();
         }
         if self.fluids.len() < self.names.len() {
@@ -118,8 +124,9 @@ impl Rules {
         self.cells[block]
     }
 
+    /// The two states of a block that is [`Room::Porous`].
     pub fn waterlogging(&self, block: Block) -> Option<Waterlogging> {
-        self.waterlogging[block]
+        self.waterlogging.get(&block).copied()
     }
 
     /// The fluid in a block, if that flows.
@@ -147,10 +154,9 @@ fn waterlogging_of(block: Block, info: &BlockInfo, registry: &BlockRegistry) -> 
     Some(Waterlogging { dry: dry?, wet: wet? })
 }
 
-fn describe(block: Block, info: &BlockInfo, registry: &BlockRegistry, names: &mut Vec<String>) -> Cell {
+fn describe(info: &BlockInfo, states: Option<Waterlogging>, registry: &BlockRegistry, names: &mut Vec<String>) -> Cell {
     let fluid = info.fluid().map(|name| id_of(name, names));
-    let soaked_in = waterlogging_of(block, info, registry)
-        .and_then(|states| registry.info(states.wet).fluid().map(|name| id_of(name, names)));
+    let soaked_in = states.and_then(|states| registry.info(states.wet).fluid().map(|name| id_of(name, names)));
     let room = match soaked_in {
         Some(_) => Room::Porous,
         None if !info.has_shape() => Room::Free,
