@@ -24,8 +24,8 @@ const LEVEL: f64 = 0.001;
 ///
 /// It moves through the default world, unless it has [`InWorld`], and must have the same scale.
 /// The box holds all of its blocks, in its own coordinates, and is kept loaded. Outside it there is only air.
-#[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component, Debug)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Debug, PartialEq)]
 pub struct Carrier(pub BlockBox);
 
 impl Carrier {
@@ -33,7 +33,7 @@ impl Carrier {
     pub const MAX_SIZE: u32 = 256;
 
     /// The part of its box that lies in its world, unless that is nothing or too large.
-    pub fn area(&self, layout: ChunkLayout) -> Option<BlockBox> {
+    pub(crate) fn area(&self, layout: ChunkLayout) -> Option<BlockBox> {
         let size = |area: &BlockBox| area.max().as_ivec3() - area.min().as_ivec3() + 1;
         self.0.intersection(layout.bounds()).filter(|area| size(area).max_element() <= Self::MAX_SIZE as i32)
     }

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 ///
 /// It must be a root entity. It starts at its `Transform`, unless it is spawned with a [`CharacterState`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Default, Debug)]
+#[reflect(Component, Default, Debug, PartialEq)]
 #[require(CharacterInput, Transform)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Character {
     /// Along both x and z. Default: 0.6.
     pub width: f64,
-    /// Default: 1.8.
+    /// Its height while it stands. Default: 1.8.
     pub height: f64,
     /// Its height while it crouches, if that is lower. Default: 1.5.
     pub crouch_height: f64,
@@ -23,21 +23,21 @@ pub struct Character {
     pub step_height: f64,
     /// How high its feet get in a jump. Default: 1.25.
     pub jump_height: f64,
-    /// Default: 4.3.
+    /// Its full speed on foot. Default: 4.3.
     pub walk_speed: f64,
-    /// Default: 1.3.
+    /// Its full speed while it crouches. Default: 1.3.
     pub crouch_speed: f64,
-    /// Default: 2.4.
+    /// How fast it climbs. Default: 2.4.
     pub climb_speed: f64,
-    /// Default: 2.2.
+    /// How fast it swims. Default: 2.2.
     pub swim_speed: f64,
-    /// Default: 11.
+    /// How fast it flies. Default: 11.
     pub fly_speed: f64,
     /// How fast a flowing fluid carries it. Default: 1.4.
     pub drift_speed: f64,
     /// The fastest that it falls. Default: 60.
     pub fall_speed: f64,
-    /// Default: 28.
+    /// Its acceleration in a fall. Default: 28.
     pub gravity: f64,
     /// How quickly it starts and stops on ordinary ground. It is less on blocks with little friction. Default: 50.
     pub acceleration: f64,

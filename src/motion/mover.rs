@@ -12,6 +12,7 @@ use crate::{
     coords::BlockBox,
 };
 use bevy::math::DVec3;
+use core::fmt;
 
 /// Steps characters through one world. Make one, and use it for as many steps and characters as there are.
 ///
@@ -29,6 +30,12 @@ use bevy::math::DVec3;
 /// ```
 pub struct Mover<'a> {
     pub(super) solids: Solids<'a>,
+}
+
+impl fmt::Debug for Mover<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mover").finish_non_exhaustive()
+    }
 }
 
 impl<'a> Mover<'a> {

@@ -20,8 +20,8 @@ const STEEPEST_FLOOR: f64 = 0.7;
 /// Lets a character push the dynamic bodies of rapier's default context, be stopped by them and stand on them.
 ///
 /// This comes after its step, and is not part of what a [`Mover`] predicts.
-#[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component, Default, Debug)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default, Debug, PartialEq)]
 #[require(Character)]
 #[non_exhaustive]
 pub struct PushesBodies {
@@ -31,14 +31,15 @@ pub struct PushesBodies {
 
 impl Default for PushesBodies {
     fn default() -> Self {
-        Self::with_force(50.0)
+        Self { force: 50.0 }
     }
 }
 
 impl PushesBodies {
     /// Sets `force`.
-    pub fn with_force(force: f32) -> Self {
-        Self { force }
+    pub fn with_force(mut self, force: f32) -> Self {
+        self.force = force;
+        self
     }
 }
 

@@ -13,7 +13,7 @@ const DESTINATION_DRIFT: f64 = 0.1;
 /// Walks its character to a destination, by writing its [`CharacterInput`].
 ///
 /// It searches again when the destination moves, the blocks along its path change, or it gets stuck.
-#[derive(Component)]
+#[derive(Component, Debug)]
 #[require(Character)]
 pub struct PathFollower {
     /// The rules for its next search.

@@ -24,7 +24,7 @@ const NEARBY: [IVec3; 2] = [IVec3::new(-1, -3, -1), IVec3::new(1, 1, 1)];
 ///     Ok(AsyncComputeTaskPool::get().spawn(async move { search.run() }))
 /// }
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct PathSearch {
     walker: Walker,
     ends: Ends,
@@ -33,7 +33,7 @@ pub struct PathSearch {
     cursor: JournalCursor,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Ends {
     Cells([IVec3; 2]),
     /// The lowest corners that the walker's box would have.

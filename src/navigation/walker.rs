@@ -14,7 +14,7 @@ use bevy::math::IVec3;
 pub struct Walker {
     /// Along both x and z, from 1 to 16. Default: 1.
     pub width: u32,
-    /// From 1 to 16. Default: 2.
+    /// Along y, from 1 to 16. Default: 2.
     pub height: u32,
     /// The highest ledge that it gets onto, up to 16. Default: 1.
     pub climb: u32,
@@ -24,7 +24,7 @@ pub struct Walker {
     pub diagonals: bool,
     /// Whether it goes up and down [`CLIMBABLE`](crate::motion::CLIMBABLE) blocks. Default: true.
     pub ladders: bool,
-    /// Default: at the surface.
+    /// How it deals with fluids. Default: [`Swimming::Surface`].
     pub swimming: Swimming,
     /// A path may cost this share more than the cheapest, which makes it much quicker to find. Default: 0.1.
     pub slack: f32,

@@ -8,13 +8,13 @@ use bevy::{prelude::*, reflect::GetTypeRegistration};
 ///
 /// They are the entities of [`RemoteClient`](super::RemoteClient)s. It is not saved.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect)]
-#[reflect(Component, Default, Debug)]
+#[reflect(Component, Default, Debug, PartialEq)]
 pub struct Audience(pub Vec<Entity>);
 
 /// Chooses the components of [block entities](crate::world::BlockEntity) that clients get. Both sides make the calls.
 ///
 /// A component travels as it is saved: `Block` fields go by name, and `Entity` fields are cleared.
-pub trait ReplicateAppExt {
+pub trait ReplicateAppExt: sealed::Sealed {
     /// Sends `C` to every client that holds its block's column.
     fn replicate_block_component<C: Component + Reflect + TypePath + GetTypeRegistration>(&mut self) -> &mut Self;
 
@@ -22,6 +22,12 @@ pub trait ReplicateAppExt {
     fn replicate_private_block_component<C: Component + Reflect + TypePath + GetTypeRegistration>(
         &mut self,
     ) -> &mut Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for bevy::app::App {}
 }
 
 impl ReplicateAppExt for App {

@@ -49,7 +49,7 @@ pub struct VoxelSimulationPlugins;
 impl PluginGroup for VoxelSimulationPlugins {
     fn build(self) -> PluginGroupBuilder {
         PluginGroupBuilder::start::<Self>()
-            .add(VoxelTickPlugin::default())
+            .add(VoxelTickPlugin)
             .add(SupportPlugin)
             .add(FallingBlocksPlugin)
             .add(FluidsPlugin)
@@ -58,19 +58,10 @@ impl PluginGroup for VoxelSimulationPlugins {
     }
 }
 
-/// Runs the ticks of every world that has a [`Simulation`].
-#[derive(Debug)]
+/// Runs the ticks of every world that has a [`Simulation`], and gives the default world one.
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct VoxelTickPlugin {
-    /// Whether the default world is given a [`Simulation`]. Default: true.
-    pub simulates_default_world: bool,
-}
-
-impl Default for VoxelTickPlugin {
-    fn default() -> Self {
-        Self { simulates_default_world: true }
-    }
-}
+pub struct VoxelTickPlugin;
 
 /// The systems in [`VoxelUpdate`] that run ticks. They come after drawing, and before chunks unload.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,11 +81,9 @@ impl Plugin for VoxelTickPlugin {
             .configure_sets(VoxelUpdate, TickSystems.after(VoxelSystems::Render).before(VoxelSystems::Stream))
             .add_systems(VoxelUpdate, (before_restarts, ticking.chain().in_set(TickSystems)))
             .add_systems(Last, upkeep::put_away);
-        if self.simulates_default_world {
-            let ecs = app.world_mut();
-            if let Ok(world) = ecs.query_filtered::<Entity, With<DefaultWorld>>().single(ecs) {
-                ecs.entity_mut(world).insert_if_new(Simulation::default());
-            }
+        let ecs = app.world_mut();
+        if let Ok(world) = ecs.query_filtered::<Entity, With<DefaultWorld>>().single(ecs) {
+            ecs.entity_mut(world).insert_if_new(Simulation::default());
         }
     }
 }

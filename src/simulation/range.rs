@@ -19,16 +19,16 @@ use bevy::{
 const COLUMN_WIDTH: u32 = 16;
 
 /// Gives one [`ChunkLoader`] another distance than [`Simulation::distance`], in blocks. With 0 it makes nothing tick.
-#[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component, Debug)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Debug, PartialEq)]
 pub struct SimulationDistance(pub u32);
 
 /// Keeps the columns of an area ticking, with no loader near. It serves the default world, unless the entity has
 /// [`InWorld`].
 ///
 /// It gives its entity the [`KeepLoaded`] that this takes: one more column on every side.
-#[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component, Debug)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Debug, PartialEq)]
 #[component(on_remove = release_area)]
 pub struct KeepSimulated(pub BlockBox);
 

@@ -29,7 +29,8 @@ struct ClientBytes(Vec<u8>);
 impl Plugin for VoxelRepliconPlugin {
     fn build(&self, app: &mut App) {
         let is_client = resource_exists::<RemoteServer>;
-        app.add_server_message::<ServerBytes>(Channel::Ordered)
+        app.register_type::<SeenEverywhere>()
+            .add_server_message::<ServerBytes>(Channel::Ordered)
             .make_message_independent::<ServerBytes>()
             .add_client_message::<ClientBytes>(Channel::Ordered)
             .add_observer(admit)

@@ -63,6 +63,11 @@ impl ClientAccess {
         Self { sight: Sight::Everywhere, view_distance, reach, speed, ..default() }
     }
 
+    /// Sets `sight`.
+    pub fn with_sight(self, sight: Sight) -> Self {
+        Self { sight, ..self }
+    }
+
     /// Sets `view_distance`.
     pub fn with_view_distance(self, view_distance: u32) -> Self {
         Self { view_distance, ..self }

@@ -28,6 +28,13 @@ pub struct BlockDropped {
     pub block: Block,
 }
 
+impl BlockDropped {
+    /// For a game's own behaviour to send.
+    pub fn new(world: Entity, pos: impl Into<BlockPos>, block: Block) -> Self {
+        Self { world, pos: pos.into(), block }
+    }
+}
+
 impl BlockTick {
     /// The light that a random tick's block stands in, from the sky or from lamps.
     fn brightness(&self) -> u8 {
