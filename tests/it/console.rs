@@ -5,9 +5,50 @@ use std::{
     fs,
     io::{BufRead, BufReader, Seek, Write},
     path::Path,
-    process::{Command, Output, Stdio},
+    process::{Child, ChildStdout, Command, Output, Stdio},
 };
 use tempfile::tempdir;
+
+pub const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
+
+/// A `console` that runs beside the test, and answers one command at a time.
+pub struct Console {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Console {
+    pub fn start(flags: &[&str]) -> Self {
+        let mut child = example("console").args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let replies = BufReader::new(child.stdout.take().unwrap());
+        Self { child, replies }
+    }
+
+    pub fn ask(&mut self, command: &str) -> String {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{command}").unwrap();
+        let mut reply = String::new();
+        self.replies.read_line(&mut reply).unwrap();
+        reply.trim_end().to_owned()
+    }
+
+    #[track_caller]
+    pub fn order(&mut self, command: &str) {
+        assert_eq!(self.ask(command), "ok", "{command}");
+    }
+
+    /// Ends its input, and returns whether it exits with success.
+    pub fn finish(&mut self) -> bool {
+        drop(self.child.stdin.take());
+        self.child.wait().unwrap().success()
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
 
 /// Feeds the input from a file, so that neither side can block on a full pipe.
 fn feed(command: &mut Command, input: &[u8]) -> Output {

@@ -1,12 +1,15 @@
 //! The `explore` example: its command line, and the pictures that it takes.
 
-use crate::support::{WIDTHS, example};
+use crate::{
+    console::{ANY_LOOPBACK_PORT, Console},
+    support::{WIDTHS, example},
+};
 use bevy::{
     image::{CompressedImageFormats, ImageSampler, ImageType},
     prelude::*,
 };
 use serde_json::Value;
-use std::{collections::HashSet, env, fs, path::Path, process::Output};
+use std::{collections::HashSet, env, fs, ops::Range, path::Path, process::Output};
 use tempfile::tempdir;
 
 /// Channels that differ by no more than this count as the same.
@@ -108,6 +111,32 @@ fn one_seed_gives_the_same_picture_at_every_width() {
         let different = picture.iter().zip(&pictures[0]).filter(differs).count();
         assert!(different * 50 < picture.len(), "{different} pixels differ at width {width}");
     }
+}
+
+#[test]
+fn it_joins_a_console_and_draws_an_edit_made_there() {
+    let folder = tempdir().unwrap();
+    write_settings(folder.path(), 32);
+    let mut server = Console::start(&["--listen", ANY_LOOPBACK_PORT]);
+    server.order("fill -3 117 8 2 122 8 red_lamp");
+    let address = server.ask("address");
+    let view = ["--camera", "0,120,0", "--look-at", "0,120,8"];
+    let flags = [&["--settings", "small.ron", "--connect", address.as_str(), "--screenshot", "out.png"][..], &view[..]]
+        .concat();
+    let Some((output, log)) = explore_with_adapter(folder.path(), &flags) else { return };
+    assert!(output.status.success(), "{log}");
+
+    // The wall stands against the sky, and covers the middle of the picture.
+    let pixels = read_pixels(&folder.path().join("out.png"));
+    let red_share = |columns: Range<usize>| {
+        let is_red = |pixel: &&[u8; 4]| pixel[0].saturating_sub(pixel[1].max(pixel[2])) > 40;
+        let rows = pixels.chunks(1280).skip(160).take(400);
+        let red = rows.flat_map(|row| &row[columns.clone()]).filter(is_red).count();
+        red as f64 / (400 * columns.len()) as f64
+    };
+    let (middle, beside) = (red_share(440..840), red_share(0..200));
+    assert!(middle > 0.3 && beside < 0.01, "{middle} of the middle is red, and {beside} of the side");
+    assert!(server.finish());
 }
 
 #[cfg(target_os = "linux")]

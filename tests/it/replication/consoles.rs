@@ -1,11 +1,14 @@
 //! Three `console`s on loopback, with relays between them that lose packets.
 
-use crate::support::example;
+use crate::{
+    console::{ANY_LOOPBACK_PORT, Console},
+    support::example,
+};
 use std::{
     fs,
-    io::{BufRead, BufReader, Write},
+    io::Write,
     net::{SocketAddr, UdpSocket},
-    process::{Child, ChildStdout, Stdio},
+    process::Stdio,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
@@ -14,46 +17,7 @@ use std::{
     time::Duration,
 };
 
-const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 const LOSS_PERCENT: u8 = 3;
-
-struct Console {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-}
-
-impl Console {
-    fn start(flags: &[&str]) -> Self {
-        let mut child = example("console").args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let replies = BufReader::new(child.stdout.take().unwrap());
-        Self { child, replies }
-    }
-
-    fn ask(&mut self, command: &str) -> String {
-        writeln!(self.child.stdin.as_mut().unwrap(), "{command}").unwrap();
-        let mut reply = String::new();
-        self.replies.read_line(&mut reply).unwrap();
-        reply.trim_end().to_owned()
-    }
-
-    #[track_caller]
-    fn order(&mut self, command: &str) {
-        assert_eq!(self.ask(command), "ok", "{command}");
-    }
-
-    /// Ends its input, and returns whether it exits with success.
-    fn finish(&mut self) -> bool {
-        drop(self.child.stdin.take());
-        self.child.wait().unwrap().success()
-    }
-}
-
-impl Drop for Console {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
-}
 
 /// Passes packets between one client and a server.
 struct Relay {
