@@ -1,9 +1,12 @@
 //! A camera that flies: click to look around, WASD to move, Space and Shift to rise and sink, Ctrl to hurry.
 
+#[path = "mouse.rs"]
+mod mouse;
+
 use bevy::{
     input::mouse::AccumulatedMouseMotion,
     prelude::*,
-    window::{CursorGrabMode, CursorOptions, PrimaryWindow},
+    window::{CursorOptions, PrimaryWindow},
 };
 
 const RADIANS_PER_PIXEL: f32 = 0.0025;
@@ -30,20 +33,7 @@ impl Default for FlyCamera {
 
 impl Plugin for FlyCameraPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(Update, (grab_cursor, look, fly).chain());
-    }
-}
-
-fn grab_cursor(
-    window: Single<(&Window, &mut CursorOptions), With<PrimaryWindow>>,
-    buttons: Res<ButtonInput<MouseButton>>,
-    keys: Res<ButtonInput<KeyCode>>,
-) {
-    let (window, mut cursor) = window.into_inner();
-    if buttons.just_pressed(MouseButton::Left) {
-        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::Locked, false);
-    } else if !cursor.visible && (keys.just_pressed(KeyCode::Escape) || !window.focused) {
-        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::None, true);
+        app.add_systems(Update, (mouse::grab, look, fly).chain());
     }
 }
 

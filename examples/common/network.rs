@@ -83,6 +83,14 @@ pub fn connect(app: &mut App, address: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// Ends the app, with an error, once its server is lost.
+pub fn quit_on_loss(lost: Option<Res<ConnectionLost>>, mut exit: MessageWriter<AppExit>) {
+    if let Some(lost) = lost {
+        error!("{}", lost.0);
+        exit.write(AppExit::error());
+    }
+}
+
 fn channels(app: &App) -> ConnectionConfig {
     let channels = app.world().resource::<RepliconChannels>();
     ConnectionConfig {

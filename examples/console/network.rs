@@ -1,6 +1,7 @@
 //! `--listen` and `--connect`, and the commands `address` and `sync`.
 
 #[path = "../common/network.rs"]
+#[expect(dead_code, reason = "a lost server is an error reply here, and does not end the app")]
 mod udp;
 
 use crate::{

@@ -7,11 +7,6 @@ mod udp;
 use bevy::prelude::*;
 
 pub fn connect(app: &mut App, address: &str) -> Result<(), String> {
-    app.add_plugins(udp::plugin).add_systems(Update, quit.run_if(resource_exists::<udp::ConnectionLost>));
+    app.add_plugins(udp::plugin).add_systems(Update, udp::quit_on_loss);
     udp::connect(app, address)
-}
-
-fn quit(lost: Res<udp::ConnectionLost>, mut exit: MessageWriter<AppExit>) {
-    error!("{}", lost.0);
-    exit.write(AppExit::error());
 }

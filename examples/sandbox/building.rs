@@ -92,16 +92,14 @@ fn oriented(name: &str, face: Face, height: f32, view: Vec3) -> String {
         ("log", Face::NegZ | Face::PosZ) => "log[axis=z]".to_owned(),
         ("slab", _) => format!("slab[type={half}]"),
         ("stairs", _) => format!("stairs[facing={},half={half}]", compass(view)),
-        ("torch", _) if face.normal().y == 0 => format!("wall_torch[facing={}]", compass(face.normal().as_vec3())),
+        ("torch", _) if face.normal().y == 0 => format!("wall_torch[facing={}]", face.compass_name()),
         _ => name.to_owned(),
     }
 }
 
+/// The name of the side that is nearest to `direction`.
 fn compass(direction: Vec3) -> &'static str {
-    match (direction.x.abs() > direction.z.abs(), direction.x > 0.0, direction.z > 0.0) {
-        (true, true, _) => "east",
-        (true, false, _) => "west",
-        (false, _, true) => "south",
-        (false, _, false) => "north",
-    }
+    let alignment = |side: &Face| side.normal().as_vec3().dot(direction);
+    let nearest = Face::SIDES.into_iter().max_by(|a, b| alignment(a).total_cmp(&alignment(b)));
+    nearest.expect("there are four sides").compass_name()
 }

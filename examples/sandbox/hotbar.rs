@@ -3,12 +3,12 @@
 use crate::{
     Step,
     building::{HOTBAR, Selected},
+    hud::SHADE,
 };
 use bevy::prelude::*;
 use bevy_strata::{prelude::*, render::BlockIcons};
 
 const ICON_PIXELS: f32 = 48.0;
-const SHADE: Color = Color::srgba(0.0, 0.0, 0.0, 0.55);
 
 /// Shows this entry of [`HOTBAR`].
 #[derive(Component)]

@@ -18,7 +18,7 @@ V, R           launch the boat, row it
 X              blow a crater
 Ctrl+Z, Ctrl+Y undo, redo
 T              hurry the sun";
-const SHADE: Color = Color::srgba(0.0, 0.0, 0.0, 0.55);
+pub const SHADE: Color = Color::srgba(0.0, 0.0, 0.0, 0.55);
 
 #[derive(Component)]
 struct StatusLine;

@@ -1,12 +1,11 @@
 //! The game in a window: its command line, its save files, and play over UDP.
 
+#[path = "../../common/mouse.rs"]
+mod mouse;
 mod multiplayer;
 
 use crate::{Step, add_game, default_settings};
-use bevy::{
-    prelude::*,
-    window::{CursorGrabMode, CursorOptions},
-};
+use bevy::prelude::*;
 use bevy_strata::prelude::*;
 use clap::Parser;
 use std::path::PathBuf;
@@ -56,21 +55,7 @@ fn play(options: Options) -> Result<AppExit, Box<dyn std::error::Error>> {
     app.add_plugins(DefaultPlugins.set(task_pools_for_terrain()));
     add_game(&mut app, settings, store, boat_save);
     // Late, so that the click that takes the mouse does not also break a block.
-    app.add_systems(Update, grab_mouse.after(Step::Act));
+    app.add_systems(Update, mouse::grab.after(Step::Act));
     options.multiplayer.install(&mut app)?;
     Ok(app.run())
-}
-
-fn grab_mouse(
-    mut cursor: Single<&mut CursorOptions>,
-    mouse: Res<ButtonInput<MouseButton>>,
-    keys: Res<ButtonInput<KeyCode>>,
-) {
-    if keys.just_pressed(KeyCode::Escape) {
-        cursor.grab_mode = CursorGrabMode::None;
-        cursor.visible = true;
-    } else if mouse.just_pressed(MouseButton::Left) {
-        cursor.grab_mode = CursorGrabMode::Locked;
-        cursor.visible = false;
-    }
 }

@@ -87,7 +87,7 @@ fn plugin(app: &mut App) {
                 tell_time.run_if(in_state(ServerState::Running)).run_if(on_real_timer(REPORT_PERIOD)),
                 hide_close_figures.after(move_figures),
                 follow_time,
-                quit.run_if(resource_exists::<udp::ConnectionLost>),
+                udp::quit_on_loss,
             ),
         );
 }
@@ -179,9 +179,4 @@ fn follow_time(mut times: MessageReader<HostTime>, mut time: ResMut<TimeOfDay>) 
     if let Some(latest) = times.read().last() {
         *time = latest.0;
     }
-}
-
-fn quit(lost: Res<udp::ConnectionLost>, mut exit: MessageWriter<AppExit>) {
-    error!("{}", lost.0);
-    exit.write(AppExit::error());
 }
