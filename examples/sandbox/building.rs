@@ -4,10 +4,12 @@ use crate::{
     Step,
     aim::Target,
     breaking::Swing,
+    hud::Notice,
     view::{Eye, has_mouse},
 };
 use bevy::{input::mouse::AccumulatedMouseScroll, prelude::*, window::CursorOptions};
-use bevy_strata::{access::RayHit, prelude::*};
+use bevy_strata::{access::RayHit, motion::Carrier, prelude::*};
+use std::error::Error;
 
 pub const HOTBAR: [(KeyCode, &str); 10] = [
     (KeyCode::Digit1, "planks"),
@@ -46,8 +48,10 @@ fn build(
     keys: Res<ButtonInput<KeyCode>>,
     target: Res<Target>,
     selected: Res<Selected>,
+    carriers: Query<&Carrier>,
     mut voxels: VoxelsMut,
     mut swings: MessageWriter<Swing>,
+    mut notices: MessageWriter<Notice>,
 ) {
     let Some((world, hit)) = target.within_reach() else { return };
     let mut voxels = voxels.in_world_mut(world);
@@ -56,12 +60,18 @@ fn build(
         return;
     }
     swings.write(Swing);
-    if let Err(error) = place_block(&mut voxels, HOTBAR[selected.0].1, hit, *eye.forward()) {
-        warn!("cannot build there: {error}");
+    if let Err(error) = place_block(&mut voxels, carriers.get(world).ok(), HOTBAR[selected.0].1, hit, *eye.forward()) {
+        notices.write(Notice(format!("cannot build there: {error}")));
     }
 }
 
-fn place_block(voxels: &mut impl EditVoxels, name: &str, hit: RayHit, view: Vec3) -> Result {
+fn place_block(
+    voxels: &mut impl EditVoxels,
+    boat: Option<&Carrier>,
+    name: &str,
+    hit: RayHit,
+    view: Vec3,
+) -> Result<(), Box<dyn Error>> {
     let (Some(face), registry) = (hit.face, voxels.registry()) else { return Ok(()) };
     let placement = voxels.placement();
     let (height, view) = (placement.to_local(hit.point).y as f32, placement.vector_to_local(view).as_vec3());
@@ -72,6 +82,9 @@ fn place_block(voxels: &mut impl EditVoxels, name: &str, hit: RayHit, view: Vec3
     } else {
         (hit.pos, oriented(name, Face::PosY, 0.0, view))
     };
+    if boat.is_some_and(|boat| !boat.0.contains(pos)) {
+        return Err("the boat can grow no further".into());
+    }
     let mut block = registry.get(&state)?;
     let (old, new) = (registry.info(voxels.block(pos)?), registry.info(block));
     if old.is_solid() {

@@ -1,4 +1,4 @@
-//! What is on screen: the status line, the controls and the crosshair.
+//! What is on screen: the status line, the controls, the crosshair and notices.
 
 use crate::{Step, aim::Target, player::Player};
 use bevy::{math::DVec3, prelude::*};
@@ -19,12 +19,22 @@ X              blow a crater
 Ctrl+Z, Ctrl+Y undo, redo
 T              hurry the sun";
 pub const SHADE: Color = Color::srgba(0.0, 0.0, 0.0, 0.55);
+const NOTICE_SECONDS: f32 = 3.0;
+
+/// Tells the player why nothing happened.
+#[derive(Message)]
+pub struct Notice(pub String);
 
 #[derive(Component)]
 struct StatusLine;
 
+#[derive(Component)]
+struct NoticeLine;
+
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn).add_systems(Update, show_status.in_set(Step::Show));
+    app.add_message::<Notice>()
+        .add_systems(Startup, spawn)
+        .add_systems(Update, (show_status, show_notice).in_set(Step::Show));
 }
 
 fn label(text: impl Into<String>) -> (Text, TextFont) {
@@ -59,6 +69,22 @@ fn spawn(mut commands: Commands) {
         ],
     ));
     commands.spawn((overlay(), children![Text::new("+")]));
+    let below_crosshair = Node { top: px(48), ..default() };
+    commands.spawn((overlay(), children![(NoticeLine, label(""), below_crosshair, BackgroundColor(SHADE))]));
+}
+
+fn show_notice(
+    mut line: Single<&mut Text, With<NoticeLine>>,
+    mut notices: MessageReader<Notice>,
+    time: Res<Time>,
+    mut until: Local<f32>,
+) {
+    if let Some(notice) = notices.read().last() {
+        line.0.clone_from(&notice.0);
+        *until = time.elapsed_secs() + NOTICE_SECONDS;
+    } else if time.elapsed_secs() > *until && !line.0.is_empty() {
+        line.0.clear();
+    }
 }
 
 fn show_status(

@@ -7,26 +7,25 @@ mod building;
 mod hand;
 mod hotbar;
 mod hud;
+mod looks;
 mod mobs;
 #[cfg_attr(not(target_arch = "wasm32"), path = "desktop/mod.rs")]
 #[cfg_attr(target_arch = "wasm32", path = "web/mod.rs")]
 mod platform;
 mod player;
 mod progress;
+mod requests;
+mod rowing;
+mod sun;
 mod toys;
 mod undo;
 mod view;
 
 use bevy::prelude::*;
 use bevy_strata::{
-    bevy_rapier3d::prelude::*, prelude::*, replication::RemoteServer, schedule::FrameBudget, settings::Terrain,
-    simulation::VoxelSimulationPlugins, sky::TimeOfDay,
+    bevy_rapier3d::prelude::*, prelude::*, schedule::FrameBudget, settings::Terrain, simulation::VoxelSimulationPlugins,
 };
 use platform::main;
-use std::time::Duration;
-
-const DAY: Duration = Duration::from_secs(18 * 60);
-const HURRIED_DAY: Duration = Duration::from_secs(12);
 
 fn default_settings() -> VoxelSettings {
     VoxelSettings::default()
@@ -45,15 +44,13 @@ fn add_game(app: &mut App, settings: VoxelSettings, store: WorldStore, boat_save
         // Fixed steps make a box fly as far at 3 frames a second as at 300.
         .insert_resource(TimestepMode::Fixed { dt: Time::<Fixed>::default().timestep().as_secs_f32(), substeps: 1 })
         .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
-        .insert_resource(TimeOfDay::at(15.0))
-        .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Show).chain())
-        .add_plugins((breaking::plugin, hand::plugin, hotbar::plugin))
+        .add_message::<requests::Request>()
+        .configure_sets(Update, (Step::Look, Step::Aim, Step::Act, Step::Simulate, Step::Show).chain())
+        .add_plugins((breaking::plugin, hand::plugin, hotbar::plugin, looks::plugin, sun::plugin))
         .add_plugins((view::plugin, player::plugin, aim::plugin, building::plugin, toys::plugin, hud::plugin))
         .add_plugins((VoxelSimulationPlugins, undo::plugin, progress::plugin, mobs::plugin))
-        .add_plugins((bevy_strata::origin::VoxelOriginPlugin::default(), boat::plugin))
-        // A guest's time of day is the host's.
-        .add_systems(Update, hurry_the_sun.run_if(not(resource_exists::<RemoteServer>)))
-        .add_systems(Update, (scale_streaming_to_frame, remove_fallen));
+        .add_plugins((bevy_strata::origin::VoxelOriginPlugin::default(), boat::plugin, rowing::plugin))
+        .add_systems(Update, (scale_streaming_to_frame, remove_fallen.in_set(Step::Simulate)));
 }
 
 /// The parts of a frame, in order.
@@ -62,6 +59,8 @@ enum Step {
     Look,
     Aim,
     Act,
+    /// Mobs, boxes, the boat and the sun. A guest leaves this to the host.
+    Simulate,
     Show,
 }
 
@@ -75,21 +74,22 @@ fn key_axis(keys: &ButtonInput<KeyCode>, negative: KeyCode, positive: KeyCode) -
     f32::from(held(keys, positive)) - f32::from(held(keys, negative))
 }
 
-fn hurry_the_sun(keys: Res<ButtonInput<KeyCode>>, mut time: ResMut<TimeOfDay>) {
-    time.set_day_length(if held(&keys, KeyCode::KeyT) { HURRIED_DAY } else { DAY });
-}
-
 /// A budget fixed for fast frames would starve loading on a slow machine.
 fn scale_streaming_to_frame(time: Res<Time>, mut budget: ResMut<FrameBudget>) {
     budget.time = time.delta().mul_f32(platform::STREAMING_SHARE);
 }
 
-/// Removes whatever has dropped out of the bottom of the world.
-fn remove_fallen(bodies: Query<(Entity, &Transform), With<RigidBody>>, voxels: Voxels, mut commands: Commands) {
-    let Some(layout) = voxels.layout() else { return };
-    for (entity, transform) in &bodies {
-        if transform.translation.y < layout.y_range().start as f32 - 32.0 {
-            commands.entity(entity).despawn();
-        }
+/// Whether something has dropped out of the bottom of the world.
+fn has_fallen(transform: &Transform, voxels: &Voxels) -> bool {
+    voxels.layout().is_some_and(|layout| transform.translation.y < layout.y_range().start as f32 - 32.0)
+}
+
+fn remove_fallen(
+    things: Query<(Entity, &Transform), Or<(With<RigidBody>, With<mobs::Mob>)>>,
+    voxels: Voxels,
+    mut commands: Commands,
+) {
+    for (entity, _) in things.iter().filter(|(_, transform)| has_fallen(transform, &voxels)) {
+        commands.entity(entity).try_despawn();
     }
 }

@@ -1,6 +1,6 @@
 //! The player's body. The crate walks, jumps, swims and flies it, and this only passes on the keys.
 
-use crate::{held, key_axis, view};
+use crate::{Step, has_fallen, held, key_axis, mobs::Leader, view};
 use bevy::{math::DVec3, prelude::*};
 use bevy_strata::{
     motion::{Character, CharacterInput, CharacterState, CharacterWorlds, MotionSystems, PushesBodies},
@@ -17,13 +17,13 @@ pub struct Lost;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn)
-        .add_systems(Update, (find_ground, catch_fall, toggle_flight))
+        .add_systems(Update, (find_ground, catch_fall, toggle_flight).in_set(Step::Act))
         .add_systems(FixedUpdate, steer.before(MotionSystems::Step));
 }
 
 fn spawn(mut commands: Commands) {
     let body = (Character::default(), CharacterState::at(DVec3::new(0.5, 100.0, 0.5)), PushesBodies::default());
-    commands.spawn((Player, Lost, body, OriginFocus, Visibility::default(), children![view::eye()]));
+    commands.spawn((Player, Lost, Leader, body, OriginFocus, Visibility::default(), children![view::eye()]));
 }
 
 /// Waits for the land around the player, and picks the nearest spot that is neither water nor a treetop.
@@ -47,7 +47,7 @@ pub fn standing_on(block: BlockPos) -> CharacterState {
 }
 
 fn catch_fall(player: Single<(Entity, &Transform), With<Player>>, voxels: Voxels, mut commands: Commands) {
-    if voxels.layout().is_some_and(|layout| player.1.translation.y < layout.y_range().start as f32 - 32.0) {
+    if has_fallen(player.1, &voxels) {
         commands.entity(player.0).insert(Lost);
     }
 }

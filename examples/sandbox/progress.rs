@@ -6,6 +6,7 @@ use crate::{
     building::{HOTBAR, Selected},
     platform::BoatSave,
     player::{Lost, Player},
+    requests::Pose,
 };
 use bevy::{math::DVec3, prelude::*};
 use bevy_strata::{
@@ -29,7 +30,7 @@ struct Progress {
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(PostStartup, restore).add_systems(Update, remember.after(Step::Act));
+    app.add_systems(PostStartup, restore).add_systems(Update, remember.after(Step::Simulate));
 }
 
 /// It runs before the world starts, so the first chunks to load are those around the player.
@@ -47,7 +48,7 @@ fn restore(
     commands.insert_resource(Selected(last.selected % HOTBAR.len()));
     commands.insert_resource(last.time);
     if let Some((position, rotation)) = last.boat
-        && let Err(error) = boat::spawn(&mut boat_save, position, rotation, &mut commands)
+        && let Err(error) = boat::spawn(&mut boat_save, Pose { position, rotation }, &mut commands)
     {
         warn!("cannot bring the boat back: {error}");
     }

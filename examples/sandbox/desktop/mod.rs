@@ -1,5 +1,7 @@
 //! The game in a window: its command line, its save files, and play over UDP.
 
+mod checks;
+mod figures;
 #[path = "../../common/mouse.rs"]
 mod mouse;
 mod multiplayer;

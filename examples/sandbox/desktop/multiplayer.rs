@@ -1,15 +1,19 @@
-//! `--host` and `--connect`: one world for several players, who see each other under one sky.
+//! `--host` and `--connect`: one world for several players. The host simulates it, and guests send it their requests.
 
 #[path = "../../common/network.rs"]
 mod udp;
 
-use crate::view::Eye;
+use super::{checks::is_valid_request, figures};
+use crate::{
+    Step,
+    player::{Lost, Player},
+    requests::Request,
+};
 use bevy::{math::DVec3, prelude::*, time::common_conditions::on_real_timer};
-use bevy_replicon::{prelude::*, shared::backend::connected_client::NetworkId};
-use bevy_replicon_renet::netcode::NetcodeClientTransport;
+use bevy_replicon::prelude::*;
 use bevy_strata::{
+    motion::CharacterState,
     origin::FloatingOrigin,
-    prelude::*,
     replication::{ClientAccess, RemoteClient},
     sky::TimeOfDay,
 };
@@ -17,14 +21,9 @@ use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 const LOOPBACK: &str = "127.0.0.1:7777";
-/// No client has this id.
-const HOST: u64 = 0;
-const REPORT_PERIOD: Duration = Duration::from_millis(50);
+const CLOCK_PERIOD: Duration = Duration::from_millis(50);
 /// A crater can be blown as far away as a player sees.
 const REACH: f32 = 512.0;
-/// How quickly a figure closes in on its last report.
-const SMOOTHING: f32 = 15.0;
-const PERSONAL_SPACE: f32 = 0.6;
 
 #[derive(clap::Args)]
 pub struct MultiplayerOptions {
@@ -37,24 +36,13 @@ pub struct MultiplayerOptions {
     connect: Option<String>,
 }
 
-/// Where a player's eyes are in absolute space, and which way they look.
-#[derive(Message, Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Pose {
-    eye: DVec3,
-    yaw: f32,
-}
+/// Where the host is when a guest joins, in absolute space.
+#[derive(Message, Serialize, Deserialize)]
+struct Welcome(DVec3);
 
 /// The host's time of day. A guest's clock runs on by itself between two of these.
 #[derive(Message, Serialize, Deserialize)]
 struct HostTime(TimeOfDay);
-
-/// A player, as the others see them.
-#[derive(Component, PartialEq, Serialize, Deserialize)]
-#[require(Transform)]
-struct Avatar {
-    player: u64,
-    pose: Pose,
-}
 
 impl MultiplayerOptions {
     /// Whether the world is another app's.
@@ -64,111 +52,55 @@ impl MultiplayerOptions {
 
     pub fn install(&self, app: &mut App) -> Result<(), String> {
         if let Some(address) = &self.host {
-            let bound = udp::listen(app.add_plugins(plugin), address)?;
+            let bound = udp::listen(app.add_plugins((protocol, host)), address)?;
             info!("others can join with --connect {bound}");
         } else if let Some(address) = &self.connect {
-            udp::connect(app.add_plugins(plugin), address)?;
+            udp::connect(app.add_plugins((protocol, guest)), address)?;
         }
         Ok(())
     }
 }
 
-fn plugin(app: &mut App) {
-    app.add_plugins(udp::plugin)
-        .replicate::<Avatar>()
-        .add_client_message::<Pose>(Channel::Unreliable)
-        .add_server_message::<HostTime>(Channel::Unreliable)
-        .add_observer(admit)
-        .add_systems(
-            Update,
-            (
-                report_pose.run_if(on_real_timer(REPORT_PERIOD)),
-                (follow_reports.run_if(in_state(ServerState::Running)), give_figures, move_figures).chain(),
-                tell_time.run_if(in_state(ServerState::Running)).run_if(on_real_timer(REPORT_PERIOD)),
-                hide_close_figures.after(move_figures),
-                follow_time,
-                udp::quit_on_loss,
-            ),
-        );
+fn protocol(app: &mut App) {
+    app.add_plugins((udp::plugin, figures::plugin))
+        .add_client_message::<Request>(Channel::Ordered)
+        .add_server_message::<Welcome>(Channel::Ordered)
+        .add_server_message::<HostTime>(Channel::Unreliable);
 }
 
-fn admit(joined: On<Add, RemoteClient>, mut commands: Commands) {
-    commands.entity(joined.entity).try_insert(ClientAccess::default().with_reach(REACH));
+fn host(app: &mut App) {
+    app.add_observer(admit)
+        .add_systems(Update, (take_requests.before(Step::Simulate), tell_time.run_if(on_real_timer(CLOCK_PERIOD))));
 }
 
-/// Replicon hands the host its own reports.
-fn report_pose(eye: Single<&GlobalTransform, With<Eye>>, origin: Res<FloatingOrigin>, mut poses: MessageWriter<Pose>) {
-    poses.write(Pose { eye: origin.to_absolute(eye.translation()), yaw: eye.rotation().to_euler(EulerRot::YXZ).0 });
+fn guest(app: &mut App) {
+    app.configure_sets(Update, Step::Simulate.run_if(|| false))
+        .add_systems(Update, (join_host.after(Step::Act), follow_time, udp::quit_on_loss));
 }
 
-/// A guest's avatar is the entity of its connection, so it goes when the guest does.
-fn follow_reports(
-    mut reports: MessageReader<FromClient<Pose>>,
-    guests: Query<&NetworkId, With<RemoteClient>>,
-    mut host: Local<Option<Entity>>,
-    mut commands: Commands,
-) {
-    for report in reports.read().filter(|report| report.message.eye.is_finite() && report.message.yaw.is_finite()) {
-        let (entity, player) = match report.client_id {
-            ClientId::Server => (*host.get_or_insert_with(|| commands.spawn_empty().id()), HOST),
-            ClientId::Client(entity) => {
-                let Ok(id) = guests.get(entity) else { continue };
-                (entity, id.get())
-            }
-        };
-        commands.entity(entity).try_insert(Avatar { player, pose: report.message }).try_insert_if_new(Replicated);
-    }
-}
-
-/// Gives every other player a head and a body, in a colour of their own.
-fn give_figures(
-    avatars: Query<(Entity, &Avatar), Added<Avatar>>,
-    transport: Option<Res<NetcodeClientTransport>>,
+fn admit(
+    joined: On<Add, RemoteClient>,
+    player: Single<&Transform, With<Player>>,
     origin: Res<FloatingOrigin>,
-    mut meshes: ResMut<Assets<Mesh>>,
-    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut welcomes: MessageWriter<ToClients<Welcome>>,
     mut commands: Commands,
 ) {
-    let own_id = transport.map_or(HOST, |transport| transport.client_id());
-    for (entity, avatar) in avatars.iter().filter(|(_, avatar)| avatar.player != own_id) {
-        let clothes = Color::hsl((avatar.player % 360) as f32, 0.7, 0.5);
-        let parts = [
-            (Vec3::splat(0.45), Vec3::ZERO, Color::srgb(0.85, 0.68, 0.52)),
-            (Vec3::new(0.35, 0.1, 0.04), Vec3::new(0.0, 0.04, -0.23), Color::BLACK),
-            (Vec3::new(0.6, 0.7, 0.3), Vec3::Y * -0.58, clothes),
-            (Vec3::new(0.45, 0.67, 0.25), Vec3::Y * -1.265, clothes.darker(0.15)),
-        ];
-        let place = Transform::from_translation(origin.to_global(avatar.pose.eye));
-        commands.entity(entity).insert((Visibility::default(), place));
-        for (size, offset, base_color) in parts {
-            commands.spawn((
-                Mesh3d(meshes.add(Cuboid::from_size(size))),
-                MeshMaterial3d(materials.add(StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() })),
-                VoxelLit,
-                Transform::from_translation(offset),
-                ChildOf(entity),
-            ));
-        }
+    let here = origin.to_absolute(player.translation);
+    commands.entity(joined.entity).try_insert(ClientAccess::default().with_reach(REACH).with_spawn_point(here));
+    welcomes.write(ToClients { targets: SendTargets::Single(ClientId::Client(joined.entity)), message: Welcome(here) });
+}
+
+/// A guest starts on the ground nearest to the host, who may have walked far since the world began.
+fn join_host(mut welcomes: MessageReader<Welcome>, player: Single<Entity, With<Player>>, mut commands: Commands) {
+    for welcome in welcomes.read() {
+        commands.entity(*player).insert((CharacterState::at(welcome.0), Lost));
     }
 }
 
-/// On the host, this also decides which guests are sent each avatar.
-fn move_figures(mut avatars: Query<(&Avatar, &mut Transform)>, origin: Res<FloatingOrigin>, time: Res<Time>) {
-    for (avatar, mut transform) in &mut avatars {
-        transform.translation.smooth_nudge(&origin.to_global(avatar.pose.eye), SMOOTHING, time.delta_secs());
-        transform.rotation.smooth_nudge(&Quat::from_rotation_y(avatar.pose.yaw), SMOOTHING, time.delta_secs());
-    }
-}
-
-/// Players start in one place, where each would look out through the other's face.
-fn hide_close_figures(
-    eye: Single<&GlobalTransform, With<Eye>>,
-    mut figures: Query<(&Transform, &mut Visibility), With<Avatar>>,
-) {
-    for (transform, mut visibility) in &mut figures {
-        let is_close = transform.translation.distance(eye.translation()) < PERSONAL_SPACE;
-        visibility.set_if_neq(if is_close { Visibility::Hidden } else { Visibility::Inherited });
-    }
+/// Replicon also hands back the host's own requests, which have been carried out by then.
+fn take_requests(mut received: MessageReader<FromClient<Request>>, mut requests: MessageWriter<Request>) {
+    let from_guests = received.read().filter(|sent| sent.client_id.entity().is_some()).map(|sent| sent.message);
+    requests.write_batch(from_guests.filter(|&request| is_valid_request(request)));
 }
 
 fn tell_time(time: Res<TimeOfDay>, mut times: MessageWriter<ToClients<HostTime>>) {
