@@ -59,6 +59,17 @@ def ember() -> Pixels:
     return pixels
 
 
+def bush(radius: float, berries: tuple[tuple[int, int], ...] = ()) -> Pixels:
+    """A ragged ball of leaves on a stem. Each berry is 2 texels wide, and is given by its top left one."""
+    pixels = speckle("#2f7a48", "#3c9054", "#58ac62")
+    pixels[np.hypot(X - 7.5, Y - 14 + radius) > radius + RANDOM.random((16, 16)) - 0.3, 3] = 0
+    pixels[13:, 7:9] = rgba("#4a2f24")
+    for x, y in berries:
+        pixels[y : y + 2, x : x + 2] = rgba("#e8203c")
+        pixels[y, x] = rgba("#ff9aa0")
+    return pixels
+
+
 def main() -> None:
     textures = {
         "powder": speckle("#eef3fb", "#eef3fb", "#e8eef9", "#e2eaf7", "#f7faff"),
@@ -69,6 +80,11 @@ def main() -> None:
         "lantern_dark": lantern("#7c3a44", "#96404a", "#a8464c"),
         "lantern_lit": lantern("#fffbe0", "#ffd878", "#ff9c48"),
         "ember": ember(),
+        "hut_lamp": lantern("#f0fcff", "#8cdcff", "#489cff"),
+        "hut_lamp_full": lantern("#fff0f8", "#ff9cd0", "#ff509c"),
+        "berry_seedling": bush(3),
+        "berry_bush": bush(5.5),
+        "berry_bush_ripe": bush(6.5, ((6, 2), (10, 4), (3, 5), (7, 6), (12, 8), (4, 9), (9, 10))),
     }
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name, pixels in textures.items():

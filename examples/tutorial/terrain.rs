@@ -1,48 +1,56 @@
-//! The land: a frozen pond, a ring of lanterns, and pines on snowy hills.
+//! The land: a level clearing with a frozen pond, lanterns and a hut, among pines on snowy hills.
 
 use bevy::prelude::*;
-use bevy_strata::prelude::*;
+use bevy_replicon::prelude::*;
+use bevy_strata::{prefab::Stamp, prelude::*};
 
-/// The height of the ice, and the lowest that the ground gets.
+use crate::{hut, lanterns::LANTERNS};
+
+/// The height at which things stand in the clearing.
 pub const SHORE: i32 = 32;
-const POND_RADIUS: f32 = 11.0;
-const RING_RADIUS: f32 = 18.0;
+const POND_RADIUS: f32 = 6.5;
+const CLEARING_RADIUS: i32 = 22;
 /// No pine grows within this, so none comes between the camera and a lantern.
-const CLEARING_RADIUS: f32 = 36.0;
-pub const LANTERNS: usize = 12;
+const WOOD_RADIUS: f32 = 29.0;
+
+/// The systems that only the host runs. They may count on the clearing being loaded.
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub struct HostSystems;
 
 pub fn plugin(app: &mut App) {
-    app.insert_on_default_world(WorldSource::generator(Winter));
+    app.configure_sets(Update, HostSystems.run_if(in_state(ServerState::Running)).run_if(clearing_is_loaded));
+    // The players may all roll far away.
+    app.world_mut().spawn(KeepLoaded(clearing()));
 }
 
-/// Where the lanterns are, clockwise from north. The generator and the goal both go by this.
-pub fn lantern_positions() -> impl Iterator<Item = IVec3> {
-    (0..LANTERNS).map(|index| {
-        let (sin, cos) = ops::sin_cos(index as f32 / LANTERNS as f32 * std::f32::consts::TAU);
-        let (x, z) = ((sin * RING_RADIUS).round() as i32, (-cos * RING_RADIUS).round() as i32);
-        IVec3::new(x, height(x, z) as i32 + 2, z)
-    })
+pub fn clearing() -> BlockBox {
+    BlockBox::new((-CLEARING_RADIUS, SHORE, -CLEARING_RADIUS), (CLEARING_RADIUS, SHORE, CLEARING_RADIUS))
+}
+
+fn clearing_is_loaded(status: WorldStatus) -> bool {
+    status.default_world().is_loaded(clearing())
 }
 
 fn distance_from_middle(x: i32, z: i32) -> f32 {
     ops::hypot(x as f32, z as f32)
 }
 
-/// Never steeper than half a block in one, which the ember can roll up.
+/// Never steeper than half a block in one, which an ember can roll up.
 fn height(x: i32, z: i32) -> f32 {
-    let rise = ((distance_from_middle(x, z) - POND_RADIUS) / 40.0).clamp(0.0, 1.0);
+    let rise = ((distance_from_middle(x, z) - CLEARING_RADIUS as f32) / 40.0).clamp(0.0, 1.0);
     let hills = ops::sin(x as f32 / 13.0) + ops::cos(z as f32 / 17.0);
     SHORE as f32 + rise * (5.0 + 2.5 * hills)
 }
 
-struct Winter;
+pub struct Winter {
+    pub hut: Stamp,
+}
 
 impl Generator for Winter {
     fn fill(&self, column: &mut ColumnBuilder) -> Result {
         let registry = column.context().registry();
         let (snow, drift, ice) = (registry.get("powder")?, registry.get("drift")?, registry.get("pond_ice")?);
-        let post = registry.get("lantern_post")?;
-        let (dark, lit) = (registry.get("paper_lantern")?, registry.get("paper_lantern[lit=true]")?);
+        let (post, lantern) = (registry.get("lantern_post")?, registry.get("paper_lantern")?);
 
         column.fill_to_heights(snow, |x, z| height(x, z) as i32);
         for (x, z) in column.footprint() {
@@ -54,13 +62,12 @@ impl Generator for Winter {
                 column.set((x, ground as i32, z), drift);
             }
         }
-        // Writes outside the column are clipped, so there is no need to ask which lanterns are in it.
-        for (index, pos) in lantern_positions().enumerate() {
-            column.set(pos - 2 * IVec3::Y, snow);
+        // Writes outside the column are clipped, so there is no need to ask what is in it.
+        for pos in LANTERNS {
             column.set(pos - IVec3::Y, post);
-            // One burns already, to show the player what to do.
-            column.set(pos, if index == 0 { lit } else { dark });
+            column.set(pos, lantern);
         }
+        self.hut.write_to(column, hut::CORNER);
         Ok(())
     }
 
@@ -71,7 +78,7 @@ impl Generator for Winter {
         let corner = area.pos().corner(0);
         for _ in 0..2 {
             let (x, z) = (corner.x + area.random(0..16), corner.z + area.random(0..16));
-            if distance_from_middle(x, z) < CLEARING_RADIUS {
+            if distance_from_middle(x, z) < WOOD_RADIUS {
                 continue;
             }
             let (foot, tall) = (IVec3::new(x, height(x, z) as i32, z), area.random(7..12));
