@@ -3,7 +3,11 @@ use bevy::{
     math::{DVec3, IVec3, Vec3},
     reflect::prelude::*,
 };
-use core::{cmp::Ordering, fmt, ops::Add};
+use core::{
+    cmp::Ordering,
+    fmt,
+    ops::{Add, Sub},
+};
 use serde::{Deserialize, Serialize};
 
 /// The position of a block, in its world's own coordinates.
@@ -110,6 +114,20 @@ impl Add<IVec3> for BlockPos {
 
     fn add(self, offset: IVec3) -> Self {
         self.as_ivec3().saturating_add(offset).into()
+    }
+}
+
+/// Stops at the ends of `i32`, as adding does.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_strata::prelude::*};
+/// assert_eq!(BlockPos::new(1, 2, i32::MIN) - IVec3::ONE, BlockPos::new(0, 1, i32::MIN));
+/// ```
+impl Sub<IVec3> for BlockPos {
+    type Output = Self;
+
+    fn sub(self, offset: IVec3) -> Self {
+        self.as_ivec3().saturating_sub(offset).into()
     }
 }
 
