@@ -13,7 +13,9 @@ pub const RIPE: &str = "berry_bush[age=2]";
 
 pub fn plugin(app: &mut App) {
     app.add_plugins(VoxelSimulationPlugins)
-        .on_tick(TickKind::Random, "berry_bush[age=0|1]", grow)
+        // A bush gets a tick about every 7 seconds.
+        .insert_on_default_world(Simulation::default().with_random_tick_speed(30))
+        .on_tick(TickKind::Random, "berry_bush", grow)
         .add_systems(Update, (plant.run_if(input_just_pressed(KeyCode::Space)), pick.in_set(HostSystems)))
         .add_observer(allow_only_planting);
 }
@@ -41,9 +43,10 @@ fn allow_only_planting(mut request: On<EditRequest>, voxels: Voxels) -> Result {
     Ok(())
 }
 
+/// Only warm light counts: not the sky's, nor that of the blue lamp.
 fn grow(In(tick): In<BlockTick>, mut voxels: VoxelsMut) -> Result {
-    if tick.light.block() >= 9 {
-        let older = voxels.registry().with_next(voxels.block(tick.pos)?, "age")?;
+    let is_warm = tick.light.is_some_and(|light| light.red() >= 9);
+    if is_warm && let Some(older) = voxels.registry().with_next(tick.block, "age") {
         tick.voxels(&mut voxels).set(tick.pos, older)?;
     }
     Ok(())
@@ -55,7 +58,7 @@ fn pick(mut embers: Query<(&mut Ember, &Transform)>, mut voxels: VoxelsMut) -> R
         let nearby = BlockBox::around(voxels.block_pos_at(transform.translation), 1);
         // Far from the clearing the land may still be loading, and then there is nothing to pick.
         if let Ok(picked @ 1..) = voxels.replace(nearby, ripe, seedling) {
-            ember.berries += picked as u32;
+            ember.berries += picked;
         }
     }
     Ok(())

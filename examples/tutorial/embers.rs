@@ -8,7 +8,7 @@ use bevy_strata::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{network::Me, terrain::SHORE};
+use crate::{connection::Me, terrain::SHORE};
 
 pub const START: Vec3 = Vec3::new(0.5, SHORE as f32 + 3.0, 2.5);
 /// Large enough to roll up a slab.
@@ -19,7 +19,7 @@ const SPEED: f32 = 8.0;
 #[derive(Component, Serialize, Deserialize)]
 pub struct Ember {
     pub player: u64,
-    pub berries: u32,
+    pub berries: u64,
 }
 
 /// The ember of the player at this keyboard.
@@ -41,7 +41,7 @@ pub fn plugin(app: &mut App) {
         .replicate::<Ember>()
         .add_client_event::<Steer>(Channel::Unreliable)
         .add_systems(OnEnter(ServerState::Running), |mut commands: Commands| {
-            commands.spawn(ember(0, ClientId::Server));
+            commands.spawn(ember(0, ClientId::Server, START));
         })
         .add_systems(Update, (read_keys, roll))
         .add_observer(welcome)
@@ -50,16 +50,14 @@ pub fn plugin(app: &mut App) {
         .add_observer(steer);
 }
 
-fn ember(player: u64, client: ClientId) -> impl Bundle {
+fn ember(player: u64, client: ClientId, start: Vec3) -> impl Bundle {
     // No need to wait for the terrain: a body is held until the ground under it is ready.
     let body = (RigidBody::Dynamic, Collider::ball(RADIUS), Velocity::zero());
-    // A little to one side, so that no ember comes to rest on top of another.
-    let start = Transform::from_translation(START + Vec3::X * (player % 97) as f32 / 30.0);
-    (Ember { player, berries: 0 }, Steering(client, Vec3::ZERO), Replicated, body, start)
+    (Ember { player, berries: 0 }, Steering(client, Vec3::ZERO), Replicated, body, Transform::from_translation(start))
 }
 
 fn welcome(guest: On<Add, RemoteClient>, ids: Query<&NetworkId>, mut commands: Commands) -> Result {
-    let ember = commands.spawn(ember(ids.get(guest.entity)?.get(), guest.entity.into())).id();
+    let ember = commands.spawn(ember(ids.get(guest.entity)?.get(), guest.entity.into(), START + 2.0 * Vec3::X)).id();
     commands.entity(guest.entity).insert(ClientAccess::around(ember).with_reach(6.0));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_replicon::prelude::*;
-use bevy_strata::{prefab::Stamp, prelude::*};
+use bevy_strata::{prelude::*, simulation::KeepSimulated};
 
 use crate::{hut, lanterns::LANTERNS};
 
@@ -18,9 +18,10 @@ const WOOD_RADIUS: f32 = 29.0;
 pub struct HostSystems;
 
 pub fn plugin(app: &mut App) {
+    app.insert_on_default_world(WorldSource::generator(Winter));
     app.configure_sets(Update, HostSystems.run_if(in_state(ServerState::Running)).run_if(clearing_is_loaded));
-    // The players may all roll far away.
-    app.world_mut().spawn(KeepLoaded(clearing()));
+    // Berries go on growing when the players roll far away.
+    app.world_mut().spawn(KeepSimulated(clearing()));
 }
 
 pub fn clearing() -> BlockBox {
@@ -42,9 +43,7 @@ fn height(x: i32, z: i32) -> f32 {
     SHORE as f32 + rise * (5.0 + 2.5 * hills)
 }
 
-pub struct Winter {
-    pub hut: Stamp,
-}
+struct Winter;
 
 impl Generator for Winter {
     fn fill(&self, column: &mut ColumnBuilder) -> Result {
@@ -67,13 +66,15 @@ impl Generator for Winter {
             column.set(pos - IVec3::Y, post);
             column.set(pos, lantern);
         }
-        self.hut.write_to(column, hut::CORNER);
         Ok(())
     }
 
-    // Pines belong here and not in `fill`, because their branches reach into the neighbouring columns.
+    // The hut and the pines belong here and not in `fill`, because they reach into the neighbouring columns.
     fn decorate(&self, area: &mut FeatureArea) -> Result {
         let registry = area.context().registry();
+        if area.pos() == hut::CORNER.column() {
+            hut::build(registry)?.place_in(area, hut::CORNER);
+        }
         let (trunk, needles) = (registry.get("pine_trunk")?, registry.get("pine_needles")?);
         let corner = area.pos().corner(0);
         for _ in 0..2 {

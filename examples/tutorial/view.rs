@@ -1,6 +1,7 @@
 //! The look: dusk light, the embers and the hares, a line of text, and a camera that trails the player.
 
 use bevy::{post_process::bloom::Bloom, prelude::*};
+use bevy_replicon_renet::RenetClient;
 use bevy_strata::prelude::*;
 
 use crate::{
@@ -16,8 +17,8 @@ const CAMERA_OFFSET: Vec3 = Vec3::new(0.0, 6.0, 13.0);
 struct Hint;
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(ClearColor(SKY)).add_systems(Startup, spawn).add_systems(Update, (follow, show_progress));
-    app.add_observer(show_ember).add_observer(show_hare);
+    app.insert_resource(ClearColor(SKY)).add_observer(show_ember).add_observer(show_hare).add_systems(Startup, spawn);
+    app.add_systems(Update, (follow, show_progress, show_connection.run_if(resource_exists::<RenetClient>)).chain());
 }
 
 fn spawn(mut commands: Commands, mut lighting: ResMut<VoxelLighting>) {
@@ -45,11 +46,9 @@ fn show_ember(add: On<Add, Ember>, assets: Res<AssetServer>, mut commands: Comma
         emissive_texture: Some(assets.load("textures/ember.png")),
         ..StandardMaterial::from(Color::BLACK)
     };
-    commands.entity(add.entity).insert((
-        Mesh3d(assets.add(Sphere::new(RADIUS).mesh().uv(32, 16))),
-        MeshMaterial3d(assets.add(glow)),
-        PointLight { color: Color::srgb(1.0, 0.6, 0.3), intensity: 60_000.0, ..default() },
-    ));
+    let ball = (Mesh3d(assets.add(Sphere::new(RADIUS).mesh().uv(32, 16))), MeshMaterial3d(assets.add(glow)));
+    let light = PointLight { color: Color::srgb(1.0, 0.6, 0.3), intensity: 60_000.0, ..default() };
+    commands.entity(add.entity).insert(ball).with_child(light);
 }
 
 fn show_hare(add: On<Add, Hare>, registry: Res<BlockRegistry>, mut commands: Commands) -> Result {
@@ -74,4 +73,11 @@ fn show_progress(ember: Single<&Ember, With<Mine>>, chest: Single<&Chest>, mut h
         _ => "Roll to a lantern with WASD, and plant beside it with Space.",
     };
     hint.set_if_neq(Text(format!("Carried: {}   Chest: {} of {GOAL}\n{advice}", ember.berries, chest.berries)));
+}
+
+fn show_connection(client: Res<RenetClient>, mut hint: Single<&mut Text, With<Hint>>) {
+    if !client.is_connected() {
+        let state = if client.is_connecting() { "Looking for the host..." } else { "No host. Start the game again." };
+        hint.set_if_neq(Text::new(state));
+    }
 }

@@ -67,4 +67,4 @@ mod undo;
 mod worlds;
 
 // The tutorial's files expect each other at the root of their crate.
-use tutorial::{ember, terrain};
+use tutorial::{berries, connection, embers, hut, lanterns, terrain};

@@ -1,7 +1,7 @@
 //! The connection. Whoever opens a save is the host, and the others are guests.
 
 use std::{
-    net::{SocketAddr, UdpSocket},
+    net::{Ipv4Addr, SocketAddr, UdpSocket},
     time::SystemTime,
 };
 
@@ -25,8 +25,7 @@ pub fn plugin(app: &mut App) {
         .replicate::<Transform>();
 }
 
-pub fn host(ecs: &mut World) -> Result {
-    let socket = UdpSocket::bind(ecs.resource::<Address>().0)?;
+pub fn host(ecs: &mut World, socket: UdpSocket) -> Result {
     let server = ServerConfig {
         current_time: SystemTime::UNIX_EPOCH.elapsed()?,
         max_clients: 7,
@@ -42,9 +41,9 @@ pub fn host(ecs: &mut World) -> Result {
 pub fn join(ecs: &mut World) -> Result {
     let (server_addr, now) = (ecs.resource::<Address>().0, SystemTime::UNIX_EPOCH.elapsed()?);
     let client_id = now.as_micros() as u64;
-    let socket = UdpSocket::bind((if server_addr.ip().is_loopback() { "127.0.0.1" } else { "0.0.0.0" }, 0))?;
+    let own_ip = if server_addr.ip().is_loopback() { server_addr.ip() } else { Ipv4Addr::UNSPECIFIED.into() };
     let guest = ClientAuthentication::Unsecure { protocol_id: 0, client_id, server_addr, user_data: None };
-    ecs.insert_resource(NetcodeClientTransport::new(now, guest, socket)?);
+    ecs.insert_resource(NetcodeClientTransport::new(now, guest, UdpSocket::bind((own_ip, 0))?)?);
     ecs.insert_resource(RenetClient::new(channels(ecs)));
     ecs.insert_resource(Me(client_id));
     Ok(())
