@@ -61,7 +61,8 @@ pub struct ViewStats {
 
 impl ViewStats {
     /// The entities whose [`TerrainMesh`](crate::meshing::TerrainMesh) was in view, with the quads that culling left.
-    /// An entity comes once for each of its layers.
+    /// An entity comes once for each of its layers. It serves the tests of culling, and is not part of the stable API.
+    #[doc(hidden)]
     pub fn meshes(&self) -> impl Iterator<Item = (Entity, usize)> {
         self.list.sources.iter().map(|&(source, quads)| (source, quads as usize))
     }

@@ -20,11 +20,7 @@ pub mod terrain;
 use crate::support::Game;
 use bevy::{prelude::*, state::app::StatesPlugin, time::TimeUpdateStrategy};
 use bevy_replicon_renet::netcode::NetcodeServerTransport;
-use bevy_strata::{
-    prelude::*,
-    replication::{RemoteServer, ReplicaWorld},
-    simulation::Simulation,
-};
+use bevy_strata::{prelude::*, replication::ReplicaWorld, simulation::Simulation};
 use std::{collections::BTreeSet, fs, net::SocketAddr, path::Path, time::Duration};
 
 use berries::{RIPE, SEEDLING};
