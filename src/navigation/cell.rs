@@ -14,7 +14,7 @@ const THICKEST_PANEL: f32 = 0.19;
 /// One block, or all the blocks at one height of a wide walker.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cell {
-    /// The top of what fills its middle.
+    /// The top of what fills its middle. That may reach up to a block past the cell.
     pub top: u8,
     pub closed: Sides,
     pub has_fluid: bool,

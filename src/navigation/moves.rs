@@ -38,8 +38,8 @@ pub(super) struct Spot {
     /// The highest cost of what it touches.
     pub cost: f32,
     closed: Sides,
-    /// How far its feet are below the bottom of their cell, in sixteenths, as on a slab.
-    sink: u8,
+    /// How far its feet are below the bottom of their cell, in sixteenths, as on a slab. On a tall post it is negative.
+    sink: i8,
     is_wet: bool,
     is_submerged: bool,
     is_on_ladder: bool,
@@ -159,7 +159,7 @@ impl<'a> Land<'a> {
         if !feet.is_open() {
             support = Support::Ground;
         } else if !below.admits_feet() {
-            (support, sink, cost) = (Support::Ground, FULL - below.top, cost.max(below.cost));
+            (support, sink, cost) = (Support::Ground, FULL as i8 - below.top as i8, cost.max(below.cost));
         } else if is_on_ladder || is_over_ladder {
             support = Support::Ladder;
         } else if feet.has_fluid && self.walker.swimming != Swimming::Never {

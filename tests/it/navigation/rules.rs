@@ -6,7 +6,7 @@ use crate::{
     support::Game,
 };
 use bevy::math::DVec3;
-use bevy_strata::{navigation::*, prelude::*};
+use bevy_strata::{block::BlockSet, navigation::*, prelude::*};
 
 const WEST: BlockPos = BlockPos::new(5, GROUND, 10);
 const EAST: BlockPos = BlockPos::new(15, GROUND, 10);
@@ -81,6 +81,21 @@ fn doors_ladders_and_slabs_count_by_their_shapes() {
     let mut clumsy = walker.clone();
     clumsy.ladders = false;
     assert!(gets_across(&mut game, &walker) && !gets_across(&mut game, &clumsy));
+}
+
+#[test]
+fn a_post_that_is_taller_than_its_cell_counts_with_its_whole_height() {
+    const POST: &str = r#"(
+        blocks: [(name: "tall_post", model: "tall_post", texture: "planks")],
+        models: {"tall_post": (parts: [(to: (16, 16, 16))], collision: [(from: (6, 0, 6), to: (10, 24, 10))])},
+    )"#;
+    let (mut game, mut walker) = (pen(), Walker::default());
+    game.world().resource::<BlockRegistry>().define(BlockSet::from_ron(POST).unwrap()).unwrap();
+    game.settle();
+    game.fill(divide(GROUND, GROUND), "tall_post");
+    assert!(!gets_across(&mut game, &walker));
+    walker.climb = 2;
+    assert!(gets_across(&mut game, &walker));
 }
 
 #[test]
