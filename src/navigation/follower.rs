@@ -26,7 +26,6 @@ pub struct PathFollower {
     /// The world and the destination of the last search.
     pub(super) sought: Option<(Entity, DVec3)>,
     pub(super) task: Option<Task<Result<Path, PathError>>>,
-    pub(super) is_queued: bool,
     pub(super) is_stale: bool,
     is_near: bool,
     seconds_since_search: f64,
@@ -65,7 +64,6 @@ impl PathFollower {
             error: None,
             sought: None,
             task: None,
-            is_queued: false,
             is_stale: false,
             is_near: false,
             seconds_since_search: 0.0,

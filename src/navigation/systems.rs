@@ -7,6 +7,7 @@ use crate::{
     journal::{Entry, Lagged},
     motion::{Character, CharacterInput, CharacterState, CharacterWorlds},
     schedule::{BudgetStage, FrameBudget, FrameClock, Step, spawn_task},
+    unique_queue::UniqueQueue,
     world::VoxelWorld,
 };
 use bevy::{
@@ -15,7 +16,6 @@ use bevy::{
     prelude::*,
     tasks::{AsyncComputeTaskPool, futures::check_ready},
 };
-use std::collections::VecDeque;
 
 const FOLLOWING: BudgetStage = BudgetStage::new("followers");
 const SEARCHING: BudgetStage = BudgetStage::new("paths").at_most(0.25);
@@ -79,7 +79,7 @@ pub(super) fn plan(
     voxels: Voxels,
     clock: Res<FrameClock>,
     budget: Res<FrameBudget>,
-    mut queue: Local<VecDeque<Entity>>,
+    mut queue: Local<UniqueQueue<Entity>>,
 ) {
     let mut under_way = 0;
     clock.charge(FOLLOWING, || {
@@ -87,18 +87,20 @@ pub(super) fn plan(
             if follower.task.is_some() {
                 take_in_search(&mut follower, state, &voxels);
                 under_way += usize::from(follower.task.is_some());
-            } else if !follower.is_queued && follower.wants_search(state.position) {
-                follower.is_queued = true;
-                queue.push_back(entity);
+            } else if follower.wants_search(state.position) {
+                queue.push(entity);
             }
         }
     });
 
+    // Searches start outside `VoxelUpdate`, so they go to the workers even with `main_thread_only`.
     let most_tasks = AsyncComputeTaskPool::get().thread_num().saturating_mul(budget.tasks_per_thread).max(1);
     clock.run(SEARCHING, || {
-        let Some(entity) = queue.pop_front_if(|_| under_way < most_tasks) else { return Step::Idle };
+        if under_way >= most_tasks {
+            return Step::Idle;
+        }
+        let Some(entity) = queue.pop() else { return Step::Idle };
         let Ok((_, mut follower, state)) = followers.get_mut(entity) else { return Step::Worked };
-        follower.is_queued = false;
         let (Some(world), Some(destination)) = (worlds.of(entity), follower.destination()) else { return Step::Worked };
         follower.begin_search(world, destination);
         match PathSearch::between_points(&voxels.in_world(world), &follower.walker, state.position, destination) {

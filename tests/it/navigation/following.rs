@@ -5,8 +5,8 @@ use crate::{
     motion::{GROUND, TICK, run_for, state_of, yard},
     support::Game,
 };
-use bevy::{math::DVec3, prelude::*};
-use bevy_strata::{motion::*, navigation::*, prelude::*};
+use bevy::{ecs::entity_disabling::Disabled, math::DVec3, prelude::*};
+use bevy_strata::{motion::*, navigation::*, prelude::*, schedule::FrameBudget};
 
 /// Walks `path` with no plugin, and fails if the character loses its way.
 fn walk(game: &mut Game, character: &Character, path: Path) {
@@ -110,6 +110,21 @@ fn a_follower_goes_around_a_wall_that_is_built_in_its_way() {
     assert_eq!(status(&game, mob), FollowerStatus::Searching);
     game.until("it arrives again", |game| status(game, mob) == FollowerStatus::Arrived);
     assert!(state_of(&game, mob).position.z > 20.0);
+}
+
+#[test]
+fn a_follower_that_is_disabled_while_it_waits_to_search_goes_on_afterwards() {
+    let mut game = yard();
+    // One search at a time, so the second has to wait.
+    game.world_mut().resource_mut::<FrameBudget>().tasks_per_thread = 0;
+    let mobs = [spawn_mob(&mut game), spawn_mob(&mut game)];
+    run_for(&mut game, 0.5);
+    mobs.into_iter().for_each(|mob| send(&mut game, mob, 8.5, 10.5));
+    game.update();
+    mobs.into_iter().for_each(|mob| _ = game.world_mut().entity_mut(mob).insert(Disabled));
+    game.update();
+    mobs.into_iter().for_each(|mob| _ = game.world_mut().entity_mut(mob).remove::<Disabled>());
+    game.until("both arrive", |game| mobs.iter().all(|&mob| status(game, mob) == FollowerStatus::Arrived));
 }
 
 #[test]
