@@ -140,9 +140,14 @@ impl Timeline {
 
     /// Drops what its steps did in `world`, and the steps that did nothing else.
     pub fn forget_world(&mut self, world: Entity) {
+        // What a replay has done in other worlds has left its step, which must stay to take in the inverse.
+        let half_replayed = self.replays.front_mut().and_then(|(id, replay)| {
+            replay.inverse.forget_world(world);
+            (!replay.inverse.is_empty()).then_some(*id)
+        });
         let ids: Vec<_> = self.steps.by_id.keys().copied().collect();
         for id in ids {
-            if self.steps.edit(id, |step| step.forget_world(world)) {
+            if self.steps.edit(id, |step| step.forget_world(world)) && Some(id) != half_replayed {
                 self.steps.remove(id);
             }
         }
@@ -152,9 +157,6 @@ impl Timeline {
         self.discarded.retain(is_left);
         self.fresh.retain(is_left);
         self.replays.retain(|(id, _)| is_left(id));
-        if let Some((_, replay)) = self.replays.front_mut() {
-            replay.inverse.forget_world(world);
-        }
     }
 
     /// Discards a step, with those that lie beyond it.

@@ -77,3 +77,30 @@ fn a_huge_step_is_replayed_in_pieces_within_the_budget() {
         assert_eq!(game.edit(|mut voxels| voxels.fill(area, stone)), Ok(0));
     }
 }
+
+#[test]
+fn a_step_can_be_redone_although_one_of_its_worlds_went_between_two_pieces() {
+    let (mut game, _) = editor(16, default());
+    let mut worlds =
+        [16, 32].map(|width| game.world_mut().spawn((VoxelWorld::new(settings(width)), flat(GROUND))).id());
+    // A step is replayed in the order of its worlds' entities.
+    worlds.sort();
+    let [_, second_hold] = worlds.map(|world| game.world_mut().spawn((KeepLoaded(site()), InWorld(world))).id());
+    game.settle();
+    let (sand, [first, second]) = (game.block("sand"), worlds);
+    let block_in = |game: &mut Game, world: Entity| game.read(|voxels| voxels.in_world(world).block(A));
+    step(&mut game, "both", |voxels| {
+        voxels.in_world_mut(first).set(A, sand)?;
+        voxels.in_world_mut(second).set(A, sand)
+    });
+    game.world_mut().resource_mut::<FrameBudget>().time = Duration::ZERO;
+    history(&mut game).undo().unwrap();
+    game.update();
+    assert_eq!(worlds.map(|world| block_in(&mut game, world)), [Ok(Block::AIR), Ok(sand)]);
+
+    game.world_mut().despawn(second_hold);
+    game.world_mut().despawn(second);
+    catch_up(&mut game);
+    redo(&mut game);
+    assert_eq!(block_in(&mut game, first), Ok(sand));
+}
