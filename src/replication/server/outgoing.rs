@@ -5,6 +5,7 @@ use super::{
     allowance::Turns,
     block_entities::{Published, Unpublished},
     peer::{Awaited, Link, RemoteClient},
+    travel::Departures,
     view::{State, View},
     worlds::{ServedWorld, ServedWorlds},
 };
@@ -43,6 +44,7 @@ pub fn send(
     mut supplies: Supplies,
     clock: Res<FrameClock>,
     mut turns: Local<Turns>,
+    mut departures: ResMut<Departures>,
     mut failures: MessageWriter<ConnectionFailed>,
 ) {
     if clients.is_empty() {
@@ -63,6 +65,7 @@ pub fn send(
         link.window.note_sent(link.wire.total_written(), supplies.time.elapsed());
         if let Some(error) = link.wire.new_fault() {
             warn!("client {entity} is disconnected: {error}");
+            views.values().for_each(|view| departures.note(view));
             views.clear();
             failures.write(ConnectionFailed { client: Some(entity), error });
         }

@@ -185,6 +185,23 @@ fn a_player_can_be_restored_reconnect_outlast_a_restart_and_respawn_without_a_jo
 }
 
 #[test]
+fn a_player_who_said_goodbye_can_come_back_to_the_same_place() {
+    let (mut network, far) = (Network::flat(0), HOME + Vec3::X * 100_000.0);
+    network.join(low(16), far);
+    network.clients[0].access = ClientAccess::default().with_spawn_point(far.as_dvec3());
+    assert_eq!(position(&mut network), far);
+    network.clients[0].access = ClientAccess::default();
+
+    network.game(0).world_mut().resource_mut::<RemoteServer>().disconnect("back soon");
+    network.steps(5);
+    assert_eq!(network.remote_client(0).fault(), Some(&ProtocolError::ClosedByPeer("back soon".to_owned())));
+    network.disconnect(0);
+    network.steps(2);
+    network.connect(0);
+    assert_eq!(position(&mut network), far);
+}
+
+#[test]
 fn the_longest_view_that_a_client_is_given_stays_within_the_limit_on_columns() {
     /// What a client keeps beyond its view, with chunks of 16.
     const RIM: u32 = 96;
