@@ -9,6 +9,7 @@ use crate::{
         limits,
         protocol::{Heights, PatchArea},
     },
+    sync::lock,
 };
 use bevy::{
     platform::collections::{HashMap, HashSet},
@@ -16,7 +17,7 @@ use bevy::{
 };
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 /// Patches that the horizon has lost interest in are dropped once there are more than this.
@@ -62,7 +63,7 @@ impl ReplicaSource {
     }
 
     pub fn mailbox(&self) -> MutexGuard<'_, Mailbox> {
-        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.mailbox)
     }
 
     fn blame_server(&self, error: &ProtocolError) {
