@@ -142,12 +142,15 @@ impl Coder for Decoder<'_> {
 pub struct Numbers {
     is_longer: [Odds; Self::MOST_DIGITS],
     /// By the number's length, and by its digits so far. Long numbers share the last of each.
-    digits: [[Odds; 16]; 6],
+    digits: [[Odds; Self::PREFIXES]; Self::LENGTHS],
 }
 
 impl Numbers {
-    pub const NEW: Self = Self { is_longer: [Odds::EVEN; Self::MOST_DIGITS], digits: [[Odds::EVEN; 16]; 6] };
+    pub const NEW: Self =
+        Self { is_longer: [Odds::EVEN; Self::MOST_DIGITS], digits: [[Odds::EVEN; Self::PREFIXES]; Self::LENGTHS] };
     const MOST_DIGITS: usize = 16;
+    const LENGTHS: usize = 6;
+    const PREFIXES: usize = 16;
 
     pub fn code(&mut self, coder: &mut impl Coder, number: u16) -> u16 {
         // One more, so that it has a leading 1, which need not be coded.
@@ -156,10 +159,10 @@ impl Numbers {
         while length < Self::MOST_DIGITS && coder.code(&mut self.is_longer[length], whole >> (length + 1) != 0) {
             length += 1;
         }
-        let by_prefix = &mut self.digits[length.min(5)];
+        let by_prefix = &mut self.digits[length.min(Self::LENGTHS - 1)];
         let mut prefix = 1_usize;
         for place in (0..length).rev() {
-            let digit = coder.code(&mut by_prefix[prefix.min(15)], (whole >> place) & 1 == 1);
+            let digit = coder.code(&mut by_prefix[prefix.min(Self::PREFIXES - 1)], (whole >> place) & 1 == 1);
             prefix = (prefix << 1) | usize::from(digit);
         }
         (prefix - 1) as u16

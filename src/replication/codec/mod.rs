@@ -14,10 +14,13 @@ use super::protocol::ContentHash;
 use bevy::platform::collections::HashMap;
 use core::hash::Hash;
 
+const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+pub(super) const FNV_PRIME: u64 = 0x0100_0000_01b3;
+
 /// 64-bit FNV-1a.
 pub(super) fn content_hash(bytes: &[u8]) -> ContentHash {
-    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, step).to_le_bytes()
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME);
+    bytes.iter().fold(FNV_BASIS, step).to_le_bytes()
 }
 
 /// Numbers things in the order of their first use.

@@ -4,6 +4,7 @@ use super::{access::ClientAccess, allowance::Allowance, view::View, window::Wind
 use crate::{
     coords::ColumnPos,
     replication::{
+        codec::FNV_PRIME,
         error::{ProtocolError, Refusal},
         limits,
         protocol::{ToClient, Wire, WorldId},
@@ -94,7 +95,7 @@ impl RemoteClient {
     /// A number that differs whenever an answer of [`Self::holds`] may.
     pub fn holdings_revision(&self) -> u64 {
         let mix = |mixed: u64, (&id, view): (&WorldId, &View)| {
-            mixed.wrapping_mul(0x0100_0000_01b3).wrapping_add((u64::from(id) << 32) + view.revision)
+            mixed.wrapping_mul(FNV_PRIME).wrapping_add((u64::from(id) << 32) + view.revision)
         };
         self.views.iter().fold(0, mix)
     }

@@ -109,6 +109,7 @@ pub fn follow(
             is_default,
             heights: Heights::of(layout.y_range()),
             has_sky: settings.has_sky,
+            // Each client is told its own.
             view_distance: 0,
             horizon_distance: settings.horizon_distance,
         };
