@@ -27,6 +27,8 @@ const WORK_BEFORE_DOUBT: u32 = 1024;
 const LARGEST_ROOM: usize = 1024;
 /// Toward a goal that cannot be reached, a search looks at this many places for each block of the distance.
 const WORK_PER_BLOCK_IN_VAIN: u32 = 16;
+/// These are added to that distance, so that it also looks around a goal that is right beside it.
+const EXTRA_BLOCKS_IN_VAIN: u64 = 4;
 
 pub(super) struct Found {
     pub cells: Vec<IVec3>,
@@ -80,7 +82,7 @@ pub(super) fn search(land: &mut Land, start: Spot, goal: IVec3) -> Found {
     // Of a goal outside the snapshot, nothing is known.
     let mut is_hopeless = is_uninhabitable && !land.has_met_edge;
     let estimate = Estimate::new(goal, walker, !is_hopeless);
-    let in_vain = (estimate.at(start.pos) / UNIT as u64 + 4) * u64::from(WORK_PER_BLOCK_IN_VAIN);
+    let in_vain = (estimate.at(start.pos) / UNIT as u64 + EXTRA_BLOCKS_IN_VAIN) * u64::from(WORK_PER_BLOCK_IN_VAIN);
     let limit_in_vain = in_vain.min(walker.max_work.into()) as u32;
     let (mut search, mut work) = (Search::new(start, estimate), 0);
     while let Some(index) = search.take_next(land) {

@@ -2,7 +2,7 @@
 
 use crate::{
     access::AccessError,
-    coords::{BlockBox, BlockPos},
+    coords::{BlockBox, BlockPos, ColumnPos},
     journal::{Change, ColumnEvent, Journal, JournalCursor},
 };
 use bevy::math::{DVec3, IVec3};
@@ -131,6 +131,12 @@ pub(super) fn space_along(feet: BlockBox, space: BlockBox) -> BlockBox {
     BlockBox::new(feet.min() + space.min().as_ivec3(), feet.max() + space.max().as_ivec3())
 }
 
+/// The blocks of a column, at every height.
+pub(super) fn whole_column(column: ColumnPos) -> BlockBox {
+    const TO_FAR_CORNER: IVec3 = IVec3::new(15, 0, 15);
+    BlockBox::new(column.corner(i32::MIN), column.corner(i32::MAX) + TO_FAR_CORNER)
+}
+
 /// The blocks that a change may have made different, or unknown.
 pub(super) enum Reach {
     Nothing,
@@ -144,9 +150,7 @@ impl Reach {
         match change {
             Change::Cell(cell) => Self::Area(cell.pos.into()),
             Change::Tile(tile) => Self::Area(tile.area()),
-            Change::Column { pos, event: ColumnEvent::Unloaded, .. } => {
-                Self::Area(BlockBox::new(pos.corner(i32::MIN), pos.corner(i32::MAX) + IVec3::new(15, 0, 15)))
-            }
+            Change::Column { pos, event: ColumnEvent::Unloaded, .. } => Self::Area(whole_column(*pos)),
             Change::Reset => Self::Everything,
             _ => Self::Nothing,
         }

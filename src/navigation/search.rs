@@ -3,7 +3,7 @@
 use super::{
     Path, PathError, Walker, astar,
     moves::{Land, Support},
-    path::space_along,
+    path::{space_along, whole_column},
 };
 use crate::{
     access::{AccessError, ReadVoxels, Snapshot},
@@ -140,10 +140,7 @@ fn footing_near(land: &mut Land, corner: DVec3) -> IVec3 {
 
 /// Grows a box from the column of `anchor`, a row of columns at a time, as far into `wanted` as all are loaded.
 fn loaded_part(voxels: &impl ReadVoxels, wanted: BlockBox, anchor: BlockPos) -> BlockBox {
-    let blocks_of = |column: ColumnPos| {
-        let whole = BlockBox::new(column.corner(wanted.min().y), column.corner(wanted.max().y) + IVec3::new(15, 0, 15));
-        whole.intersection(wanted)
-    };
+    let blocks_of = |column: ColumnPos| whole_column(column).intersection(wanted);
     let mut loaded = blocks_of(anchor.column()).expect("the anchor is wanted");
     let mut open_sides = Face::SIDES.to_vec();
     while !open_sides.is_empty() {

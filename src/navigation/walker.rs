@@ -8,6 +8,9 @@ use crate::{
 };
 use bevy::math::IVec3;
 
+const MAX_DROP: f64 = 256.0;
+const MAX_SLACK: f64 = 100.0;
+
 /// The size of what a path is for, the moves that it can make, and the limits of a search. Sizes are in whole blocks.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -133,8 +136,8 @@ impl Walker {
         within("width", self.width.into(), 1.0, Character::MAX_SIZE)?;
         within("height", self.height.into(), 1.0, Character::MAX_SIZE)?;
         within("climb", self.climb.into(), 0.0, Character::MAX_SIZE)?;
-        within("drop", self.drop.into(), 0.0, 256.0)?;
-        within("slack", self.slack.into(), 0.0, 100.0)?;
+        within("drop", self.drop.into(), 0.0, MAX_DROP)?;
+        within("slack", self.slack.into(), 0.0, MAX_SLACK)?;
         within("max_work", self.max_work.into(), 1.0, Self::MAX_WORK.into())?;
         within("detour", self.detour.into(), 0.0, Self::MAX_DETOUR.into())?;
         within("range", self.range.into(), 1.0, Self::MAX_RANGE.into())?;
