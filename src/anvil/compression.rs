@@ -7,7 +7,12 @@ use flate2::{
 };
 use std::io::Read;
 
+const GZIP: u8 = 1;
 pub(super) const ZLIB: u8 = 2;
+pub(super) const UNCOMPRESSED: u8 = 3;
+const LZ4: u8 = 4;
+const CUSTOM: u8 = 127;
+
 pub(super) const MAX_BYTES: usize = 32 << 20;
 const TOO_LARGE: AnvilErrorKind = AnvilErrorKind::TooLarge("a chunk may unpack to at most 32 MiB");
 const LZ4_MAGIC: &[u8] = b"LZ4Block";
@@ -16,11 +21,11 @@ const LZ4_CHECKSUM_SEED: u32 = 0x9747_b28c;
 /// Bytes after the end of the compressed stream are ignored.
 pub(super) fn unpack(method: u8, packed: &[u8]) -> Parsed<Vec<u8>> {
     match method {
-        1 => read_capped(GzDecoder::new(packed)),
+        GZIP => read_capped(GzDecoder::new(packed)),
         ZLIB => read_capped(ZlibDecoder::new(packed)),
-        3 => read_capped(packed),
-        4 => unpack_lz4_blocks(packed),
-        127 => Err(damaged("it uses a mod's own compression; save it with `region-file-compression=deflate`")),
+        UNCOMPRESSED => read_capped(packed),
+        LZ4 => unpack_lz4_blocks(packed),
+        CUSTOM => Err(damaged("it uses a mod's own compression; save it with `region-file-compression=deflate`")),
         _ => Err(damaged(format!("it has the unknown compression type {method}"))),
     }
 }

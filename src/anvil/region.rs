@@ -16,6 +16,8 @@ use std::{
 
 const SECTOR: usize = 4096;
 const MAX_SECTORS: usize = 255;
+/// A record starts with its length and its compression type.
+const RECORD_HEAD: usize = 5;
 /// Added to the compression type when the data is in a file of its own.
 const EXTERNAL: u8 = 128;
 
@@ -65,7 +67,7 @@ impl Region {
             1 => return Err(damaged("its record starts inside the header")),
             _ => self.file.seek(SeekFrom::Start(u64::from(sector) * SECTOR as u64))?,
         };
-        let (mut start, cut_short) = ([0; 5], || damaged("its record runs past the end of the file"));
+        let (mut start, cut_short) = ([0; RECORD_HEAD], || damaged("its record runs past the end of the file"));
         self.file.read_exact(&mut start).map_err(|_| cut_short())?;
         let stated_length = u32::from_be_bytes(start.as_chunks().0[0]) as usize;
         if !(1..=MAX_SECTORS * SECTOR).contains(&stated_length) {
@@ -105,7 +107,7 @@ pub(super) fn write_region(path: &Path, pos: RegionPos, chunks: &BTreeMap<Column
     let timestamp = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as u32).to_be_bytes();
     for column in pos.columns() {
         let record = match (chunks.get(&column), &mut old) {
-            (Some(data), _) if data.len() + 5 > MAX_SECTORS * SECTOR => {
+            (Some(data), _) if RECORD_HEAD + data.len() > MAX_SECTORS * SECTOR => {
                 replace_file(&external_path(path, column), data)?;
                 Some(Record { method: ZLIB | EXTERNAL, data: Vec::new(), stated_length: 1, timestamp })
             }
@@ -118,7 +120,7 @@ pub(super) fn write_region(path: &Path, pos: RegionPos, chunks: &BTreeMap<Column
             (None, None) => None,
         };
         let Some(record) = record else { continue };
-        let (start, sectors) = (bytes.len() / SECTOR, (record.stated_length + 4).div_ceil(SECTOR));
+        let (start, sectors) = (bytes.len() / SECTOR, (RECORD_HEAD + record.data.len()).div_ceil(SECTOR));
         bytes.extend((record.stated_length as u32).to_be_bytes().into_iter().chain([record.method]).chain(record.data));
         bytes.resize((start + sectors) * SECTOR, 0);
         bytes[slot(column)..][..4].copy_from_slice(&((start << 8 | sectors.min(MAX_SECTORS)) as u32).to_be_bytes());
@@ -185,6 +187,23 @@ mod tests {
             chunks.iter().all(|(column, root)| nbt::parse(&region.chunk(*column).unwrap().unwrap()).unwrap() == *root)
         );
         assert_eq!((folder.path().read_dir().unwrap().count(), path.metadata().unwrap().len()), (2, 5 * 4096));
+    }
+
+    #[test]
+    fn a_rewrite_keeps_the_last_byte_of_an_understated_record_that_spills_into_another_sector() {
+        let (folder, kept) = (tempfile::tempdir().unwrap(), ColumnPos::new(0, 0));
+        let path = RegionPos(0, 0).path_in(folder.path());
+        let plain = vec![7_u8; SECTOR + 1 - RECORD_HEAD];
+        let mut file = vec![0_u8, 0, 2, 2];
+        file.resize(2 * SECTOR, 0);
+        file.extend((plain.len() as u32).to_be_bytes());
+        file.push(compression::UNCOMPRESSED);
+        file.extend_from_slice(&plain);
+        fs::write(&path, file).unwrap();
+        assert_eq!(read_chunk(&path, kept).unwrap().unwrap(), plain);
+
+        write_region(&path, RegionPos(0, 0), &[(ColumnPos::new(1, 0), pack(ZLIB, b"new"))].into()).unwrap();
+        assert_eq!(read_chunk(&path, kept).unwrap().unwrap(), plain);
     }
 
     #[test]
