@@ -8,13 +8,12 @@ use super::{
 };
 use crate::{
     coords::{TILE_CELLS, cell_index},
-    storage::BiomeTile,
+    storage::{BiomeTile, TILE_PATCHES},
 };
 use bevy::math::IVec3;
 use fastnbt::Value;
 
 pub(super) const PLAINS: &str = "minecraft:plains";
-const PATCHES: usize = 64;
 pub(super) const PATCH_EDGE: i32 = 4;
 /// Holds the grid of patches where `biomes` has one for each block. It may be absent.
 const COARSE_TAG: &str = "noise_biomes";
@@ -47,7 +46,7 @@ pub(super) fn per_patch(biomes: Paletted) -> Paletted {
         return biomes;
     }
     let middle = |patch| cell_index(patch_corner(patch) + PATCH_EDGE / 2);
-    let indices = (0..PATCHES).map(|patch| biomes.indices[middle(patch)]).collect();
+    let indices = (0..TILE_PATCHES).map(|patch| biomes.indices[middle(patch)]).collect();
     Paletted { palette: biomes.palette, indices }
 }
 

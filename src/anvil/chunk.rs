@@ -10,8 +10,8 @@ use super::{
     version,
 };
 use crate::{
-    coords::ColumnPos,
-    storage::{BiomeTile, Channel, LightRows, LightTile, TileLight},
+    coords::{ColumnPos, LAYER_CELLS},
+    storage::{BiomeTile, Channel, LightRows, LightTile, MAX_LIGHT, TILE_PATCHES, TileLight},
 };
 use fastnbt::Value;
 use std::collections::BTreeMap;
@@ -134,19 +134,22 @@ impl<S: Section> AnvilChunk<S> {
     /// The sky and block light of the section at `y`, with what the file leaves out filled in.
     pub fn light(&self, y: i32) -> TileLight {
         let sky = match self.sky_light_from(y) {
-            None => LightTile::Uniform(15),
+            None => LightTile::Uniform(MAX_LIGHT),
             Some((found, rows)) if found == y => LightTile::from_rows(rows),
-            Some((found, _))
-                if (y - 1..=found)
-                    .any(|near| (near < found || found == y + 1) && self.section(near).is_some_and(S::has_blocks)) =>
-            {
-                LightTile::Uniform(0)
-            }
+            Some((found, _)) if self.is_left_out_as_dark(y, found) => LightTile::Uniform(0),
             // In a gap of air, each column repeats the bottom layer of the section above.
             Some((_, rows)) => LightTile::from_rows(&core::array::from_fn(|row| rows[row % 16])),
         };
         let block = self.section(y).and_then(|section| section.stored_light()[Channel::Block as usize].as_deref());
         TileLight::new(sky, block.map_or_else(LightTile::default, LightTile::from_rows))
+    }
+
+    /// Whether the section at `y` stores no sky light because it has none. The next that stores any is at `found`.
+    ///
+    /// The game keeps light for every section with or beside blocks, and writes it unless it is all zero.
+    fn is_left_out_as_dark(&self, y: i32, found: i32) -> bool {
+        let has_blocks = |level: i32| self.section(level).is_some_and(S::has_blocks);
+        (y - 1..=y + 1).any(has_blocks) || (y..found).any(has_blocks)
     }
 
     /// The lowest sky light that is stored at or above `y`, and its height.
@@ -161,16 +164,22 @@ impl<S: Section> AnvilChunk<S> {
 
 /// Before 1.18 a chunk had one array of biome numbers: per column at first, and later per patch.
 fn add_numbered_biomes(sections: &mut BTreeMap<i8, AnvilSection>, numbers: &[i32], floor: i32) {
+    const USUAL_HEIGHT: usize = 16 * TILE_PATCHES;
+    /// From y = -64, as in the snapshots before 1.18.
+    const EXTENDED_HEIGHT: usize = 24 * TILE_PATCHES;
+
+    let is_flat = numbers.len() == LAYER_CELLS;
     let (floor, levels) = match numbers.len() {
-        256 | 1024 => (0, 16),
-        1536 => (-4, 24),
-        length => (floor >> 4, length.min(MAX_SECTIONS * 64) / 64),
+        LAYER_CELLS | USUAL_HEIGHT => (0, 16),
+        EXTENDED_HEIGHT => (-4, 24),
+        length => (floor >> 4, (length / TILE_PATCHES).min(MAX_SECTIONS)),
     };
     let name =
         |number| NAMES.numbered_biomes.get(&number).cloned().unwrap_or_else(|| format!("minecraft:biome_{number}"));
     for (level, y) in (0..levels).filter_map(|level| Some((level, i8::try_from(floor + level as i32).ok()?))) {
         let number =
-            |patch: usize| numbers[if numbers.len() == 256 { BiomeTile::middle_of(patch) } else { level * 64 + patch }];
-        sections.entry(y).or_insert_with(|| AnvilSection::empty(y)).biomes = Paletted::of((0..64).map(number), name);
+            |patch: usize| numbers[if is_flat { BiomeTile::middle_of(patch) } else { level * TILE_PATCHES + patch }];
+        sections.entry(y).or_insert_with(|| AnvilSection::empty(y)).biomes =
+            Paletted::of((0..TILE_PATCHES).map(number), name);
     }
 }

@@ -13,10 +13,17 @@ pub(super) const UNCOMPRESSED: u8 = 3;
 const LZ4: u8 = 4;
 const CUSTOM: u8 = 127;
 
-pub(super) const MAX_BYTES: usize = 32 << 20;
+const MAX_BYTES: usize = 32 << 20;
 const TOO_LARGE: AnvilErrorKind = AnvilErrorKind::TooLarge("a chunk may unpack to at most 32 MiB");
 const LZ4_MAGIC: &[u8] = b"LZ4Block";
+/// The magic, a token, and three numbers.
+const LZ4_HEADER_BYTES: usize = LZ4_MAGIC.len() + 1 + 3 * size_of::<u32>();
+/// The methods in the high half of a token. The low half is the level, which a reader does not need.
+const LZ4_RAW: u8 = 1;
+const LZ4_PACKED: u8 = 2;
 const LZ4_CHECKSUM_SEED: u32 = 0x9747_b28c;
+/// lz4-java keeps only these bits of the hash.
+const LZ4_CHECKSUM_BITS: u32 = 0x0fff_ffff;
 
 /// Bytes after the end of the compressed stream are ignored.
 pub(super) fn unpack(method: u8, packed: &[u8]) -> Parsed<Vec<u8>> {
@@ -52,7 +59,8 @@ fn unpack_lz4_blocks(mut rest: &[u8]) -> Parsed<Vec<u8>> {
         if !plain.is_empty() && !rest.starts_with(LZ4_MAGIC) {
             return Ok(plain);
         }
-        let header = rest.split_off(..21).and_then(|header| header.strip_prefix(LZ4_MAGIC)).ok_or_else(broken)?;
+        let header =
+            rest.split_off(..LZ4_HEADER_BYTES).and_then(|header| header.strip_prefix(LZ4_MAGIC)).ok_or_else(broken)?;
         let [packed, size, checksum] =
             [0, 1, 2].map(|index| u32::from_le_bytes(header[1..].as_chunks().0[index]) as usize);
         if size == 0 {
@@ -63,12 +71,12 @@ fn unpack_lz4_blocks(mut rest: &[u8]) -> Parsed<Vec<u8>> {
         }
         let packed = rest.split_off(..packed).ok_or_else(broken)?;
         let block = match header[0] >> 4 {
-            1 => packed.to_vec(),
-            2 => lz4_flex::decompress(packed, size).map_err(damaged)?,
+            LZ4_RAW => packed.to_vec(),
+            LZ4_PACKED => lz4_flex::decompress(packed, size).map_err(damaged)?,
             _ => return Err(broken()),
         };
         if block.len() != size
-            || (twox_hash::XxHash32::oneshot(LZ4_CHECKSUM_SEED, &block) & 0x0fff_ffff) as usize != checksum
+            || (twox_hash::XxHash32::oneshot(LZ4_CHECKSUM_SEED, &block) & LZ4_CHECKSUM_BITS) as usize != checksum
         {
             return Err(damaged("an LZ4 block's checksum does not match"));
         }
