@@ -38,11 +38,10 @@ impl Packing {
         (palette_len > 1).then(|| indices.chunks(64 / bits).map(long).collect())
     }
 
-    pub fn unpack(self, longs: Option<&[i64]>, palette_len: usize) -> Parsed<Vec<u16>> {
+    pub fn unpack(self, longs: &[i64], palette_len: usize) -> Parsed<Vec<u16>> {
         if palette_len == 1 {
             return Ok(vec![0; self.count]);
         }
-        let longs = longs.unwrap_or_default();
         let Some(bits) = self.stored_bits(longs.len(), palette_len) else {
             return Err(damaged(format!(
                 "a palette of {palette_len} entries needs {} longs of data, but has {}",
@@ -84,7 +83,7 @@ mod tests {
             let indices: Vec<u16> = (0..4096).map(|cell| cell * 7 % states).collect();
             let packed = Packing::BLOCKS.pack(&indices, states.into());
             assert_eq!((packed.is_some(), packed.as_ref().map_or(0, Vec::len)), (states > 1, longs));
-            assert_eq!(Packing::BLOCKS.unpack(packed.as_deref(), states.into()).unwrap(), indices);
+            assert_eq!(Packing::BLOCKS.unpack(&packed.unwrap_or_default(), states.into()).unwrap(), indices);
         }
         assert_eq!(Packing::BIOMES.pack(&[1; 64], 2), Some(vec![-1]));
     }

@@ -75,7 +75,7 @@ impl Paletted {
             let is_blank = longs.iter().all(|&long| long == 0);
             return if is_blank { Ok(Self::uniform(filler, packing)) } else { Err(damaged("its data has no palette")) };
         }
-        let indices = packing.unpack(Some(longs), entries.len())?;
+        let indices = packing.unpack(longs, entries.len())?;
         let mut palette = Vec::with_capacity(entries.len());
         for (index, entry) in entries.iter().enumerate() {
             match read_entry(entry) {

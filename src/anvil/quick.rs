@@ -95,7 +95,7 @@ fn block_indices_of(container: Option<&Container>) -> Result<CountedPlanes, Unus
 fn biome_indices_of(container: Option<&Container>) -> Result<Vec<u16>, Unusual> {
     let Some(Container { entries, longs }) = container else { return Ok(vec![0; Packing::BIOMES.count]) };
     let longs: Vec<i64> = longs.iter().map(|&long| i64::from_be_bytes(long)).collect();
-    Ok(Packing::BIOMES.unpack(Some(&longs[..]), entries.len())?)
+    Ok(Packing::BIOMES.unpack(&longs, entries.len())?)
 }
 
 fn rows_of(light: &[u8]) -> Result<Option<Box<LightRows>>, Unusual> {

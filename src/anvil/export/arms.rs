@@ -7,9 +7,6 @@ use crate::{
     coords::{BlockBox, BlockPos, Face},
 };
 
-/// Each side, with the property that holds its arm.
-const SIDES: [(Face, &str); 4] =
-    [(Face::NegZ, "north"), (Face::PosZ, "south"), (Face::NegX, "west"), (Face::PosX, "east")];
 /// The ending of each family's names, with the value of a side that has an arm.
 const FAMILIES: [(&str, &str); 4] = [("_fence", "true"), ("_pane", "true"), ("_bars", "true"), ("_wall", "low")];
 
@@ -23,14 +20,14 @@ pub(super) fn unstated(snapshot: &Snapshot, pos: BlockPos, counts: impl Fn(Block
     let mut sides = Vec::new();
     // A snapshot holds the tiles within one block of its area, and a whole section can border on others.
     let reach = snapshot.area().grown(1);
-    for (face, side) in SIDES {
+    for face in Face::SIDES {
         let neighbor = pos.neighbor(face);
         if info.boxes.iter().any(|part| part.toward == Some(face))
             && BlockBox::of_tile(neighbor.tile()).intersection(reach).is_some()
             && info.joins(snapshot.tables.info(snapshot.grid.block(neighbor)))
             && counts(neighbor)
         {
-            sides.push(side);
+            sides.push(face.compass_name());
         }
     }
     sides
