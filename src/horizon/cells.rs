@@ -13,7 +13,8 @@ use std::collections::VecDeque;
 pub(super) const SIDE: i32 = Survey::SIDE;
 pub(super) const ROW: usize = SIDE as usize;
 pub(super) const CELLS: usize = (SIDE * SIDE) as usize;
-pub(super) const SIDES: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
+/// The four quarters of a square, counted in halves of its side.
+pub(super) const QUARTERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
 
 /// Cells are numbered with x running fastest.
 #[inline]
@@ -114,7 +115,7 @@ impl<T: Copy> PerCell<T> {
         let mut waiting: VecDeque<_> = all.filter(|&(cell, item)| is_source(cell, &self.items[item])).collect();
         while let Some((cell, item)) = waiting.pop_front() {
             let from = self.items[item];
-            for next in SIDES.into_iter().filter_map(|side| beside(cell, side)) {
+            for next in Face::SIDES.into_iter().filter_map(|side| beside(cell, side)) {
                 for to in self.range(next) {
                     if pass(&from, &mut self.items[to]) {
                         waiting.push_back((next, to));

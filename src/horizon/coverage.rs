@@ -1,6 +1,6 @@
 //! Which cells of a patch have full-detail chunks in their place.
 
-use super::cells::{SIDE, SIDES, overlap};
+use super::cells::{SIDE, overlap};
 use crate::{coords::Face, storage::set_bits};
 use bevy::math::IVec2;
 use core::ops::Range;
@@ -55,7 +55,7 @@ impl Coverage {
 
     /// Whether near terrain ends within the patch, or at its edge on the inside.
     pub fn has_seam(&self) -> bool {
-        !self.has_none_inside() && SIDES.into_iter().any(|side| (0..SIDE).any(|z| self.borders(z, side) != 0))
+        !self.has_none_inside() && Face::SIDES.into_iter().any(|side| (0..SIDE).any(|z| self.borders(z, side) != 0))
     }
 
     pub fn contains(&self, cell: IVec2) -> bool {

@@ -3,7 +3,7 @@
 //! This must happen in the frame in which chunks come or go, so it reuses the quads of the whole patch.
 
 use super::{
-    cells::{SIDES, beside, cell_at, overlap},
+    cells::{beside, cell_at, overlap},
     coverage::Coverage,
     faces::Shaded,
     looks::Kind,
@@ -18,7 +18,7 @@ use crate::{
 };
 use bevy::math::{IVec2, IVec3, Vec3Swizzles};
 
-/// The walls on both sides of the seam, for each of [`SIDES`]. Each is one cell wide.
+/// The walls on both sides of the seam, for each of [`Face::SIDES`]. Each is one cell wide.
 pub(super) type Walls = [Vec<LongQuad>; 4];
 
 impl Scene {
@@ -33,7 +33,7 @@ impl Scene {
         tables: &Tables,
         real_edge: impl Fn(IVec2, Face, i32) -> Profile,
     ) {
-        for (side, walls) in SIDES.into_iter().zip(walls) {
+        for (side, walls) in Face::SIDES.into_iter().zip(walls) {
             walls.retain(|wall| coverage.keeps_border(before, FarQuad::unpack(wall).cell.xz(), side));
             for place in coverage.new_borders(before, side) {
                 let cell = cell_at(place);

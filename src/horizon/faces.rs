@@ -1,7 +1,7 @@
 //! The faces that each cell of a scene shows.
 
 use super::{
-    cells::{SIDES, beside, overlap, place_of},
+    cells::{beside, overlap, place_of},
     looks::Kind,
     scene::{Levels, Part, Scene},
 };
@@ -147,7 +147,7 @@ impl Scene {
         }
         for part in self.parts.of(cell).iter().filter(|part| part.is_post && part.kind != Kind::Lamp) {
             let light = self.light(cell, self.gap_above(cell, part.bottom), part.bottom);
-            for side in SIDES {
+            for side in Face::SIDES {
                 let piece = self.piece(cell, part, part.look, side, part.heights(), light);
                 out(piece.layer(), piece.post(place_of(cell)));
             }
@@ -212,7 +212,7 @@ impl Scene {
             let rising = self.parts.of(next).iter().find(|part| part.is_opaque() && part.heights().contains(&y));
             rising.map_or(0, |part| (part.top - y).min(self.cell_size))
         };
-        self.occlusion_of_top(SIDES.into_iter().filter_map(|side| beside(cell, side)).map(rise_in).sum())
+        self.occlusion_of_top(Face::SIDES.into_iter().filter_map(|side| beside(cell, side)).map(rise_in).sum())
     }
 
     /// The mean over so many rows of blocks, of which `steps` lie along a step.

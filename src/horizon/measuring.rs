@@ -2,6 +2,7 @@
 
 use super::{
     caves::TALL_HOLLOW,
+    cells::QUARTERS,
     looks::Kind,
     merging::{Width, merge},
 };
@@ -58,7 +59,7 @@ impl<'a> Shafts<'a> {
             return self.profile(corner);
         }
         let half = side / 2;
-        let quarters = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|at| self.square(corner + at * half, half));
+        let quarters = QUARTERS.map(|at| self.square(corner + at * half, half));
         merge(&quarters, if half == 1 { Width::Block } else { Width::Cell }, self.tables)
     }
 

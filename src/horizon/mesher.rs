@@ -1,7 +1,7 @@
 //! Gathers the faces of a patch, and makes its meshes of them.
 
 use super::{
-    cells::{CELLS, ROW, SIDE, SIDES, cells_in},
+    cells::{CELLS, ROW, SIDE, cells_in},
     faces::Shaded,
     ground::Ground,
     relief::Relief,
@@ -42,7 +42,7 @@ impl Scene {
             |_| {
                 mesher.add_tops();
                 mesher.add_undersides_and_posts();
-                for side in SIDES {
+                for side in Face::SIDES {
                     mesher.add_walls(side);
                 }
             },

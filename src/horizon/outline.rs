@@ -1,7 +1,7 @@
 //! An edited column, as it shows in cells of every width.
 
 use super::{
-    cells::{Profiles, cell_at, square},
+    cells::{Profiles, QUARTERS, cell_at, square},
     measuring::Shafts,
     merging::{Width, merge},
     tree::PatchPos,
@@ -30,7 +30,7 @@ impl Outline {
         for &side in &SIDES[1..] {
             for place in square(side) {
                 let quarter = |step: IVec2| profiles[index_of(side * 2, place * 2 + step)].clone();
-                let quarters = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(quarter);
+                let quarters = QUARTERS.map(quarter);
                 profiles.push(merge(&quarters, Width::Cell, tables));
             }
         }

@@ -1,7 +1,7 @@
 //! Checks meshes and cuts against the same cells, taken a block at a time.
 
 use super::{
-    cells::{CELLS, Profiles, SIDES, beside, place_of},
+    cells::{CELLS, Profiles, beside, place_of},
     coverage::Coverage,
     cutting::{Walls, cut},
     scene::{Scene, Style},
@@ -169,7 +169,7 @@ fn cutting_equals_meshing_what_is_left_with_walls_for_the_near_terrain() {
         let left_of = |cell: usize| if is_covered(place_of(cell)) { Profile::default() } else { cells[cell].clone() };
         let left: Vec<_> = (0..CELLS).map(left_of).collect();
         let mut expected = units(&scene_of(&left, &tables).mesh()[0]);
-        for (cell, side) in (0..CELLS).flat_map(|cell| SIDES.map(|side| (cell, side))) {
+        for (cell, side) in (0..CELLS).flat_map(|cell| Face::SIDES.map(|side| (cell, side))) {
             let place = place_of(cell);
             if is_covered(place) && !is_covered(place + side.normal().xz()) {
                 expected.extend(real_heights(place).map(|y| unit(cell, y, dirt, side, &tables)));

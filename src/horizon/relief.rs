@@ -1,9 +1,6 @@
 //! The heights of a patch's plain ground, laid out so that whole rows are compared at once.
 
-use super::{
-    cells::{ROW, SIDES},
-    ground::Ground,
-};
+use super::{cells::ROW, ground::Ground};
 use crate::coords::Face;
 
 /// Further from zero than any height.
@@ -71,7 +68,7 @@ impl Relief {
     #[inline(always)]
     pub fn plain_tops(&self, z: usize) -> u32 {
         let mut lowest_roofs = [FAR; ROW];
-        for side in SIDES {
+        for side in Face::SIDES {
             for (lowest, &roof) in lowest_roofs.iter_mut().zip(self.roofs.beside(z, side)) {
                 *lowest = roof.min(*lowest);
             }
@@ -83,7 +80,7 @@ impl Relief {
     #[inline(always)]
     pub fn rises(&self, z: usize, most: i32) -> [i32; ROW] {
         let mut rises = [0; ROW];
-        for side in SIDES {
+        for side in Face::SIDES {
             for ((rise, top), next) in rises.iter_mut().zip(self.tops.row(z)).zip(self.tops.beside(z, side)) {
                 *rise += most.min(0.max(next - top));
             }

@@ -1,11 +1,12 @@
 //! A patch as it is to be drawn: its spans with their looks, and the light in the gaps between them.
 
 use super::{
-    cells::{CELLS, PerCell, Profiles, SIDES, around, beside, overlap},
+    cells::{CELLS, PerCell, Profiles, around, beside, overlap},
     looks::{Kind, Look, Looks},
 };
 use crate::{
     block::{Biome, Layer, Tables},
+    coords::Face,
     generation::Span,
     storage::MAX_LIGHT,
 };
@@ -196,7 +197,7 @@ fn spread_light(gaps: &mut PerCell<Gap>, cell_size: i32, style: Style) {
     }
     let mut borders_shade = [false; CELLS];
     for cell in (0..CELLS).filter(|&cell| gaps.of(cell).iter().any(is_shaded)) {
-        SIDES.into_iter().filter_map(|side| beside(cell, side)).for_each(|next| borders_shade[next] = true);
+        Face::SIDES.into_iter().filter_map(|side| beside(cell, side)).for_each(|next| borders_shade[next] = true);
     }
     let is_source = |cell: usize, gap: &Gap| (borders_shade[cell] && gap.sky > 0) || gap.glow != [0; 3];
     gaps.spread(is_source, |from, to| pass_light(from, to, cell_size));

@@ -33,7 +33,7 @@ impl Surveyor<'_, '_> {
         let patch = PatchPos::at(corner, cell_size)?;
         let (stream, cache) = self.worlds.get(world).ok()?;
         let (view, inputs) = (self.terrain.view(world)?, stream.inputs()?);
-        let is_inside = |pos: ColumnPos| PatchPos::containing(pos, patch.level) == patch;
+        let is_inside = |pos: ColumnPos| patch.holds(pos);
         let is_modified = |pos| view.column_state(pos).is_some_and(|state| state.provenance == Provenance::Modified);
         let chunks = view.map.chunks.keys().copied().filter(|&chunk| is_inside(view.layout.first_column(chunk)));
         let modified = chunks.flat_map(|chunk| view.layout.columns(chunk)).filter(|&pos| is_modified(pos));

@@ -224,7 +224,7 @@ impl Horizon {
             self.outlines.entry(column).or_insert(outline);
             self.outdate(column);
         }
-        let has_edits = self.outlines.keys().any(|&column| PatchPos::containing(column, patch.level) == patch);
+        let has_edits = self.outlines.keys().any(|&column| patch.holds(column));
         let is_current = !has_edits && (shape.look_revision, shape.style) == (self.look_revision, self.style);
         self.sampled.insert(patch, Patch { cells: shape.cells.clone(), shape: is_current.then_some(shape) });
         if self.shown.contains_key(&patch) {
@@ -261,8 +261,7 @@ impl Horizon {
             }
             self.to_sample.remove(index);
             self.revised.remove(&patch);
-            let lacks_outline =
-                |pos| PatchPos::containing(pos, patch.level) == patch && !self.outlines.contains_key(&pos);
+            let lacks_outline = |pos| patch.holds(pos) && !self.outlines.contains_key(&pos);
             let edited = if inputs.keeps_edits() { inputs.store.columns(lacks_outline) } else { Vec::new() };
             self.jobs.start_async(patch, sampler.clone().sample(patch, edited, self.style));
         }
@@ -293,7 +292,7 @@ impl Horizon {
     fn remesh(&mut self, patch: PatchPos, fitting: &Fitting, commands: &mut Commands) {
         self.outdated.remove(&patch);
         let Some(&entity) = self.shown.get(&patch) else { return };
-        let edits = self.outlines.iter().filter(|&(&column, _)| PatchPos::containing(column, patch.level) == patch);
+        let edits = self.outlines.iter().filter(|&(&column, _)| patch.holds(column));
         let sampled = self.sampled.get_mut(&patch).expect("a shown patch has been sampled");
         let shape = sampled.shape_with(edits, patch, fitting.style, &fitting.tables);
         let Some(mesh) = fitting.mesh(patch, shape) else { return };

@@ -1,5 +1,6 @@
 //! Which patches are wanted, and which can be shown with what is ready.
 
+use super::cells::QUARTERS;
 use crate::{
     coords::{BlockBox, ChunkLayout, ColumnPos, TILE},
     generation::Survey,
@@ -43,6 +44,10 @@ impl PatchPos {
         (cell_size.is_power_of_two() && is_near && patch.corner() == corner).then_some(patch)
     }
 
+    pub fn holds(self, column: ColumnPos) -> bool {
+        Self::containing(column, self.level) == self
+    }
+
     pub fn cell_size(self) -> i32 {
         1 << self.level
     }
@@ -60,8 +65,7 @@ impl PatchPos {
     }
 
     fn children(self) -> [Self; 4] {
-        [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
-            .map(|step| Self { level: self.level - 1, index: self.index * 2 + step })
+        QUARTERS.map(|step| Self { level: self.level - 1, index: self.index * 2 + step })
     }
 }
 
