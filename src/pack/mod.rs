@@ -6,6 +6,7 @@ mod archive;
 mod blockstate;
 mod contents;
 mod coverage;
+mod files;
 mod folder;
 mod geometry;
 mod guesses;

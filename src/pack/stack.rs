@@ -1,6 +1,6 @@
 //! Which packs a game uses, and how.
 
-use super::{Pack, PackContents, PackProblem, load::load, name::full_name, source::Files};
+use super::{Pack, PackContents, PackProblem, files::Files, load::load, name::full_name};
 use crate::block::Tint;
 use bevy::{platform::collections::HashMap, prelude::*};
 

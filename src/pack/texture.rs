@@ -4,9 +4,9 @@ use super::{
     PackProblem,
     animation::{Reel, Timeline},
     coverage::Coverage,
+    files::Files,
     name::Kind,
     picture::Picture,
-    source::Files,
     work::Allowance,
 };
 use std::sync::Arc;
