@@ -11,7 +11,7 @@ const MAX_TICKS: u32 = 1_000_000;
 /// Of what the renderer is given for one image.
 const MAX_FRAMES: usize = 512;
 const MAX_TEXELS: usize = 1 << 24;
-/// The most frames that one fade is shown in.
+/// The most frames that fading makes of one pulse: the longest time that divides that of every step.
 const FADE_FRAMES: u64 = 8;
 
 /// An image is a grid of frames, which are numbered in reading order.

@@ -45,7 +45,7 @@ pub(super) struct Element {
 #[derive(Clone, Debug)]
 pub(super) struct ElementFace {
     pub side: Face,
-    /// `#` and a slot.
+    /// A slot, usually after `#`, or else a texture's name.
     pub texture: String,
     pub uv: Option<[f32; 4]>,
     pub quarter_turns: u8,

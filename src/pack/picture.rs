@@ -1,4 +1,4 @@
-//! Decodes, cuts and scales images.
+//! Decodes and scales images.
 
 use super::work::Allowance;
 use png::{ColorType, Decoder, DecodingError, Transformations};
@@ -73,8 +73,8 @@ impl Picture {
 
 pub(super) fn square_side(width: usize, height: usize) -> usize {
     // With twice the room, texels that do not divide it evenly differ less in size.
-    let is_even = width.is_power_of_two() && height.is_power_of_two();
-    (width.max(height).next_power_of_two() * if is_even { 1 } else { 2 }).min(MAX_WIDTH)
+    let fits_evenly = width.is_power_of_two() && height.is_power_of_two();
+    (width.max(height).next_power_of_two() * if fits_evenly { 1 } else { 2 }).min(MAX_WIDTH)
 }
 
 /// Of weighted texels. Clear ones do not lend it their colour.
