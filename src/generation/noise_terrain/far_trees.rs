@@ -4,8 +4,8 @@ use super::{
     land::{Region, SEA_LEVEL, Site},
     materials::Materials,
     plants::{
-        BIRCH_CHANCE, BROADLEAF_HEIGHTS, CACTUS_CHANCE, CACTUS_HEIGHTS, CROWN_TENTHS, LOWEST_TIER, PINE_HEIGHTS,
-        PLOT_EDGE, PLOTS_PER_EDGE, fringe_blocks, is_desert_sand, tree_chance, tree_line,
+        BIRCH_CHANCE, BROADLEAF_HEIGHTS, CACTUS_CHANCE, CACTUS_HEIGHTS, CROWN_SQUASH_ABOVE, CROWN_TENTHS, LOWEST_TIER,
+        PINE_HEIGHTS, PLOT_EDGE, PLOTS_PER_EDGE, fringe_blocks, is_desert_sand, tree_chance, tree_line,
     },
 };
 use crate::{
@@ -43,7 +43,7 @@ impl Tree {
         let heights = match self.radius {
             Some(radius) if distance >= radius => return None,
             Some(radius) => {
-                let rise = ((radius * radius - distance * distance).sqrt() / 1.2) as i32;
+                let rise = ((radius * radius - distance * distance).sqrt() / CROWN_SQUASH_ABOVE) as i32;
                 self.height - 1..self.height + 1 + rise.min(2)
             }
             None if distance > Self::REACH as f32 => return None,
@@ -91,6 +91,7 @@ fn broadleaf(root: BlockPos, random: &mut Random, materials: &Materials) -> Tree
     let log = if random.chance(BIRCH_CHANCE) { materials.birch_log } else { materials.log };
     let height = random.range(BROADLEAF_HEIGHTS);
     let tenths = random.range(CROWN_TENTHS);
+    // The real crown draws for each block of its fringe, and the next plot's draws come after those.
     for _ in 0..FRINGE_DRAWS[(tenths - CROWN_TENTHS.start) as usize] {
         random.range(0..1);
     }

@@ -23,6 +23,9 @@ const SMALL_PLANT_TRIES: u32 = 36;
 pub(super) const BROADLEAF_HEIGHTS: Range<i32> = 4..8;
 /// The radii of crowns, in tenths of a block.
 pub(super) const CROWN_TENTHS: Range<i32> = 24..35;
+/// A crown's radius over its height above its middle.
+pub(super) const CROWN_SQUASH_ABOVE: f32 = 1.2;
+const CROWN_SQUASH_BELOW: f32 = 1.5;
 pub(super) const PINE_HEIGHTS: Range<i32> = 8..12;
 pub(super) const LOWEST_TIER: i32 = 2;
 pub(super) const CACTUS_HEIGHTS: Range<i32> = 2..5;
@@ -158,7 +161,7 @@ pub(super) fn fringe_blocks(radius_tenths: i32) -> usize {
 /// The offsets at which a crown may have leaves, each with its distance from the middle.
 fn crown_blocks() -> impl Iterator<Item = (IVec3, f32)> {
     BlockBox::new((-3, -2, -3), (3, 2, 3)).iter().map(BlockPos::as_ivec3).map(|offset| {
-        let squash = Vec3::new(1.0, if offset.y < 0 { 1.5 } else { 1.2 }, 1.0);
+        let squash = Vec3::new(1.0, if offset.y < 0 { CROWN_SQUASH_BELOW } else { CROWN_SQUASH_ABOVE }, 1.0);
         (offset, (offset.as_vec3() * squash).length())
     })
 }
