@@ -1,7 +1,7 @@
 //! Assembles the cells of all textures into one array.
 
 use super::{
-    cells::{Cells, Makeup, chain_length},
+    cells::{Cells, MAX_TEXELS, Makeup, chain_length},
     layout::{Layout, Place, Run},
 };
 use crate::render::mipmaps::Frames;
@@ -11,9 +11,6 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension},
 };
 use std::sync::Arc;
-
-/// As many as 4,096 cells of the greatest width have. They take 4 GiB, and their mipmaps a third of that.
-pub(super) const MAX_TEXELS: u64 = 1 << 30;
 
 /// What a texture is drawn as.
 #[derive(Clone)]

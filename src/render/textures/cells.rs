@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 /// The narrowest cell, as in `shaders/texels.wgsl`. Smaller textures are scaled up.
 pub(super) const MIN_WIDTH: u32 = 16;
+/// As many as 4,096 cells of the greatest width have. They take 4 GiB, and their mipmaps a third of that.
+pub(super) const MAX_TEXELS: u64 = 1 << 30;
 
 /// An image that is ready to be read on any thread.
 #[derive(Clone)]
@@ -49,7 +51,7 @@ pub(super) struct Cells {
 }
 
 pub(super) struct Baked {
-    /// None without a colour.
+    /// None without a colour, or if they would be too large.
     pub cells: Option<Cells>,
     /// Why each image that was left out could not be used.
     pub problems: Vec<(Role, String)>,
@@ -80,12 +82,14 @@ impl Pixels {
 }
 
 impl Cells {
+    /// # Panics
+    /// If they would have more than [`MAX_TEXELS`].
     pub fn without_maps(color: &Frames) -> Self {
-        Self::new(color, [None; 4])
+        Self::new(color, [None; 4]).expect("it is within the limit")
     }
 
     /// The maps are in the order of their roles.
-    fn new(color: &Frames, maps: [Option<&Frames>; 4]) -> Self {
+    fn new(color: &Frames, maps: [Option<&Frames>; 4]) -> Result<Self, String> {
         let [normal, roughness, metallic, emission] = maps;
         let images = || maps.into_iter().flatten().chain([color]);
         let width = images().map(|image| image.width).fold(MIN_WIDTH, u32::max);
@@ -96,6 +100,15 @@ impl Cells {
             has_finish: metallic.or(emission).is_some(),
             has_emission_map: emission.is_some(),
         };
+        // Every frame is scaled up to the widest image, so small files can ask for more memory than there is.
+        let cells_per_frame = 1 + u64::from(makeup.has_relief) + u64::from(makeup.has_finish);
+        let needed = u64::from(makeup.frames) * cells_per_frame * u64::from(width).pow(2);
+        if needed > MAX_TEXELS {
+            return Err(format!(
+                "with its maps and frames it takes {needed} texels, but all textures may have {MAX_TEXELS} together; \
+                 use fewer frames or narrower images"
+            ));
+        }
 
         let colors = color.layers(width);
         let colors = colors.as_chunks::<4>().0.chunks(chain_length(width)).cycle();
@@ -119,7 +132,7 @@ impl Cells {
                 plain_mipmaps((0..width * width).map(finish).collect(), &mut texels);
             }
         }
-        Self { width, makeup, texels }
+        Ok(Self { width, makeup, texels })
     }
 
     pub fn count(&self) -> u32 {
@@ -151,7 +164,14 @@ pub(super) fn bake(inputs: Inputs) -> Baked {
         }
     }
     let [color, maps @ ..] = images.each_ref().map(Option::as_ref);
-    Baked { cells: color.map(|color| Cells::new(color, maps)), problems }
+    let cells = match color.map(|color| Cells::new(color, maps)).transpose() {
+        Ok(cells) => cells,
+        Err(problem) => {
+            problems.push((Role::Color, problem));
+            None
+        }
+    };
+    Baked { cells, problems }
 }
 
 #[cfg(test)]
@@ -194,6 +214,14 @@ mod tests {
         assert_eq!((cells.width, cells.makeup.frames, cells.count()), (32, 2, 4));
         let seen = [0, 1, 2, 3].map(|cell| decoded(&cells, cell).xyz().round());
         assert_eq!(seen, [Vec3::X, Vec3::X, Vec3::X, Vec3::Z]);
+    }
+
+    #[test]
+    fn a_texture_past_the_limit_is_refused_before_it_is_baked() {
+        let (wide, long) = (strip(512, &[[255; 4]]), strip(1, &vec![[128; 4]; 2049]));
+        let Baked { cells, problems } = bake([wide, long, None, None, None]);
+        assert!(cells.is_none());
+        assert!(matches!(&problems[..], [(Role::Color, problem)] if problem.contains("texels")), "{problems:?}");
     }
 
     #[test]

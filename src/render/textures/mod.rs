@@ -21,12 +21,13 @@ use crate::{
     block::{BlockRegistry, PendingBlocks, Tables, TextureEntry},
     schedule::spawn_task,
 };
-use atlas::{Atlas, Gpu, MAX_TEXELS, Shown, assemble};
+use atlas::{Atlas, Gpu, Shown, assemble};
 use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
     tasks::{Task, futures::check_ready},
 };
+use cells::MAX_TEXELS;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use texture::Texture;
 
