@@ -38,7 +38,7 @@ impl Frames {
         Self { width: 1, texels: vec![texel] }
     }
 
-    pub fn checkered(a: LinearRgba, b: LinearRgba) -> Self {
+    pub fn checkered([a, b]: [LinearRgba; 2]) -> Self {
         Self { width: 2, texels: [a, b, b, a].map(LinearRgba::to_vec4).into() }
     }
 

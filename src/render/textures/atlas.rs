@@ -12,6 +12,10 @@ use bevy::{
 };
 use std::sync::Arc;
 
+/// The two colours of the placeholder's squares.
+pub(super) const PLACEHOLDER_COLORS: [LinearRgba; 2] = [LinearRgba::rgb(1.0, 0.0, 1.0), LinearRgba::BLACK];
+pub(super) const PENDING_COLOR: LinearRgba = LinearRgba::rgb(0.2, 0.2, 0.2);
+
 /// What a texture is drawn as.
 #[derive(Clone)]
 pub(super) enum Shown {
@@ -63,8 +67,8 @@ fn run_of(cells: &Cells) -> Run {
 }
 
 pub(super) fn assemble(textures: &[Shown], gpu: Gpu) -> Atlas {
-    let placeholder = Cells::without_maps(&Frames::checkered(LinearRgba::rgb(1.0, 0.0, 1.0), LinearRgba::BLACK));
-    let pending = Cells::without_maps(&Frames::even(LinearRgba::gray(0.2).to_vec4()));
+    let placeholder = Cells::without_maps(&Frames::checkered(PLACEHOLDER_COLORS));
+    let pending = Cells::without_maps(&Frames::even(PENDING_COLOR.to_vec4()));
     let mut members = vec![&placeholder, &pending];
     let (mut room, mut first_excess) = (MAX_TEXELS, None);
     // For each texture, the index of the member that it shows.

@@ -1,6 +1,10 @@
 //! Reads textures on the CPU.
 
-use super::{TextureArray, atlas::Shown, cells::chain_length};
+use super::{
+    TextureArray,
+    atlas::{PENDING_COLOR, PLACEHOLDER_COLORS, Shown},
+    cells::chain_length,
+};
 use bevy::prelude::*;
 use std::sync::{Arc, LazyLock};
 
@@ -35,9 +39,8 @@ impl Swatch {
         let place_among =
             |width: u32| (uv.rem_euclid(Vec2::ONE) * width as f32).as_uvec2().min(UVec2::splat(width - 1));
         match &self.0 {
-            Shown::Pending => LinearRgba::gray(0.2).to_vec4(),
-            Shown::Placeholder if place_among(2).element_sum() == 1 => Vec4::W,
-            Shown::Placeholder => Vec4::new(1.0, 0.0, 1.0, 1.0),
+            Shown::Pending => PENDING_COLOR.to_vec4(),
+            Shown::Placeholder => PLACEHOLDER_COLORS[place_among(2).element_sum() as usize % 2].to_vec4(),
             Shown::Cells(cells) => {
                 let width = least_width.min(cells.width).next_power_of_two();
                 let mipmap = &cells.texels[chain_length(cells.width) - chain_length(width)..];
