@@ -8,7 +8,7 @@ use crate::{
     access::{ReadVoxels, VoxelView, Voxels},
     coords::{BlockBox, BlockPos},
     schedule::VoxelUpdate,
-    storage::Light,
+    storage::{Light, MAX_LIGHT},
     world::InWorld,
 };
 use bevy::{
@@ -143,19 +143,25 @@ fn measure_light(
         };
         let view = in_world.map_or(voxels.view(), |world| voxels.in_world(world.0));
         let point = transforms.compute_global_transform(entity).unwrap_or_default().translation();
-        let levels = (light_at(view, view.placement().to_local(point)) * 17.0).round();
-        tag.set_if_neq(MeshTag(u32::from_le_bytes(levels.to_array().map(|level| level as u8))));
+        tag.set_if_neq(light_tag(view, point));
     }
 }
 
+/// The light at `point` in global space, as the shaders read it: a byte each for sky, red, green and blue.
+pub(super) fn light_tag(view: VoxelView, point: Vec3) -> MeshTag {
+    const STEPS_PER_LEVEL: f32 = (u8::MAX / MAX_LIGHT) as f32;
+    let steps = (light_at(view, view.placement().to_local(point)) * STEPS_PER_LEVEL).round();
+    MeshTag(u32::from_le_bytes(steps.to_array().map(|channel| channel as u8)))
+}
+
 /// Sky, red, green and blue light, blended between the open cells around `point`. Unknown space is under open sky.
-pub(super) fn light_at(view: VoxelView, point: DVec3) -> Vec4 {
+fn light_at(view: VoxelView, point: DVec3) -> Vec4 {
     let (corner, tables) = (BlockPos::containing_exactly(point - 0.5), view.registry().tables());
     let is_open = |&pos: &BlockPos| !view.block(pos).is_ok_and(|block| tables.traits(block).opaque_cube);
     let mut sum = Vec4::ZERO;
     let mut total_weight = 0.0_f32;
     for pos in BlockBox::new(corner, corner + IVec3::ONE).iter().filter(is_open) {
-        let light = view.light(pos).unwrap_or(Light::new(15, 0));
+        let light = view.light(pos).unwrap_or(Light::new(MAX_LIGHT, 0));
         let offset = (pos.as_ivec3().as_dvec3() + 0.5 - point).as_vec3();
         let weight = (1.0 - offset.abs()).element_product().max(1e-4);
         sum += Vec4::from([light.sky(), light.red(), light.green(), light.blue()].map(f32::from)) * weight;

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     access::{ReadVoxels, Voxels},
     block::{Biome, Block, BlockRegistry, Layer, Tables},
-    render::{VoxelLit, lit::light_at},
+    render::{VoxelLit, lit::light_tag},
     world::InWorld,
 };
 use bevy::{
@@ -135,8 +135,7 @@ pub(super) fn measure_light(
         };
         let view = in_world.map_or(voxels.view(), |world| voxels.in_world(world.0));
         let point = transforms.compute_global_transform(entity).unwrap_or_default().translation();
-        let levels = (light_at(view, view.placement().to_local(point)) * 17.0).round();
-        tag.set_if_neq(MeshTag(u32::from_le_bytes(levels.to_array().map(|level| level as u8))));
+        tag.set_if_neq(light_tag(view, point));
     });
 }
 
