@@ -44,9 +44,9 @@ pub(super) struct SweptColumn {
     pub tiles: Vec<[TileLight; 2]>,
 }
 
-/// Cuts the columns that `edits` can reach into groups, of which each of the `workers` gets about one.
-pub(super) fn group(edits: HashMap<ColumnPos, Vec<Change>>, workers: usize) -> Vec<Group> {
-    group_in_squares(edits, |columns| (columns / workers.max(1)).isqrt().clamp(NARROWEST_GROUP, WIDEST_GROUP))
+/// Cuts the columns that `edits` can reach into about `wanted` groups, as far as their width allows.
+pub(super) fn group(edits: HashMap<ColumnPos, Vec<Change>>, wanted: usize) -> Vec<Group> {
+    group_in_squares(edits, |columns| (columns / wanted.max(1)).isqrt().clamp(NARROWEST_GROUP, WIDEST_GROUP))
 }
 
 /// `width_for` is told how many columns there are.

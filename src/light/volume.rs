@@ -225,7 +225,7 @@ impl<'a> LightVolume<'a> {
 
     /// Queues a cell to offer its light to its neighbours.
     #[inline]
-    pub fn spread_from(&mut self, at: Address) {
+    fn spread_from(&mut self, at: Address) {
         self.to_spread[usize::from(self.level(at))].push(at as u32);
     }
 

@@ -13,6 +13,8 @@ use std::sync::Arc;
 const HALF_LEVELS_PER_LEVEL: u8 = 2;
 /// A fluid's drop counts eighths of a block.
 const DROPS_PER_BLOCK: f32 = 8.0;
+/// The steps of a far quad's occlusion in one of a near quad's.
+const FAR_OCCLUSION_STEPS: f32 = 4.0;
 /// A shade's corners, going round from the first edge to the second, and the other way.
 const WINDING: [usize; 4] = [0, 1, 3, 2];
 const REVERSED_WINDING: [usize; 4] = [0, 2, 3, 1];
@@ -70,8 +72,9 @@ impl<'a> AnyQuad<'a> {
         let size = [face.edge_u, face.edge_v].map(|edge| Vec3::from(edge).dot(quad.extent.as_vec3()));
         let scale = IVec3::new(cell_size as i32, 1, cell_size as i32);
         let (cell, scale) = if quad.is_post { (quad.cell * scale + scale / 2, IVec3::ONE) } else { (quad.cell, scale) };
+        let near_occlusion = (f32::from(quad.occlusion) / FAR_OCCLUSION_STEPS).round() as u8;
         // A far fluid lies one drop below the top of its block, as a still near one does.
-        let occlusion = if face.has(FaceDef::FLUID) { 1 } else { (f32::from(quad.occlusion) / 4.0).round() as u8 };
+        let occlusion = if face.has(FaceDef::FLUID) { 1 } else { near_occlusion };
         let brightest = quad.block_light.into_iter().fold(0, u8::max);
         let [sky, block] = [quad.sky, brightest].map(|level| level * HALF_LEVELS_PER_LEVEL);
         Self {

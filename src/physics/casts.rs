@@ -5,7 +5,7 @@
 //! boxes, in a collider that queries see and bodies do not. It also tells a character that it is grounded.
 
 use crate::{
-    coords::{BlockBox, BlockPos, cell_offset},
+    coords::{BlockBox, BlockPos, TILE_EDGE, TILE_ROWS, cell_offset},
     storage::CellMask,
 };
 use bevy::math::{IVec3, Quat, Vec3};
@@ -38,17 +38,18 @@ pub(super) fn is_for_casts(shape: &dyn Shape) -> bool {
 /// Boxes that cover exactly `cells`, without overlapping.
 pub(super) fn merge_cells(mut cells: CellMask) -> Vec<BlockBox> {
     let mut boxes = Vec::new();
-    for first in 0..256 {
+    for first in 0..TILE_ROWS {
         while cells.rows()[first] != 0 {
-            let (rows, corner) = (cells.rows_mut(), cell_offset(first << 4));
+            let (rows, corner) = (cells.rows_mut(), cell_offset(first * TILE_EDGE));
             let x = rows[first].trailing_zeros();
             let width = (rows[first] >> x).trailing_ones();
-            let run = (u16::MAX >> (16 - width)) << x;
-            let holds = |up: usize, along: usize| rows[first + up * 16 + along] & run == run;
-            let depth = (0..16 - corner.z as usize).take_while(|&along| holds(0, along)).count();
-            let height = (0..16 - corner.y as usize).take_while(|&up| (0..depth).all(|along| holds(up, along))).count();
+            let run = (u16::MAX >> (u16::BITS - width)) << x;
+            let holds = |up: usize, along: usize| rows[first + up * TILE_EDGE + along] & run == run;
+            let depth = (0..TILE_EDGE - corner.z as usize).take_while(|&along| holds(0, along)).count();
+            let height =
+                (0..TILE_EDGE - corner.y as usize).take_while(|&up| (0..depth).all(|along| holds(up, along))).count();
             for up in 0..height {
-                rows[first + up * 16..][..depth].iter_mut().for_each(|row| *row &= !run);
+                rows[first + up * TILE_EDGE..][..depth].iter_mut().for_each(|row| *row &= !run);
             }
             let min = BlockPos::from(corner.with_x(x as i32));
             boxes.push(BlockBox::new(min, min + (IVec3::new(width as i32, height as i32, depth as i32) - 1)));

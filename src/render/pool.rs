@@ -8,6 +8,12 @@ const FIRST_PAGE_BYTES: u64 = 16 << 20;
 const LARGEST_PAGE_BYTES: u64 = 128 << 20;
 /// A new page is this many times as large as all before it. Each page costs every view a draw for each layer.
 const GROWTH: u64 = 3;
+const WORD_BYTES: usize = size_of::<u32>();
+/// The bytes that a page needs for each word of a lease. The allocator rounds sizes up by as much as an eighth.
+const ROOM_PER_WORD: u64 = WORD_BYTES as u64 + 1;
+/// A page's allocator can keep track of one range for each so many bytes, and of a few more.
+const BYTES_PER_RANGE: u32 = 512;
+const SPARE_RANGES: u32 = 16;
 /// A check reads every lease, so debug builds make one after this share of them has changed.
 const LEASES_PER_UNCHECKED_CHANGE: usize = 8;
 
@@ -51,7 +57,7 @@ impl Lease {
 impl QuadPool {
     /// The bytes that meshes take up.
     pub fn used_bytes(&self) -> usize {
-        self.used_words * 4
+        self.used_words * WORD_BYTES
     }
 
     /// The bytes of all pages.
@@ -79,8 +85,7 @@ impl QuadPool {
 
     /// None if no page can be that large.
     pub(super) fn lease(&mut self, layer: Layer, words: usize, buffers: &mut Assets<ShaderBuffer>) -> Option<Lease> {
-        // The allocator rounds sizes up by as much as an eighth.
-        let room = words as u64 * 5;
+        let room = words as u64 * ROOM_PER_WORD;
         if room > self.largest_page_bytes {
             return None;
         }
@@ -99,7 +104,8 @@ impl QuadPool {
         let wanted = (full_bytes * GROWTH).max(FIRST_PAGE_BYTES).max(room.next_power_of_two());
         let bytes = wanted.min(self.largest_page_bytes) as usize;
         let buffer = buffers.add(ShaderBuffer::with_size(bytes, default()));
-        let ranges = Allocator::with_max_allocs(bytes as u32 / 4, bytes as u32 / 512 + 16);
+        let ranges =
+            Allocator::with_max_allocs((bytes / WORD_BYTES) as u32, bytes as u32 / BYTES_PER_RANGE + SPARE_RANGES);
         self.pages.push(Page { buffer, ranges, bytes, is_translucent });
         self.lease_in(self.pages.len() - 1, words)
     }
@@ -132,7 +138,7 @@ impl QuadPool {
         assert_eq!(leases.iter().map(|lease| lease.words).sum::<usize>(), self.used_words, "words are miscounted");
         for lease in &leases {
             let page = &self.pages[lease.page];
-            assert!(lease.end_word() * 4 <= page.bytes, "a lease reaches past page {}", lease.page);
+            assert!(lease.end_word() * WORD_BYTES <= page.bytes, "a lease reaches past page {}", lease.page);
             let reserved = page.ranges.allocation_size(lease.range) as usize;
             assert_eq!(reserved, lease.words, "the allocator disagrees about a lease in page {}", lease.page);
         }

@@ -25,6 +25,7 @@ const SPEED_SHIFT: u32 = 24;
 const SPEED_STEPS_PER_BLOCK: f32 = 16.0;
 
 const ROW_BYTES: usize = 16;
+const LEAST_BUFFER_BYTES: usize = 4096;
 const DEFAULT_FRAME_SECONDS: f32 = 0.1;
 /// In blocks a second.
 const DEFAULT_FLOW_SPEED: f32 = 0.75;
@@ -92,7 +93,7 @@ pub(super) fn upload(
 
     let mut buffer = ShaderBuffer::new(&bytes, default());
     // A buffer of the same size is rewritten in place, so spare room spares the materials.
-    let size = bytes.len().max(4096).next_power_of_two() as u64;
+    let size = bytes.len().max(LEAST_BUFFER_BYTES).next_power_of_two() as u64;
     buffer.resize(size);
     let id = shared.tables.id();
     shared.replacements += u64::from(buffers.get(id).is_none_or(|old| old.buffer_description.size != size));

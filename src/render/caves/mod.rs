@@ -102,7 +102,8 @@ pub(super) fn update(
         let mut earlier_lookouts = core::mem::take(&mut caves.lookouts);
         for (entity, camera, camera_transform) in &cameras {
             // Parallel rays start all over the near plane, not at the eye.
-            if !camera.is_active || camera.clip_from_view().w_axis.w == 1.0 {
+            let is_orthographic = camera.clip_from_view().w_axis.w == 1.0;
+            if !camera.is_active || is_orthographic {
                 continue;
             }
             let eye = Placement::new(world_transform).block_at(camera_transform.translation());
