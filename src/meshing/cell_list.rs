@@ -1,9 +1,9 @@
 //! The cells of a mask as a list, so that a loop over them needs no branch for each word.
 
-use super::tile_bits::{TILE_WORDS, WORD_CELLS, cell_at};
+use super::tile_bits::{TILE_WORDS, cell_at_bit};
 use crate::{
     coords::TILE_CELLS,
-    storage::{CellMask, set_bits},
+    storage::{CellMask, WORD_CELLS, set_bits},
 };
 
 /// Cells are written this many at a time, whether a word has so many or not. Most words then take one round,
@@ -32,7 +32,7 @@ impl CellList {
             while next < len {
                 // The remainder stands in for a bounds check.
                 for cell in &mut self.cells[next % TILE_CELLS..][..GROUP] {
-                    *cell = cell_at(word, bits.trailing_zeros() as usize) as u16;
+                    *cell = cell_at_bit(word, bits.trailing_zeros() as usize) as u16;
                     // Clears the lowest one.
                     bits &= bits.wrapping_sub(1);
                 }

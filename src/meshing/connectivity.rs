@@ -1,7 +1,11 @@
 //! Which faces of a tile can see each other through it, for cave culling.
 
-use super::tile_bits::{LAST, ROW_CELLS, TILE_ROWS};
-use crate::{block::Tables, coords::Face, storage::BlockTile};
+use super::tile_bits::{LAST, ROW_CELLS};
+use crate::{
+    block::Tables,
+    coords::{Face, TILE_ROWS},
+    storage::BlockTile,
+};
 use std::borrow::Cow;
 
 /// Any more are merged into the last, which only hides less.

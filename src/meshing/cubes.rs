@@ -6,12 +6,11 @@ use super::{
     padded_mask::PaddedMask,
     quad::Place,
     repeats::Repeats,
-    tile_bits::TILE_ROWS,
     tile_mesher::TileMesher,
 };
 use crate::{
     block::{BlockInfo, Form, Inner, Layer, Tables},
-    coords::{Face, cell_offset},
+    coords::{Face, TILE_ROWS, cell_offset},
     simd::{Simd, vectorized},
     storage::{BlockTile, CellMask, IndexRows, Indices, layers_of},
 };

@@ -7,12 +7,12 @@ use super::{
     quad::Place,
     repeats::Repeats,
     shifts::{next_along, next_in_y_layer, previous_in_y_layer},
-    tile_bits::{ROW_CELLS, TILE_WORDS, WORD_CELLS, X, Y, Y_LAYER_WORDS, Z, cell_at, stride},
+    tile_bits::{ROW_CELLS, TILE_WORDS, X, Y, Y_LAYER_WORDS, Z, cell_at_bit, stride},
 };
 use crate::{
     coords::{CELL_SHIFTS, Face, TILE_CELLS},
     simd::each,
-    storage::{CellMask, layers_of, set_bits},
+    storage::{CellMask, WORD_CELLS, layers_of, set_bits},
 };
 use core::ops::Range;
 
@@ -109,7 +109,7 @@ impl<'a> MergeMasks<'a> {
             let step = stride(self.face.plane_axes()[edge]);
             for word in set_bits(words) {
                 let failure = |bit: usize| {
-                    let cell = cell_at(word, bit);
+                    let cell = cell_at_bit(word, bit);
                     u64::from(!test(cell, cell + step, edge)) << bit
                 };
                 let tested = merges.0[word] & cells.0[word];
@@ -124,7 +124,7 @@ impl<'a> MergeMasks<'a> {
     pub fn retain_words_among(&mut self, cells: &CellMask, test: impl Fn(usize, usize) -> u64) {
         let [u, v] = self.face.plane_axes();
         for word in set_bits(self.occupied_words) {
-            let first = cell_at(word, 0);
+            let first = cell_at_bit(word, 0);
             self.along[0].0[word] &= test(first, first + stride(u)) | !cells.0[word];
             self.along[1].0[word] &= test(first, first + stride(v)) | !cells.0[word];
         }
@@ -149,7 +149,7 @@ impl<'a> MergeMasks<'a> {
             // Where blocks or light change from cell to cell, whole words have only single faces.
             let any_merged = first_cells.0[word] & (along_u.0[word] | along_v.0[word]) != 0;
             for bit in set_bits(first_cells.0[word]) {
-                let cell = cell_at(word, bit);
+                let cell = cell_at_bit(word, bit);
                 let mut place = word_place.at_bit(bit);
                 if any_merged {
                     place = place.stretched(streak(along_u, cell, axes[0]), streak(along_v, cell, axes[1]));

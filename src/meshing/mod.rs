@@ -1,6 +1,6 @@
 //! Turns blocks and light into packed quads.
 //!
-//! The mesher works tile by tile. It finds visible faces a row at a time with bit masks, and merges
+//! The mesher works tile by tile. It finds visible faces a y-layer at a time with bit masks, and merges
 //! those with the same block, occlusion and light into rectangles.
 
 // Each group imports only from itself and from the groups above it, and never in a circle.

@@ -4,7 +4,7 @@ use super::{
     face_shade::{FaceShade, WHITE},
     quad::Place,
     shade::{CornerShade, LEVEL_BITS, Shade},
-    tile_bits::cell_at,
+    tile_bits::cell_at_bit,
     tile_mesher::TileMesher,
 };
 use crate::{
@@ -48,7 +48,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         let look_of = |block: Block| tables.traits(block).model.then(|| ModelLook::of(tables.info(block)));
         let looks: SmallVec<[Option<ModelLook>; 32]> = tile.blocks.palette().map(|(block, _)| look_of(block)).collect();
         for word in set_bits(models.occupied_words()) {
-            for cell in set_bits(models.0[word]).map(|bit| cell_at(word, bit)) {
+            for cell in set_bits(models.0[word]).map(|bit| cell_at_bit(word, bit)) {
                 let look = looks[tile.blocks.index(cell)].as_ref().expect("the cell holds a model");
                 if look.is_plant {
                     self.plant(cell, tile.light_at(cell), look);

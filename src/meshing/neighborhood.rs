@@ -1,9 +1,8 @@
 //! A tile with its 26 neighbours.
 
-use super::tile_bits::TILE_SHIFT;
 use crate::{
     block::{Block, BlockInfo, Tables, Traits},
-    coords::{BlockPos, TilePos, cell_index},
+    coords::{BlockPos, TILE_SHIFT, TilePos, cell_index},
     storage::{Light, Tile, TileGrid},
 };
 use bevy::math::IVec3;

@@ -10,11 +10,12 @@ use super::{
     shade::{CHANNEL_BITS, CORNER_OCCLUSION_BITS},
     shading::Samples,
     stored_rows::{BLOCK_SHIFT, COUNT_SHIFT, FIELD_MASK},
-    tile_bits::{WORD_CELLS, cell_at},
+    tile_bits::cell_at_bit,
 };
 use crate::{
     coords::{Face, TILE_CELLS, cell_offset},
     simd::Simd,
+    storage::WORD_CELLS,
 };
 
 /// The faces of one batch, times their pairs.
@@ -81,7 +82,7 @@ impl ShadedFaces {
     /// The faces in one word of a mask that can stretch along `edge`. The bits of its other cells mean nothing.
     #[inline(always)]
     pub fn can_stretch(&self, edge: usize, word: usize, simd: Simd) -> u64 {
-        let flags = self.can_stretch[edge][cell_at(word, 0)..].first_chunk().expect("the word is in the tile");
+        let flags = self.can_stretch[edge][cell_at_bit(word, 0)..].first_chunk().expect("the word is in the tile");
         simd.equal_bytes(flags, &[1; WORD_CELLS])
     }
 

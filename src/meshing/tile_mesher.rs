@@ -1,4 +1,4 @@
-//! What the passes over one tile share. `cubes`, `fluids` and `models` each add theirs to [`TileMesher`].
+//! What the passes over one tile share. Each pass has a file of its own, which adds it to [`TileMesher`].
 
 use super::{
     buffer::QuadBuffer, cell_list::CellList, even_light::EvenLight, face_shade::FaceShade, greedy::MergeScratch,
