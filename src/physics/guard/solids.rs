@@ -5,7 +5,9 @@ use bevy::math::{DVec3, IVec3};
 /// A path is followed through this many cells, which is far more than is ever loaded ahead of a body.
 const MAX_CELLS: u32 = 4096;
 
-/// A box within one cell. It holds `min` but not `max`, so that a point on a seam is in exactly one.
+/// A box of one cell. It holds `min` but not `max`, so that a point on a seam is in exactly one.
+///
+/// It may reach out of its cell, but only a path through that cell finds it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Solid {
     pub min: DVec3,
