@@ -1,9 +1,10 @@
-//! What release 0.1 made and wrote. The values and files here come from that release, and never change.
+//! What the releases made and wrote: 0.1 here, and each later one in its own module. The values and files never change.
 
 mod bytes;
 #[cfg(feature = "save")]
 mod save;
 mod terrain;
+mod v0_2;
 
 use crate::support::Game;
 use bevy_strata::prelude::*;
@@ -14,10 +15,11 @@ fn frozen(name: &str) -> Vec<u8> {
     fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)).unwrap()
 }
 
-/// Writes what this build makes to the folder in `FREEZE_TO`, if that is set.
+/// Writes what this build makes to the folder in `FREEZE_TO`, if that is set. A file that is there already stays.
 fn offer_to_freeze(name: &str, bytes: &[u8]) {
-    if let Some(folder) = env::var_os("FREEZE_TO") {
-        fs::write(Path::new(&folder).join(name), bytes).unwrap();
+    let path = env::var_os("FREEZE_TO").map(|folder| Path::new(&folder).join(name));
+    if let Some(path) = path.filter(|path| !path.exists()) {
+        fs::write(path, bytes).unwrap();
     }
 }
 
