@@ -31,6 +31,9 @@
 #endif
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(3) var<uniform> voxel_lighting: Look;
+// Shaders for release 0.1 may name these two, so they stay in this module.
+@group(#{MATERIAL_BIND_GROUP}) @binding(4) var textures: texture_2d_array<f32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(5) var texture_sampler: sampler;
 
 // What the vertex shader gives the fragment shader. The fields after `uv` may change between releases.
 struct Varyings {
@@ -218,9 +221,17 @@ fn place_vertex(corner: Vertex) -> Varyings {
     return out;
 }
 
+fn locate_texel(in: Varyings) -> texels::Lookup {
+    return texels::locate(textures, in.uv, in.uv_bounds, in.ids.x);
+}
+
+fn fetch_texel(at: texels::Lookup, cell: u32) -> vec4<f32> {
+    return texels::fetch(textures, texture_sampler, at, cell);
+}
+
 // Square texels with edges one pixel soft, which never come from beyond the quad's own part of the texture.
 fn sample_texture(in: Varyings) -> vec4<f32> {
-    return texels::fetch(texels::locate(in.uv, in.uv_bounds, in.ids.x), in.ids.x);
+    return fetch_texel(locate_texel(in), in.ids.x);
 }
 
 fn blend_corners(bytes: u32, within_quad: vec2<f32>) -> f32 {
@@ -284,8 +295,8 @@ fn is_in_hold(point: vec4<f32>) -> bool {
 // Discards the holes of a cutout, and the sea in a hull.
 fn sample_surface(point: Varyings) -> Surface {
     let in = varied(point);
-    let lookup = texels::locate(in.uv, in.uv_bounds, in.ids.x);
-    let texel = texels::fetch(lookup, in.ids.x);
+    let lookup = locate_texel(in);
+    let texel = fetch_texel(lookup, in.ids.x);
     var out = Surface(vec4(texel.rgb * in.paint.rgb * in.tint, 1.0), in.world_normal, 1.0, 0.1, in.paint.a, 0.0, 0.0, 1.0);
     out.sky_light = blend_corners(in.corners.w, in.within_quad);
     out.block_light = brightest(block_light_rgb(in));
@@ -314,7 +325,7 @@ fn sample_surface(point: Varyings) -> Surface {
 #endif
 #ifdef VOXEL_MAPS
     if (in.ids.y & quads::HAS_RELIEF) != 0u {
-        let relief = texels::fetch(lookup, in.ids.x + 1u);
+        let relief = fetch_texel(lookup, in.ids.x + 1u);
         let lean = relief.xy * 2.0 - 1.0;
         out.normal = texture_to_world(in, vec3(lean, sqrt(max(1.0 - dot(lean, lean), 1e-4))));
         // Alpha says whether there is a roughness map.
@@ -339,9 +350,9 @@ fn sample_surface(point: Varyings) -> Surface {
 
 fn sample_finish(in: Varyings) -> Finish {
 #ifdef VOXEL_MAPS
-    let lookup = texels::locate(in.uv, in.uv_bounds, in.ids.x);
+    let lookup = locate_texel(in);
     if (in.ids.y & quads::HAS_FINISH) != 0u {
-        let texel = texels::fetch(lookup, in.ids.x + 1u + u32((in.ids.y & quads::HAS_RELIEF) != 0u));
+        let texel = fetch_texel(lookup, in.ids.x + 1u + u32((in.ids.y & quads::HAS_RELIEF) != 0u));
         return Finish(texel.a, texel.rgb * in.paint.rgb);
     }
 #endif

@@ -32,6 +32,28 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 }
 ";
 
+const UNLIT_SHADER: Handle<Shader> = uuid_handle!("3c5a1e72-90bd-4f18-a6e4-d27b08c9f531");
+/// Names the bindings and helpers that the module had in release 0.1, beside its documented steps.
+const UNLIT_WGSL: &str = "
+#import bevy_strata::terrain::{Varyings, blend_corners, is_orthographic, texture_sampler, textures, voxel_lighting}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4<f32> {
+    let texel = textureSample(textures, texture_sampler, in.uv, in.ids.x);
+    let is_lit = voxel_lighting.sky.x > 0.0 && blend_corners(0xffffffffu, in.within_quad) > 0.5 && !is_orthographic();
+    return vec4(texel.rgb * in.paint.rgb * f32(is_lit), 1.0);
+}
+";
+
+#[derive(Asset, AsBindGroup, TypePath, Clone)]
+struct Unlit {}
+
+impl MaterialExtension for Unlit {
+    fn fragment_shader() -> ShaderRef {
+        UNLIT_SHADER.into()
+    }
+}
+
 #[derive(Asset, AsBindGroup, TypePath, Clone)]
 struct Dye {
     #[uniform(100)]
@@ -101,4 +123,19 @@ fn extensions_recolour_and_move_their_own_layers() {
 
     studio.insert_resource(VoxelMaterialExtension(Dye { color: LinearRgba::BLUE }));
     studio.picture(camera, "changed extension").assert_hue(floor, Hue::Blue, "the dye after a change");
+}
+
+#[test]
+fn a_shader_for_the_first_release_samples_the_textures_itself() {
+    let plugins = |app: &mut App| {
+        app.add_plugins(VoxelMaterialPlugin::new(Unlit {}).for_layers([Layer::Opaque]));
+        add_shader(app, &UNLIT_SHADER, "unlit.wgsl", UNLIT_WGSL);
+    };
+    let Some(mut studio) = Studio::open(Setup { plugins, ..default() }) else { return };
+    studio.build((0, 15, 0), (7, 15, 15), "red");
+    studio.build((8, 15, 0), (15, 15, 15), "blue");
+    let camera = studio.camera(view_down(vec3(8.0, 26.0, 8.0)));
+    let picture = studio.picture(camera, "a shader that samples by itself");
+    picture.assert_hue(vec3(6.0, 16.0, 8.0), Hue::Red, "one block");
+    picture.assert_hue(vec3(10.0, 16.0, 8.0), Hue::Blue, "another");
 }
