@@ -15,6 +15,7 @@ pub(crate) struct DrawnFace {
     pub layer: Layer,
     pub toward: Option<Face>,
     pub cull: Option<Face>,
+    pub is_smooth: bool,
 }
 
 impl BlockRegistry {
@@ -52,12 +53,14 @@ impl BlockInfo {
             layer: self.layer,
             toward: None,
             cull: Some(side),
+            is_smooth: true,
         });
         let of_model = fixed.iter().chain(variants.iter().flat_map(|variant| &variant.faces)).map(|face| DrawnFace {
             id: face.id,
             layer: face.layer,
             toward: face.toward,
             cull: face.cull.map(|(side, _)| side),
+            is_smooth: face.is_smooth,
         });
         of_cube.chain(of_model).collect()
     }
@@ -68,7 +71,7 @@ impl Tables {
         self.info(block).drawn_faces(pos).into_iter().map(|face| self.quad(face)).collect()
     }
 
-    fn quad(&self, DrawnFace { id, layer, toward, cull }: DrawnFace) -> ModelQuad {
+    fn quad(&self, DrawnFace { id, layer, toward, cull, is_smooth }: DrawnFace) -> ModelQuad {
         let face = &self.faces[id as usize];
         let texture = &self.textures[face.texture as usize];
         let steps = face.corner_steps();
@@ -82,6 +85,7 @@ impl Tables {
             toward,
             layer: Some(layer),
             shade: !face.has(FaceDef::UNSHADED),
+            ambient_occlusion: is_smooth,
             emission: (face.emission * 15.0).round() as u8,
             two_sided: face.has(FaceDef::TWO_SIDED),
             plant: face.has(FaceDef::PLANT),

@@ -181,3 +181,11 @@ fn rays_hit_the_nearest_outline_however_far_it_reaches() {
         assert!(hits > 50, "{hits}");
     });
 }
+
+#[test]
+fn a_part_reads_back_whether_it_has_ambient_occlusion() {
+    for has_it in [false, true] {
+        let quads = quads_of(&format!("(parts: [(from: (2, 2, 2), to: (9, 9, 9), ambient_occlusion: {has_it})])"));
+        assert_eq!(quads.iter().map(|quad| quad.ambient_occlusion).collect::<Vec<_>>(), [has_it; 6]);
+    }
+}
