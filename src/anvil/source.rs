@@ -240,7 +240,7 @@ impl ChunkSource for AnvilSource {
     /// From the sizes and times of the region files there. Where there are none, there is nothing to keep.
     fn survey_version(&self, corner: IVec2, cell_size: u32) -> Option<u64> {
         let region_at = |at: IVec2| RegionPos::of(BlockPos::new(at.x, 0, at.y).column());
-        let (first, last) = (region_at(corner), region_at(corner + (Survey::SIDE * cell_size as i32 - 1)));
+        let (first, last) = (region_at(corner), region_at(corner + (Survey::SIDE * cell_size.max(1) as i32 - 1)));
         let within = self.regions.range(first..=last).filter(|region| (first.1..=last.1).contains(&region.1));
         let describe = |region: &RegionPos| {
             let metadata = region.path_in(&self.folder).metadata().ok()?;
