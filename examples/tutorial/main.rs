@@ -17,6 +17,8 @@ fn main() -> Result {
     let address = std::env::args().nth(1).unwrap_or_else(|| "127.0.0.1:7777".to_string());
     // Embers get textures as crisp as the blocks', and terrain loads on more than a quarter of the cores.
     let plugins = DefaultPlugins.set(ImagePlugin::default_nearest()).set(task_pools_for_terrain());
+    // Not in the tutorial: a game of your own has its files in `assets`.
+    let plugins = plugins.set(AssetPlugin { file_path: "examples/tutorial/assets".to_owned(), ..default() });
     App::new()
         .add_plugins((plugins, VoxelPlugins))
         .insert_resource(BlockFiles::new(["ember.blocks.ron"]))
