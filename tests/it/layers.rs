@@ -1,5 +1,6 @@
 //! Imports keep to the table of modules in `docs/architecture.md`: they go one way, and the game kit's are public.
 
+use crate::support::{entries, rust_files};
 use std::{
     collections::BTreeSet,
     fs,
@@ -29,20 +30,6 @@ fn modules() -> Vec<(String, PathBuf)> {
     let named = |path: PathBuf| (path.file_stem().unwrap().to_str().unwrap().to_owned(), path);
     let paths = entries(&Path::new(ROOT).join("src")).into_iter().filter(|path| !rust_files(path).is_empty());
     paths.map(named).filter(|(name, _)| name != "lib").collect()
-}
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
-}
-
-fn rust_files(path: &Path) -> Vec<PathBuf> {
-    if path.is_dir() {
-        entries(path).iter().flat_map(|entry| rust_files(entry)).collect()
-    } else if path.extension().is_some_and(|extension| extension == "rs") {
-        vec![path.to_owned()]
-    } else {
-        Vec::new()
-    }
 }
 
 fn first_word(text: &str) -> &str {

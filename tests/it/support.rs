@@ -16,10 +16,10 @@ use bevy_strata::{
     streaming::{StatusView, check_consistency},
 };
 use std::{
-    env, fmt,
+    env, fmt, fs,
     io::{self, Write},
     ops::{Deref, DerefMut},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::Command,
     sync::{Mutex, Once},
     thread,
@@ -297,4 +297,22 @@ pub fn example(name: &str) -> Command {
     let path = tests.ancestors().nth(2).unwrap().join("examples").join(format!("{name}{}", env::consts::EXE_SUFFIX));
     assert!(path.exists(), "{} is missing; build it with `cargo build --examples`", path.display());
     Command::new(path)
+}
+
+/// What a folder holds, in order.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The Rust files at or under `path`, in order.
+pub fn rust_files(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() {
+        entries(path).iter().flat_map(|entry| rust_files(entry)).collect()
+    } else if path.extension().is_some_and(|extension| extension == "rs") {
+        vec![path.to_owned()]
+    } else {
+        Vec::new()
+    }
 }

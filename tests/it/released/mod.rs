@@ -6,7 +6,7 @@ mod save;
 mod terrain;
 mod v0_2;
 
-use crate::support::Game;
+use crate::support::{Game, rust_files};
 use bevy_strata::prelude::*;
 use std::{env, fs, path::Path};
 
@@ -39,7 +39,10 @@ fn checksums(game: &mut Game, area: BlockBox) -> [u32; 2] {
 }
 
 #[test]
-fn the_released_game_is_as_it_was_written() {
-    let source = include_str!("../../released/v0_1.rs").replace("\r\n", "\n");
-    assert_eq!(crc32fast::hash(source.as_bytes()), 0x431e_f62b, "a released game must work without being edited");
+fn the_released_games_are_as_they_were_written() {
+    for (game, checksum) in [("v0_1.rs", 0x431e_f62b), ("v0_2", 0xd8c4_9a83)] {
+        let files = rust_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(game));
+        let source: String = files.iter().map(|file| fs::read_to_string(file).unwrap().replace("\r\n", "\n")).collect();
+        assert_eq!(crc32fast::hash(source.as_bytes()), checksum, "{game} must work without being edited");
+    }
 }

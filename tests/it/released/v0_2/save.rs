@@ -21,7 +21,7 @@ use std::{fs, path::Path};
 
 const NAME: &str = "version_2_over_highlands.strata";
 /// What [`digest`] gives.
-const SAVE_CHECKSUMS: [u32; 5] = [0, 0, 0, 0, 0];
+const SAVE_CHECKSUMS: [u32; 5] = [0x9c43_deec, 0xd4e4_b53d, 0x3ef1_8401, 0x2dac_50fb, 0xd446_9326];
 
 const SEED: u64 = 7;
 const TICKS_AT_SAVE: u64 = 18;
@@ -256,7 +256,8 @@ fn assert_goes_on(game: &mut Game) {
     assert_eq!(sand_under(game, SHAFTS[1]), [SHAFTS[1].y]);
 
     game.tick(60);
-    assert_eq!(heard(game), [1, 30, 40].map(|delay: u64| (LAMP, TICKS_AT_SAVE + delay)));
+    // A neighbour update still belongs to the tick whose edit caused it.
+    assert_eq!(heard(game), [0, 30, 40].map(|delay: u64| (LAMP, TICKS_AT_SAVE + delay)));
     assert_eq!(levels(game), [Some(3), Some(4), Some(5), Some(6), Some(7), None]);
     for top in SHAFTS {
         assert_eq!(sand_under(game, top), [FLOOR]);

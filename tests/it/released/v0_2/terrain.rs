@@ -13,7 +13,8 @@ use bevy_strata::{highlands::Highlands, prelude::*};
 const TERRAIN_NAME: &str = "bevy_strata:highlands(mountain_height:220,cliff_height:50,scale_percent:70,\
                             tree_percent:180,cave_percent:140,village_spacing:256,dungeon_spacing:320)";
 /// Of the blocks and of the biomes around the origin, the nearest village and the nearest dungeon.
-const LAND_CHECKSUMS: [[u32; 2]; 3] = [[0, 0], [0, 0], [0, 0]];
+const LAND_CHECKSUMS: [[u32; 2]; 3] =
+    [[0x75e9_dca0, 0xdc9a_4652], [0x15c9_c934, 0x17eb_b006], [0x1b16_9725, 0x955d_0f3c]];
 
 #[test]
 fn highlands_with_other_numbers_is_that_of_the_release() {

@@ -111,7 +111,7 @@ pub fn voxels() {
 fn causes(error: PrefabError) {
     match error {
         PrefabError::Damaged(text) | PrefabError::Unsupported(text) => drop::<String>(text),
-        PrefabError::TooLarge(limit) => drop::<&'static str>(limit),
+        PrefabError::TooLarge(limit) => _ = std::convert::identity::<&'static str>(limit),
         PrefabError::Unmapped { state, cause, .. } => drop::<(String, BlockError)>((state, cause)),
         PrefabError::Block(cause) => drop::<BlockError>(cause),
         PrefabError::Component(cause) => drop::<ComponentError>(cause),

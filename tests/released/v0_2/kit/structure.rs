@@ -146,7 +146,7 @@ pub fn errors() {
 fn causes(error: StructureError) {
     match error {
         StructureError::UnknownName { name, known, .. } => drop::<(String, Vec<String>)>((name, known)),
-        StructureError::TooFar(distance) => drop::<u32>(distance),
+        StructureError::TooFar(distance) => _ = std::convert::identity::<u32>(distance),
         StructureError::UnknownPool(pool) => drop::<String>(pool),
         StructureError::TooManyPieces => {}
         StructureError::Outside { piece, pos, .. } => drop::<(String, BlockPos)>((piece, pos)),
