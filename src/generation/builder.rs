@@ -131,8 +131,18 @@ impl ColumnBuilder {
     #[inline]
     pub fn set(&mut self, pos: impl Into<BlockPos>, block: Block) {
         let pos = pos.into();
-        if let Some(level) = self.level_of(pos).filter(|_| self.get(pos) != block) {
-            self.cells_mut(level)[pos.cell()] = block;
+        let Some(level) = self.level_of(pos) else { return };
+        match &mut self.unpacked[level] {
+            Some(cells) => cells[pos.cell()] = block,
+            None => self.set_in_packed(level, pos.cell(), block),
+        }
+    }
+
+    /// Out of line, so that a generator's loop around [`Self::set`] stays small.
+    #[cold]
+    fn set_in_packed(&mut self, level: usize, cell: usize, block: Block) {
+        if self.column.tiles[level].blocks.get(cell) != block {
+            self.cells_mut(level)[cell] = block;
         }
     }
 

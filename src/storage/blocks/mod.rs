@@ -57,18 +57,7 @@ fn planes_for(entries: usize) -> usize {
 impl BlockTile {
     pub fn from_dense(blocks: &DenseBlocks) -> Self {
         let mut builder = PaletteBuilder { entries: Vec::new(), hints: [0; HINTS] };
-        let mut indices = [0_u16; TILE_CELLS];
-        let (block_rows, _) = blocks.as_chunks::<TILE_EDGE>();
-        let (index_rows, _) = indices.as_chunks_mut::<TILE_EDGE>();
-        for (row, out) in block_rows.iter().zip(index_rows) {
-            // Without an early exit, the comparison becomes vector instructions.
-            let is_uniform = row.iter().fold(true, |same, &block| same & (block == row[0]));
-            if is_uniform {
-                *out = [builder.add(row[0], TILE_EDGE as u16); TILE_EDGE];
-            } else {
-                *out = row.map(|block| builder.add(block, 1));
-            }
-        }
+        let indices = builder.add_all(blocks);
         let mut palette = builder.entries;
         if let [only] = palette[..] {
             return Self::Uniform(only.block);
@@ -164,6 +153,10 @@ impl BlockTile {
 }
 
 const HINTS: usize = 256;
+/// Up to so many blocks, a pass of vector instructions for each is faster than looking up every cell.
+const MOST_PASSES: usize = 12;
+/// In the place of a cell's index, until its block is listed.
+const UNLISTED: u16 = u16::MAX;
 
 /// Lists blocks in the order in which they are first met, and counts their cells.
 struct PaletteBuilder {
@@ -173,18 +166,55 @@ struct PaletteBuilder {
 }
 
 impl PaletteBuilder {
-    /// Counts `cells` more cells of `block`, and returns its position in the palette.
+    /// Returns each cell's position in the palette.
+    fn add_all(&mut self, blocks: &DenseBlocks) -> [u16; TILE_CELLS] {
+        let mut indices = [UNLISTED; TILE_CELLS];
+        let mut first = 0;
+        for _ in 0..MOST_PASSES {
+            let Some(unlisted) = first_unlisted(&indices, first) else { return indices };
+            first = unlisted;
+            self.add_every(blocks[first], &blocks[first..], &mut indices[first..]);
+        }
+        for (index, &block) in indices.iter_mut().zip(blocks).skip(first).filter(|(index, _)| **index == UNLISTED) {
+            *index = self.add(block);
+        }
+        indices
+    }
+
+    /// Lists a new `block`, with all the cells that hold it.
+    fn add_every(&mut self, block: Block, blocks: &[Block], indices: &mut [u16]) {
+        let position = self.entries.len() as u16;
+        let mut count = 0_u16;
+        for (index, &other) in indices.iter_mut().zip(blocks) {
+            *index = (*index).min(if other == block { position } else { UNLISTED });
+            // It cannot overflow, and a check would rule out vector instructions.
+            count = count.wrapping_add(u16::from(other == block));
+        }
+        self.entries.push(Entry { block, count });
+    }
+
+    /// Counts one more cell of `block`, and returns its position in the palette.
     #[inline(always)]
-    fn add(&mut self, block: Block, cells: u16) -> u16 {
+    fn add(&mut self, block: Block) -> u16 {
         let entries = &mut self.entries;
         let hint = &mut self.hints[block.index() % HINTS];
         if entries.get(usize::from(*hint)).is_none_or(|entry| entry.block != block) {
             let listed = entries.iter().position(|entry| entry.block == block);
             *hint = listed.unwrap_or_else(|| push_entry(entries, block)) as u16;
         }
-        entries[usize::from(*hint)].count += cells;
+        entries[usize::from(*hint)].count += 1;
         *hint
     }
+}
+
+/// There is none before `start`.
+fn first_unlisted(indices: &[u16; TILE_CELLS], start: usize) -> Option<usize> {
+    const STRETCH: usize = 4 * TILE_EDGE;
+    // Without an early exit, the comparison becomes vector instructions.
+    let has_one = |stretch: &[u16; STRETCH]| stretch.iter().fold(false, |any, &index| any | (index == UNLISTED));
+    let (stretches, _) = indices.as_chunks::<STRETCH>();
+    let stretch = (start / STRETCH..stretches.len()).find(|&stretch| has_one(&stretches[stretch]))?;
+    (stretch * STRETCH..TILE_CELLS).find(|&cell| indices[cell] == UNLISTED)
 }
 
 /// Lists `block` with no cells yet, and returns its position.
@@ -192,4 +222,28 @@ impl PaletteBuilder {
 fn push_entry(palette: &mut Vec<Entry>, block: Block) -> usize {
     palette.push(Entry { block, count: 0 });
     palette.len() - 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_palette_lists_and_counts_as_a_plain_search_does() {
+        let mut rng = fastrand::Rng::with_seed(6);
+        for (kinds, run) in (1..40).chain([300, 5000]).flat_map(|kinds| [1, 16, 700].map(|run| (kinds, run))) {
+            let mut blocks = [Block::AIR; TILE_CELLS];
+            blocks.chunks_mut(run).for_each(|run| run.fill(Block::from_index(rng.u16(..kinds))));
+            let mut plain: Vec<(Block, usize)> = Vec::new();
+            for block in blocks {
+                match plain.iter_mut().find(|(listed, _)| *listed == block) {
+                    Some((_, count)) => *count += 1,
+                    None => plain.push((block, 1)),
+                }
+            }
+            let tile = BlockTile::from_dense(&blocks);
+            assert_eq!(tile.palette().collect::<Vec<_>>(), plain);
+            assert_eq!(tile.to_dense(), blocks);
+        }
+    }
 }
