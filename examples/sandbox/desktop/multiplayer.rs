@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 const LOOPBACK: &str = "127.0.0.1:7777";
+const BESIDE_HOST: DVec3 = DVec3::new(2.0, 0.0, 0.0);
 const CLOCK_PERIOD: Duration = Duration::from_millis(50);
 /// A crater can be blown as far away as a player sees.
 const REACH: f32 = 512.0;
@@ -90,10 +91,10 @@ fn admit(
     welcomes.write(ToClients { targets: SendTargets::Single(ClientId::Client(joined.entity)), message: Welcome(here) });
 }
 
-/// A guest starts on the ground nearest to the host, who may have walked far since the world began.
+/// A guest starts on the ground beside the host, who may have walked far since the world began.
 fn join_host(mut welcomes: MessageReader<Welcome>, player: Single<Entity, With<Player>>, mut commands: Commands) {
     for welcome in welcomes.read() {
-        commands.entity(*player).insert((CharacterState::at(welcome.0), Lost));
+        commands.entity(*player).insert((CharacterState::at(welcome.0 + BESIDE_HOST), Lost));
     }
 }
 
