@@ -4,7 +4,10 @@
 //! of colours, because a second array would take a binding from every game. The GPU decodes sRGB before it filters,
 //! so values that are encoded like colours arrive as they were.
 
-use super::set::Role;
+use super::{
+    allowance::{Allowance, Claim},
+    set::Role,
+};
 use crate::render::{
     mipmaps::{Frames, plain_mipmaps},
     texels,
@@ -48,6 +51,7 @@ pub(super) struct Cells {
     pub width: u32,
     pub makeup: Makeup,
     pub texels: Vec<[u8; 4]>,
+    _claim: Claim,
 }
 
 pub(super) struct Baked {
@@ -55,6 +59,8 @@ pub(super) struct Baked {
     pub cells: Option<Cells>,
     /// Why each image that was left out could not be used.
     pub problems: Vec<(Role, String)>,
+    /// Whether the cells were too large, alone or beside the others.
+    pub lacks_room: bool,
 }
 
 impl Pixels {
@@ -85,11 +91,11 @@ impl Cells {
     /// # Panics
     /// If they would have more than [`MAX_TEXELS`].
     pub fn without_maps(color: &Frames) -> Self {
-        Self::new(color, [None; 4]).expect("it is within the limit")
+        Self::new(color, [None; 4], &Allowance::new(MAX_TEXELS)).expect("it is within the limit")
     }
 
     /// The maps are in the order of their roles.
-    fn new(color: &Frames, maps: [Option<&Frames>; 4]) -> Result<Self, String> {
+    fn new(color: &Frames, maps: [Option<&Frames>; 4], allowance: &Allowance) -> Result<Self, String> {
         let [normal, roughness, metallic, emission] = maps;
         let images = || maps.into_iter().flatten().chain([color]);
         let width = images().map(|image| image.width).fold(MIN_WIDTH, u32::max);
@@ -103,12 +109,12 @@ impl Cells {
         // Every frame is scaled up to the widest image, so small files can ask for more memory than there is.
         let cells_per_frame = 1 + u64::from(makeup.has_relief) + u64::from(makeup.has_finish);
         let needed = u64::from(makeup.frames) * cells_per_frame * u64::from(width).pow(2);
-        if needed > MAX_TEXELS {
+        let Some(claim) = allowance.claim(needed).filter(|_| needed <= MAX_TEXELS) else {
             return Err(format!(
                 "with its maps and frames it takes {needed} texels, but all textures may have {MAX_TEXELS} together; \
-                 use fewer frames or narrower images"
+                 use fewer textures, fewer frames or narrower images"
             ));
-        }
+        };
 
         let colors = color.layers(width);
         let colors = colors.as_chunks::<4>().0.chunks(chain_length(width)).cycle();
@@ -132,7 +138,7 @@ impl Cells {
                 plain_mipmaps((0..width * width).map(finish).collect(), &mut texels);
             }
         }
-        Ok(Self { width, makeup, texels })
+        Ok(Self { width, makeup, texels, _claim: claim })
     }
 
     pub fn count(&self) -> u32 {
@@ -145,7 +151,7 @@ pub(super) fn chain_length(width: u32) -> usize {
     (4 * (width as usize).pow(2) - 1) / 3
 }
 
-pub(super) fn bake(inputs: Inputs) -> Baked {
+pub(super) fn bake(inputs: Inputs, allowance: &Allowance) -> Baked {
     let (mut images, mut problems) = (<[Option<Frames>; Role::ALL.len()]>::default(), Vec::new());
     // The first image that is animated decides.
     let mut frames = 1_u32;
@@ -164,20 +170,23 @@ pub(super) fn bake(inputs: Inputs) -> Baked {
         }
     }
     let [color, maps @ ..] = images.each_ref().map(Option::as_ref);
-    let cells = match color.map(|color| Cells::new(color, maps)).transpose() {
-        Ok(cells) => cells,
+    match color.map(|color| Cells::new(color, maps, allowance)).transpose() {
+        Ok(cells) => Baked { cells, problems, lacks_room: false },
         Err(problem) => {
             problems.push((Role::Color, problem));
-            None
+            Baked { cells: None, problems, lacks_room: true }
         }
-    };
-    Baked { cells, problems }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+
+    fn bake(inputs: Inputs) -> Baked {
+        super::bake(inputs, &Allowance::new(2 * MAX_TEXELS))
+    }
 
     /// One even frame for each of `texels`.
     fn strip(width: u32, texels: &[[u8; 4]]) -> Option<Result<Pixels, String>> {
@@ -219,9 +228,21 @@ mod tests {
     #[test]
     fn a_texture_past_the_limit_is_refused_before_it_is_baked() {
         let (wide, long) = (strip(512, &[[255; 4]]), strip(1, &vec![[128; 4]; 2049]));
-        let Baked { cells, problems } = bake([wide, long, None, None, None]);
+        let Baked { cells, problems, .. } = bake([wide, long, None, None, None]);
         assert!(cells.is_none());
         assert!(matches!(&problems[..], [(Role::Color, problem)] if problem.contains("texels")), "{problems:?}");
+    }
+
+    #[test]
+    fn textures_that_are_too_many_together_are_refused_until_others_are_dropped() {
+        let allowance = Allowance::new(3 * 16 * 16);
+        let bake = || super::bake([strip(16, &[[255; 4]]), None, None, None, None], &allowance);
+        let mut kept = vec![bake(), bake(), bake()];
+        assert!(kept.iter().all(|baked| baked.cells.is_some()));
+        let Baked { cells, problems, .. } = bake();
+        assert!(cells.is_none() && problems[0].1.contains("fewer textures"), "{problems:?}");
+        kept.pop();
+        assert!(bake().cells.is_some());
     }
 
     #[test]
@@ -234,7 +255,7 @@ mod tests {
             Some(Ok(Pixels::Even(1.0))),
             Some(Err("it is missing".to_owned())),
         ];
-        let Baked { cells, problems } = bake(inputs);
+        let Baked { cells, problems, .. } = bake(inputs);
         assert_eq!(cells.unwrap().makeup, Makeup { frames: 3, has_finish: true, ..default() });
         let roles: Vec<Role> = problems.iter().map(|(role, _)| *role).collect();
         assert_eq!(roles, [Role::Normal, Role::Roughness, Role::Emission]);

@@ -3,6 +3,7 @@
 //! A `set` says where a texture's images are, and a `source` fetches each. A task bakes them into `cells`, and another
 //! paints the cells of all textures into the `atlas`, where the `layout` puts them.
 
+mod allowance;
 mod atlas;
 mod cells;
 mod layout;
@@ -21,6 +22,7 @@ use crate::{
     block::{BlockRegistry, PendingBlocks, Tables, TextureEntry},
     schedule::spawn_task,
 };
+use allowance::Allowance;
 use atlas::{Atlas, Gpu, Shown, assemble};
 use bevy::{
     platform::collections::{HashMap, HashSet},
@@ -96,6 +98,7 @@ impl VoxelTextures {
 #[derive(Resource)]
 pub(super) struct TextureArray {
     gpu: Gpu,
+    allowance: Allowance,
     folder: String,
     /// [`Tables::definitions`] when the textures were last described.
     definitions: u64,
@@ -122,6 +125,8 @@ impl TextureArray {
         let anisotropy = if is_software { 1 } else { 8 };
         Self {
             gpu: Gpu { max_layers, anisotropy },
+            // Old cells stay until their replacements are baked.
+            allowance: Allowance::new(2 * MAX_TEXELS),
             folder: String::new(),
             definitions: 0,
             textures: Vec::new(),
@@ -166,7 +171,7 @@ impl TextureArray {
     fn start_new(&mut self, tables: &Tables, wanted: &VoxelTextures, server: &AssetServer) {
         for entry in &tables.textures[FIRST_NAMED + self.textures.len()..] {
             let set = wanted.set_for(entry);
-            let preview = Texture::preview(&set);
+            let preview = Texture::preview(&set, &self.allowance);
             self.has_new_previews |= matches!(preview, Shown::Cells(_));
             self.textures.push(Texture::new(set, preview, &wanted.folder, server));
             self.is_busy = true;
@@ -198,7 +203,7 @@ impl TextureArray {
         for (texture, entry) in self.textures.iter_mut().zip(&tables.textures[FIRST_NAMED..]) {
             self.is_stale |= texture.finish_baking(entry);
             if copied < COPIED_BYTES_PER_FRAME {
-                copied += texture.start_baking(server, images);
+                copied += texture.start_baking(server, images, &self.allowance);
             }
             are_loaded &= texture.is_loaded();
         }

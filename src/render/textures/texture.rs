@@ -1,6 +1,7 @@
 //! Takes one texture from its description to its cells, and again when one of its images changes.
 
 use super::{
+    allowance::Allowance,
     atlas::Shown,
     cells::{Baked, Inputs, Pixels, bake},
     set::{Origin, Role, TextureSet},
@@ -31,9 +32,9 @@ impl Texture {
 
     /// What to draw until a texture has loaded. Built-in ones are few and small, and spare the wait for a server's word
     /// that no file replaces them.
-    pub fn preview(set: &TextureSet) -> Shown {
+    pub fn preview(set: &TextureSet, allowance: &Allowance) -> Shown {
         let Some(Origin::Named(name)) = &set.images[Role::Color as usize] else { return Shown::Pending };
-        let cells = bake([built_in(name).map(Ok), None, None, None, None]).cells;
+        let cells = bake([built_in(name).map(Ok), None, None, None, None], allowance).cells;
         cells.map_or(Shown::Pending, |cells| Shown::Cells(Arc::new(cells)))
     }
 
@@ -52,7 +53,7 @@ impl Texture {
     }
 
     /// Starts a bake if one is due and all its images are there. Returns how many bytes that has handed to the task.
-    pub fn start_baking(&mut self, server: &AssetServer, images: &Assets<Image>) -> usize {
+    pub fn start_baking(&mut self, server: &AssetServer, images: &Assets<Image>, allowance: &Allowance) -> usize {
         if !self.is_stale || self.baking.is_some() {
             return 0;
         }
@@ -65,15 +66,22 @@ impl Texture {
         }
         let inputs: Inputs = self.sources.each_mut().map(|source| Some(source.as_mut()?.read(server, images)));
         let bytes = inputs.iter().flatten().flatten().map(Pixels::bytes).sum();
-        self.baking = Some(spawn_task(async move { bake(inputs) }));
+        let allowance = allowance.clone();
+        self.baking = Some(spawn_task(async move { bake(inputs, &allowance) }));
         self.is_stale = false;
         bytes
     }
 
     /// Takes in a finished bake and logs what it has left out. Returns whether there was one.
     pub fn finish_baking(&mut self, entry: &TextureEntry) -> bool {
-        let Some(Baked { cells, problems }) = self.baking.as_mut().and_then(check_ready) else { return false };
+        let Some(baked) = self.baking.as_mut().and_then(check_ready) else { return false };
+        let Baked { cells, problems, lacks_room } = baked;
         self.baking = None;
+        // It tries once more, without the cells that it would replace.
+        if lacks_room && matches!(self.shown, Shown::Cells(_)) {
+            (self.shown, self.is_stale) = (Shown::Pending, true);
+            return true;
+        }
         for (role, problem) in problems {
             let source = self.sources[role as usize].as_ref().expect("only an image that was given can be at fault");
             let (block, noun, label) = (&entry.used_by, role.noun(), &source.label);
