@@ -47,6 +47,12 @@ impl Look {
     }
 }
 
+impl FromWorld for SharedBindings {
+    fn from_world(ecs: &mut World) -> Self {
+        Self::new(&mut ecs.resource_mut(), Look::default().to_buffer(&default()))
+    }
+}
+
 pub(super) fn upload(
     (lighting, sky): (Res<VoxelLighting>, Res<VoxelSkyColors>),
     (wind, water, variation): (Option<Res<VoxelWind>>, Option<Res<VoxelWater>>, Option<Res<VoxelVariation>>),

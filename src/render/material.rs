@@ -1,6 +1,6 @@
 //! The terrain material.
 
-use super::{lighting, lists::FaceGroups, look::Look};
+use super::{lighting, lists::FaceGroups};
 use crate::block::Layer;
 use bevy::{
     asset::{AssetPath, embedded_path},
@@ -188,7 +188,7 @@ pub(super) struct SharedBindings {
     pub face_groups: Arc<FaceGroups>,
     /// The lists of all views.
     pub lists: Handle<ShaderBuffer>,
-    /// Holds the [`Look`].
+    /// Holds the settings of the look.
     pub lighting: Handle<ShaderBuffer>,
     pub textures: Handle<Image>,
     pub features: Features,
@@ -197,11 +197,11 @@ pub(super) struct SharedBindings {
     pub replacements: u64,
 }
 
-impl FromWorld for SharedBindings {
-    fn from_world(ecs: &mut World) -> Self {
-        let mut buffers = ecs.resource_mut::<Assets<ShaderBuffer>>();
+impl SharedBindings {
+    /// `look` is what [`Self::lighting`] holds at first.
+    pub fn new(buffers: &mut Assets<ShaderBuffer>, look: ShaderBuffer) -> Self {
         let (tables, lists) = (buffers.reserve_handle(), buffers.reserve_handle());
-        let lighting = buffers.add(Look::default().to_buffer(&default()));
+        let lighting = buffers.add(look);
         Self {
             tables,
             lists,
