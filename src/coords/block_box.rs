@@ -13,6 +13,7 @@ pub struct BlockBox {
 
 impl BlockBox {
     /// The box between two opposite corners, given in any order.
+    #[inline]
     pub fn new(a: impl Into<BlockPos>, b: impl Into<BlockPos>) -> Self {
         let (a, b) = (a.into().as_ivec3(), b.into().as_ivec3());
         Self { min: a.min(b), max: a.max(b) }
@@ -24,21 +25,25 @@ impl BlockBox {
     }
 
     /// The lowest corner.
+    #[inline]
     pub fn min(self) -> BlockPos {
         self.min.into()
     }
 
     /// The highest corner.
+    #[inline]
     pub fn max(self) -> BlockPos {
         self.max.into()
     }
 
     /// The number of blocks inside, saturating at `u64::MAX`.
+    #[inline]
     pub fn volume(self) -> u64 {
         self.size().to_array().iter().fold(1, |volume: u64, &side| volume.saturating_mul(side as u64))
     }
 
     /// Whether `pos` is inside.
+    #[inline]
     pub fn contains(self, pos: impl Into<BlockPos>) -> bool {
         let pos = pos.into().as_ivec3();
         pos.cmpge(self.min).all() && pos.cmple(self.max).all()
@@ -63,10 +68,9 @@ impl BlockBox {
     }
 
     /// Every block inside; x runs fastest, then z.
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = BlockPos> {
-        let Self { min, max } = self;
-        (min.y..=max.y)
-            .flat_map(move |y| (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| BlockPos::new(x, y, z))))
+        Positions { area: self, next: self.min, left: self.volume() }
     }
 
     /// Every column that the box reaches into.
@@ -75,6 +79,7 @@ impl BlockBox {
         (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| ColumnPos::new(x, z)))
     }
 
+    #[inline]
     pub(crate) fn size(self) -> I64Vec3 {
         self.max.as_i64vec3() - self.min.as_i64vec3() + 1
     }
@@ -91,8 +96,58 @@ impl BlockBox {
     }
 }
 
+/// Three nested ranges would be several times as slow to step through, and could not tell `collect` their length.
+struct Positions {
+    area: BlockBox,
+    next: IVec3,
+    left: u64,
+}
+
+impl Iterator for Positions {
+    type Item = BlockPos;
+
+    #[inline]
+    fn next(&mut self) -> Option<BlockPos> {
+        self.left = self.left.checked_sub(1)?;
+        let (BlockBox { min, max }, pos) = (self.area, self.next);
+        self.next = if pos.x < max.x {
+            pos.with_x(pos.x + 1)
+        } else if pos.z < max.z {
+            IVec3::new(min.x, pos.y, pos.z + 1)
+        } else {
+            min.with_y(pos.y.saturating_add(1))
+        };
+        Some(pos.into())
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = usize::try_from(self.left).ok();
+        (left.unwrap_or(usize::MAX), left)
+    }
+}
+
 impl From<BlockPos> for BlockBox {
+    #[inline]
     fn from(pos: BlockPos) -> Self {
         Self::new(pos, pos)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_come_as_from_nested_loops_even_at_the_ends_of_the_numbers() {
+        for start in [i32::MIN, -1, i32::MAX - 2] {
+            for [x, y, z] in (0..27).map(|size| [size % 3, size / 3 % 3, size / 9].map(|extra| start + extra)) {
+                let row = move |y, z| (start..=x).map(move |x| BlockPos::new(x, y, z));
+                let expected: Vec<_> = (start..=y).flat_map(|y| (start..=z).flat_map(move |z| row(y, z))).collect();
+                let area = BlockBox::new((start, start, start), (x, y, z));
+                assert_eq!(area.iter().size_hint(), (expected.len(), Some(expected.len())));
+                assert_eq!(area.iter().collect::<Vec<_>>(), expected);
+            }
+        }
     }
 }

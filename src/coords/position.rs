@@ -63,6 +63,7 @@ pub struct TilePos(pub IVec3);
 
 impl BlockPos {
     /// A position from its coordinates.
+    #[inline]
     pub const fn new(x: i32, y: i32, z: i32) -> Self {
         Self { x, y, z }
     }
@@ -84,26 +85,31 @@ impl BlockPos {
     }
 
     /// The coordinates as a vector.
+    #[inline]
     pub const fn as_ivec3(self) -> IVec3 {
         IVec3::new(self.x, self.y, self.z)
     }
 
     /// The block that touches this one on `face`.
+    #[inline]
     pub fn neighbor(self, face: Face) -> Self {
         self + face.normal()
     }
 
     /// The column that contains the block.
+    #[inline]
     pub const fn column(self) -> ColumnPos {
         ColumnPos::new(self.x >> TILE_SHIFT, self.z >> TILE_SHIFT)
     }
 
     /// The tile that contains the block.
+    #[inline]
     pub fn tile(self) -> TilePos {
         TilePos(self.as_ivec3() >> TILE_SHIFT)
     }
 
     /// The block's index within its tile.
+    #[inline]
     pub(crate) fn cell(self) -> usize {
         cell_index(self.as_ivec3())
     }
@@ -112,6 +118,7 @@ impl BlockPos {
 impl Add<IVec3> for BlockPos {
     type Output = Self;
 
+    #[inline]
     fn add(self, offset: IVec3) -> Self {
         self.as_ivec3().saturating_add(offset).into()
     }
@@ -126,24 +133,28 @@ impl Add<IVec3> for BlockPos {
 impl Sub<IVec3> for BlockPos {
     type Output = Self;
 
+    #[inline]
     fn sub(self, offset: IVec3) -> Self {
         self.as_ivec3().saturating_sub(offset).into()
     }
 }
 
 impl From<IVec3> for BlockPos {
+    #[inline]
     fn from(v: IVec3) -> Self {
         Self::new(v.x, v.y, v.z)
     }
 }
 
 impl From<(i32, i32, i32)> for BlockPos {
+    #[inline]
     fn from((x, y, z): (i32, i32, i32)) -> Self {
         Self::new(x, y, z)
     }
 }
 
 impl From<BlockPos> for IVec3 {
+    #[inline]
     fn from(pos: BlockPos) -> Self {
         pos.as_ivec3()
     }
@@ -162,6 +173,7 @@ fn square(min: (i32, i32), side: i32) -> impl Iterator<Item = (i32, i32)> + Clon
 
 impl ChunkPos {
     /// A position from its coordinates.
+    #[inline]
     pub const fn new(x: i32, z: i32) -> Self {
         Self { x, z }
     }
@@ -174,11 +186,13 @@ impl ChunkPos {
 
 impl ColumnPos {
     /// A position from its coordinates.
+    #[inline]
     pub const fn new(x: i32, z: i32) -> Self {
         Self { x, z }
     }
 
     /// The block at the column's north-west corner, at height `y`.
+    #[inline]
     pub const fn corner(self, y: i32) -> BlockPos {
         BlockPos::new(self.x.saturating_mul(TILE), y, self.z.saturating_mul(TILE))
     }
@@ -193,11 +207,13 @@ impl ColumnPos {
         square((self.x, self.z), side).map(|(x, z)| Self::new(x, z))
     }
 
+    #[inline]
     pub(crate) const fn offset(self, x: i32, z: i32) -> Self {
         Self::new(self.x + x, self.z + z)
     }
 
     /// Its tile at height `y`, counted in tiles.
+    #[inline]
     pub const fn tile(self, y: i32) -> TilePos {
         TilePos(IVec3::new(self.x, y, self.z))
     }
@@ -211,32 +227,38 @@ impl fmt::Display for ColumnPos {
 
 impl TilePos {
     /// The column that it is part of.
+    #[inline]
     pub fn column(self) -> ColumnPos {
         ColumnPos::new(self.0.x, self.0.z)
     }
 
     /// The block at the lowest corner.
+    #[inline]
     pub fn origin(self) -> BlockPos {
         (self.0 * TILE).into()
     }
 
+    #[inline]
     pub(crate) fn block(self, cell: usize) -> BlockPos {
         self.origin() + cell_offset(cell)
     }
 
     /// The tile that lies `by` tiles away.
+    #[inline]
     pub fn offset(self, by: IVec3) -> Self {
         Self(self.0 + by)
     }
 }
 
 impl Ord for TilePos {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         (self.column(), self.0.y).cmp(&(other.column(), other.0.y))
     }
 }
 
 impl PartialOrd for TilePos {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
