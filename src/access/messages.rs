@@ -39,11 +39,6 @@ pub struct AreaChanged {
     pub changed: u64,
 }
 
-pub(super) enum Notice {
-    Block(BlockChanged),
-    Area(AreaChanged),
-}
-
 /// Messages wait here, because a system that wrote them itself could not also read them. There is one for all
 /// systems, which keeps the order of the edits.
 #[derive(Resource, Default)]
@@ -81,12 +76,16 @@ impl OutboxMut<'_> {
         OutboxMut { outbox: self.outbox.as_deref_mut(), delivery: self.delivery }
     }
 
-    pub fn post(&mut self, notice: Notice) {
+    pub fn post_blocks(&mut self, messages: impl IntoIterator<Item = BlockChanged>) {
         if let Some(outbox) = &mut self.outbox {
-            match notice {
-                Notice::Block(message) => outbox.blocks.push(message),
-                Notice::Area(message) => outbox.areas.push(message),
-            }
+            outbox.blocks.extend(messages);
+            self.delivery.is_due = true;
+        }
+    }
+
+    pub fn post_area(&mut self, message: AreaChanged) {
+        if let Some(outbox) = &mut self.outbox {
+            outbox.areas.push(message);
             self.delivery.is_due = true;
         }
     }

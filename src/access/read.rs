@@ -9,7 +9,7 @@ use crate::{
     block::{Biome, Block, BlockInfo, BlockRegistry, ModelQuad},
     coords::{BlockBox, BlockPos, ChunkLayout, ColumnPos, Placement, TilePos},
     journal::Journal,
-    storage::{BiomeStorage, BlockStorage, CellSet, Light, LightStorage},
+    storage::{BiomeStorage, BlockStorage, BlockTile, CellSet, Light, LightStorage},
     store::ColumnRecord,
     world::Provenance,
 };
@@ -43,6 +43,21 @@ pub trait ReadVoxels: sealed::Sealed {
     /// The block at `pos`. Air is a block; unloaded and out of bounds are errors.
     fn block(&self, pos: impl Into<BlockPos>) -> Result<Block, AccessError> {
         read_cell(self.view(), pos.into(), |(blocks, ..), slot, cell| blocks.0[slot].get(cell))
+    }
+
+    /// [`Self::block`] for each of `positions` in turn, with none in place of an error.
+    ///
+    /// It is several times as fast where those of a tile follow each other.
+    fn block_each(&self, positions: impl IntoIterator<Item = BlockPos>) -> impl Iterator<Item = Option<Block>> {
+        let view = self.view();
+        let mut last: Option<(TilePos, Option<&BlockTile>)> = None;
+        positions.into_iter().map(move |pos| {
+            let (_, blocks) = match last {
+                Some(found @ (tile, _)) if tile == pos.tile() => found,
+                _ => *last.insert((pos.tile(), view.tile(pos.tile()).ok())),
+            };
+            blocks.map(|blocks| blocks.get(pos.cell()))
+        })
     }
 
     /// The light at `pos`. It follows an edit in the next [`VoxelUpdate`](crate::schedule::VoxelUpdate),

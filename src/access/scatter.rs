@@ -1,9 +1,6 @@
 //! Writes many single blocks, and pays for finding and bookkeeping once for each tile.
 
-use super::{
-    messages::{BlockChanged, Notice},
-    view::VoxelViewMut,
-};
+use super::{messages::BlockChanged, view::VoxelViewMut};
 use crate::{
     block::{Block, Tables},
     coords::{BlockPos, ColumnPos},
@@ -35,9 +32,13 @@ impl VoxelViewMut<'_> {
             }
         }
         self.record(self.cause, changes);
-        for &CellChange { pos, old, new } in &cells {
-            self.outbox.post(Notice::Block(BlockChanged { world: self.world, pos, old, new }));
-        }
+        let world = self.world;
+        self.outbox.post_blocks(cells.iter().map(|&CellChange { pos, old, new }| BlockChanged {
+            world,
+            pos,
+            old,
+            new,
+        }));
         cells.len() as u64
     }
 
@@ -54,11 +55,8 @@ impl VoxelViewMut<'_> {
         if let Some(copy) = &mut copy {
             **copy = BlockTile::default();
         }
-        let tile: &mut BlockTile = &mut tile;
-        for &(pos, new) in run {
-            let old = tile.set(pos.cell(), new);
-            cells.extend((old != new).then_some(CellChange { pos, old, new }));
-        }
+        let writes = run.iter().map(|&(pos, block)| (pos.cell(), block));
+        tile.set_each(writes, |cell, old, new| cells.push(CellChange { pos: tile_pos.block(cell), old, new }));
         if let Some(copy) = copy {
             *copy = tile.clone();
         }

@@ -2,7 +2,7 @@
 
 use super::{
     error::AccessError,
-    messages::{AreaChanged, BlockChanged, Notice},
+    messages::{AreaChanged, BlockChanged},
     view::VoxelViewMut,
 };
 use crate::{
@@ -50,7 +50,7 @@ impl VoxelViewMut<'_> {
             changes.extend(self.break_if_replaced(entity, change, self.cause, tables));
         }
         self.record(self.cause, changes);
-        self.outbox.post(Notice::Block(BlockChanged { world: self.world, pos, old, new }));
+        self.outbox.post_blocks([BlockChanged { world: self.world, pos, old, new }]);
         old
     }
 
@@ -82,7 +82,7 @@ impl VoxelViewMut<'_> {
         if changed > 0 {
             self.record(cause, changes);
             let area = areas.iter().copied().reduce(BlockBox::union).expect("an area has changed");
-            self.outbox.post(Notice::Area(AreaChanged { world: self.world, area, changed }));
+            self.outbox.post_area(AreaChanged { world: self.world, area, changed });
         }
         changed
     }

@@ -37,6 +37,7 @@ impl Baker<'_> {
         let variants = || choices.iter().flat_map(|choice| &choice.variants);
         let covers = is_model.then(|| Box::new(covers));
         let has_cover = covers.iter().flat_map(|covers| covers.iter()).any(|cover| !cover.is_empty());
+        let has_full_cover = covers.iter().flat_map(|covers| covers.iter()).any(|cover| cover.is_full());
         let opaque_cube = is_cube && layer == Layer::Opaque;
         let usual = if layer == Layer::Translucent { InnerFaces::Hidden } else { InnerFaces::Both };
         let inner = match (&form, style.inner_faces.unwrap_or(usual)) {
@@ -55,6 +56,7 @@ impl Baker<'_> {
             model: is_model || variants().any(|variant| !variant.faces.is_empty()),
             varied_cube: variants().any(|variant| variant.sides.is_some()),
             covers: has_cover && layer == Layer::Opaque,
+            covers_a_side: has_full_cover && layer == Layer::Opaque,
             shaped: has_cover && pose.model.blocks_light,
             emission: style.emission.unwrap_or_default().brightest(),
             opacity: style.opacity.map_or(if opaque_cube { 15 } else { 0 }, |level| level.0 as u8),

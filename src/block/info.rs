@@ -104,6 +104,8 @@ pub(crate) struct Traits {
     pub varied_cube: bool,
     /// An opaque model that can hide a neighbour's face.
     pub covers: bool,
+    /// One that covers a whole side, and so can hide that of a cube.
+    pub covers_a_side: bool,
     /// Its shape can close a move of light.
     pub shaped: bool,
     /// That of its brightest colour.

@@ -263,7 +263,7 @@ impl Horizon {
             self.revised.remove(&patch);
             let lacks_outline = |pos| patch.holds(pos) && !self.outlines.contains_key(&pos);
             let edited = if inputs.keeps_edits() { inputs.store.columns(lacks_outline) } else { Vec::new() };
-            self.jobs.start_async(patch, sampler.clone().sample(patch, edited, self.style));
+            self.jobs.start_after_frame(patch, sampler.clone().sample(patch, edited, self.style));
         }
     }
 

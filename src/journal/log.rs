@@ -2,7 +2,10 @@ use super::entry::{Cause, Change, EditId, Entry};
 use crate::sync::lock;
 use bevy::prelude::*;
 use core::time::Duration;
-use std::{collections::VecDeque, sync::Mutex};
+use std::{
+    collections::{VecDeque, vec_deque},
+    sync::Mutex,
+};
 
 /// Entries stay for at least this many frames, so a reader that runs in every frame never lags.
 const FRAMES_SPARED: usize = 2;
@@ -90,9 +93,7 @@ impl Journal {
 
     /// The entries from `cursor` on, which moves past them.
     pub fn read(&self, cursor: &mut JournalCursor) -> Result<Vec<Entry>, Lagged> {
-        let mut entries = Vec::new();
-        self.visit(cursor, |entry| entries.push(entry.clone()))?;
-        Ok(entries)
+        Ok(lock(&self.0).unread(cursor)?.cloned().collect())
     }
 
     /// The memory that its entries take.
@@ -113,13 +114,7 @@ impl Journal {
 
     /// [`Self::read`] without the copies. `visit` must not use the journal.
     pub(crate) fn visit(&self, cursor: &mut JournalCursor, visit: impl FnMut(&Entry)) -> Result<(), Lagged> {
-        let log = lock(&self.0);
-        let from = core::mem::replace(&mut cursor.0, log.next_seq).min(log.next_seq);
-        if from < log.first_kept {
-            return Err(Lagged { missed: log.next_seq - from });
-        }
-        let unread = (log.next_seq - from) as usize;
-        log.entries.range(log.entries.len() - unread..).for_each(visit);
+        lock(&self.0).unread(cursor)?.for_each(visit);
         Ok(())
     }
 
@@ -191,6 +186,15 @@ impl Journal {
 }
 
 impl Log {
+    fn unread(&self, cursor: &mut JournalCursor) -> Result<vec_deque::Iter<'_, Entry>, Lagged> {
+        let from = core::mem::replace(&mut cursor.0, self.next_seq).min(self.next_seq);
+        if from < self.first_kept {
+            return Err(Lagged { missed: self.next_seq - from });
+        }
+        let count = (self.next_seq - from) as usize;
+        Ok(self.entries.range(self.entries.len() - count..))
+    }
+
     fn written_in_last_frame(&self) -> usize {
         let mut newest_first = self.frames.iter().rev();
         let Some(last) = newest_first.next().filter(|last| last.frame == self.frames_ended) else { return 0 };

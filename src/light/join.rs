@@ -119,8 +119,11 @@ impl Touching {
         let tables = area.tables;
         let sides = self.border.sides();
         let blocks = [&area.tile(self.slots[0]).blocks, &area.tile(self.slots[1]).blocks];
-        let open = blocks[darker].select(|block| channel.opacity(tables.traits(block)) < MAX_LIGHT);
-        let open = sides[darker].places_among(&open);
+        let open = blocks[darker].select_in_slice(
+            |block| channel.opacity(tables.traits(block)) < MAX_LIGHT,
+            #[inline(always)]
+            |plane| sides[darker].places_among(plane),
+        );
         let crossings = each(|word| outshone[word] & open[word]);
         if is_empty(crossings) {
             return;

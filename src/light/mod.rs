@@ -34,7 +34,7 @@ pub use systems::VoxelLightPlugin;
 pub(crate) use first::first_light;
 pub(crate) use join::join_new_borders;
 pub(crate) use relit::Relit;
-pub(crate) use systems::Relighting;
+pub(crate) use systems::{RelightEdits, Relighting};
 pub(crate) use update::ChangedCells;
 #[cfg(feature = "internals")]
 pub(crate) use update::relight;

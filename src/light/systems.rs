@@ -3,6 +3,7 @@
 use super::{
     background::{Backlog, Sweep},
     redefinition::Redefinitions,
+    sweep::tile_offsets,
     update::{ChangedCells, relight},
 };
 use crate::{
@@ -41,9 +42,13 @@ impl Plugin for VoxelLightPlugin {
         CorePlugin::Light.announce(app);
         app.init_resource::<BlockRegistry>()
             .require_late::<VoxelWorld, Relighting>()
-            .add_systems(VoxelUpdate, relight_edits.in_set(VoxelSystems::Light));
+            .add_systems(VoxelUpdate, relight_edits.in_set(RelightEdits).in_set(VoxelSystems::Light));
     }
 }
+
+/// The first part of [`VoxelSystems::Light`].
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RelightEdits;
 
 #[derive(Component, Default)]
 pub(crate) struct Relighting {
@@ -52,6 +57,8 @@ pub(crate) struct Relighting {
     redefinitions: Redefinitions,
     backlog: Backlog,
     sweep: Option<Sweep>,
+    /// Tiles that joins have brightened ahead of their sweep, perhaps by its edits. It would find nothing new there.
+    joined_early: HashSet<TilePos>,
     /// What small edits have changed in this frame, with its light. An edit is meshed only once it is here.
     pub changes: Vec<ChangedCells>,
     /// The tiles that a sweep has changed or touched, in the frame in which it ends.
@@ -107,6 +114,24 @@ impl Relighting {
     /// Whether old and new light lie side by side in any of `columns`. A join would carry the old into the new.
     pub fn is_rewriting(&self, mut columns: impl Iterator<Item = ColumnPos>) -> bool {
         self.sweep.as_ref().is_some_and(|sweep| sweep.is_computed() && columns.any(|pos| sweep.reach.contains(&pos)))
+    }
+
+    /// Notes that a join has brightened `tile`.
+    pub fn note_joined(&mut self, tile: TilePos) {
+        if self.is_left_to_a_sweep(tile.column()) {
+            self.joined_early.insert(tile);
+        }
+    }
+
+    /// Adds those of `joined_early` whose sweep is over to `swept`, with their neighbours.
+    fn report_early_joins(&mut self) {
+        for tile in core::mem::take(&mut self.joined_early) {
+            if self.is_left_to_a_sweep(tile.column()) {
+                self.joined_early.insert(tile);
+            } else {
+                self.swept.extend(tile_offsets().map(|offset| tile.offset(offset)));
+            }
+        }
     }
 
     /// Whether every column that holds a redefined block has been found.
@@ -197,6 +222,7 @@ impl Relighting {
         let step = sweep.step(terrain, world, registry, max_tasks, &mut self.backlog);
         if let Some(sweep) = self.sweep.take_if(|sweep| sweep.is_over()) {
             self.swept.extend(sweep.affected);
+            self.report_early_joins();
             self.ticked.swept |= core::mem::take(&mut self.ticked.sweep);
         }
         step
@@ -247,5 +273,24 @@ fn relight_edits(
         let follows_ticks = if light.sweep.is_some() { light.ticked.sweep } else { light.ticked.backlog };
         let stage = if follows_ticks { SWEEPING_AFTER_TICKS } else { SWEEPING };
         clock.run(stage, || light.step(&mut terrain, world, &registry, clock.max_tasks));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_join_brightens_ahead_of_a_sweep_is_reported_when_that_is_over() {
+        let mut light = Relighting::default();
+        light.backlog.add(ColumnPos::new(0, 0), None);
+        let [within_reach, beyond] = [1, 2].map(|x| ColumnPos::new(x, 0).tile(3));
+        light.note_joined(within_reach);
+        light.note_joined(beyond);
+        light.report_early_joins();
+        assert_eq!(light.swept, []);
+        light.backlog = Backlog::default();
+        light.report_early_joins();
+        assert!(light.swept.iter().copied().eq(tile_offsets().map(|offset| within_reach.offset(offset))));
     }
 }

@@ -3,7 +3,7 @@
 use crate::{
     block::Biome,
     coords::{BlockBox, BlockPos, TILE},
-    storage::TileGrid,
+    storage::Tiles,
 };
 use bevy::math::IVec3;
 
@@ -35,8 +35,8 @@ impl CornerBiomes {
     }
 
     /// Reads them from a grid that reaches one block past `area`.
-    pub fn of(grid: &TileGrid, area: BlockBox) -> Self {
-        let biome_at = |pos: BlockPos| Some(grid.tile(pos.tile()).biomes.get(pos.cell()));
+    pub fn of(grid: &impl Tiles, area: BlockBox) -> Self {
+        let biome_at = |pos: BlockPos| Some(grid.biomes(pos.tile()).get(pos.cell()));
         Self::gather(area, biome_at).expect("the grid has every corner")
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     face_shade::FaceShade,
     packed_shade::PackedShade,
-    quad::{LONG_WORDS, LongQuad, Place, SHORT_WORDS, ShortQuad, WideQuad},
+    quad::{LONG_WORDS, LongQuad, Place, SHORT_WORDS, ShortQuad, WIDE_WORDS, WideQuad},
     wide_shade::WideShade,
 };
 
@@ -37,11 +37,12 @@ impl QuadBuffer {
     #[inline(always)]
     pub fn push_packed(&mut self, place: Place, face_id: u32, shade: PackedShade) {
         let quad @ [first, second, third, _] = place.with_shade_words(face_id, shade.words);
-        match shade.length as usize {
-            SHORT_WORDS => self.short.push([first, second]),
-            LONG_WORDS => self.long.push([first, second, third]),
-            _ => self.wide.push(quad),
+        let length = shade.length as usize;
+        if length == WIDE_WORDS {
+            self.wide.push(quad);
         }
+        push_if(&mut self.short, [first, second], length == SHORT_WORDS);
+        push_if(&mut self.long, [first, second, third], length == LONG_WORDS);
     }
 
     pub fn len(&self) -> usize {
@@ -57,4 +58,12 @@ impl QuadBuffer {
         self.long.clear();
         self.short.clear();
     }
+}
+
+/// Pushing and taking back costs less than a branch that cannot be foreseen.
+#[inline(always)]
+fn push_if<T>(list: &mut Vec<T>, item: T, is_kept: bool) {
+    let len = list.len() + usize::from(is_kept);
+    list.push(item);
+    list.truncate(len);
 }

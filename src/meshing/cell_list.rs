@@ -6,9 +6,24 @@ use crate::{
     storage::{CellMask, WORD_CELLS, set_bits},
 };
 
-/// Cells are written this many at a time, whether a word has so many or not. Most words then take one round,
-/// and the processor can foresee the loop's end.
-const GROUP: usize = 8;
+/// The cells of one byte of a mask. All are written whether they are set or not, which needs no branch.
+const GROUP: usize = u8::BITS as usize;
+
+/// For each byte, the places of its ones.
+static PLACES: [[u16; GROUP]; 256] = {
+    let mut table = [[0; GROUP]; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        let (mut bits, mut count) = (byte, 0);
+        while bits != 0 {
+            table[byte][count] = bits.trailing_zeros() as u16;
+            bits &= bits - 1;
+            count += 1;
+        }
+        byte += 1;
+    }
+    table
+};
 
 pub(super) struct CellList {
     /// Room for every cell of a tile, and for the surplus of the last group.
@@ -20,23 +35,19 @@ pub(super) struct CellList {
 impl CellList {
     pub const EMPTY: Self = Self { cells: [0; TILE_CELLS + GROUP], word_starts: [0; TILE_WORDS] };
 
-    /// The cells of `mask`, lowest first.
+    /// The cells in some `words` of `mask`, lowest first.
     #[inline(always)]
-    pub fn fill(&mut self, mask: &CellMask) -> &[u16] {
+    pub fn fill(&mut self, mask: &CellMask, words: u64) -> &[u16] {
         let mut len = 0;
-        for word in set_bits(mask.occupied_words()) {
-            let mut bits = mask.0[word];
-            let mut next = len;
+        for word in set_bits(words) {
             self.word_starts[word] = len as u16;
-            len += bits.count_ones() as usize;
-            while next < len {
+            for (number, byte) in mask.0[word].to_le_bytes().into_iter().enumerate() {
+                let first = cell_at_bit(word, number * GROUP) as u16;
+                let places = PLACES[usize::from(byte)];
                 // The remainder stands in for a bounds check.
-                for cell in &mut self.cells[next % TILE_CELLS..][..GROUP] {
-                    *cell = cell_at_bit(word, bits.trailing_zeros() as usize) as u16;
-                    // Clears the lowest one.
-                    bits &= bits.wrapping_sub(1);
-                }
-                next += GROUP;
+                let group = &mut self.cells[len % TILE_CELLS..][..GROUP];
+                group.iter_mut().zip(places).for_each(|(cell, place)| *cell = first | place);
+                len += byte.count_ones() as usize;
             }
         }
         &self.cells[..len]
@@ -62,7 +73,7 @@ mod tests {
         for share in [1.0, 0.99, 0.5, 0.1, 0.01, 0.0] {
             let mut mask = CellMask::EMPTY;
             (0..TILE_CELLS).for_each(|cell| mask.set(cell, rng.f32() < share));
-            assert!(list.fill(&mask).iter().map(|&cell| usize::from(cell)).eq(mask.cells()));
+            assert!(list.fill(&mask, mask.occupied_words()).iter().map(|&cell| usize::from(cell)).eq(mask.cells()));
             assert!(mask.cells().map(|cell| list.position(&mask, cell)).eq(0..mask.count()));
         }
     }

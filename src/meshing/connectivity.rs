@@ -1,10 +1,13 @@
 //! Which faces of a tile can see each other through it, for cave culling.
 
-use super::tile_bits::{LAST, ROW_CELLS};
+use super::{
+    shifts::{next_in_y_layer, previous_in_y_layer},
+    tile_bits::{LAST, LAST_ROW_SHIFT, ROW_CELLS, TILE_WORDS, WORD_ROWS, Y_LAYER_WORDS, YLayer, Z},
+};
 use crate::{
     block::Tables,
-    coords::{Face, TILE_ROWS},
-    storage::BlockTile,
+    simd::{each, vectorized},
+    storage::{BlockTile, CellMask, EAST_EDGE, EMPTY_LAYER, FULL_LAYER, WEST_EDGE},
 };
 use std::borrow::Cow;
 
@@ -28,16 +31,20 @@ impl FaceConnectivity {
         if blocks.blocks().all(is_open) {
             return Self::OPEN;
         }
-        let mut unvisited = blocks.select(is_open);
-        let rows = unvisited.rows_mut();
-        let mut stack = Vec::new();
         let mut connectivity = Self(Cow::default());
-        for start in 0..TILE_ROWS {
-            while rows[start] != 0 {
-                stack.push(Seeds { row: start, cells: 1 << rows[start].trailing_zeros() });
-                connectivity.add_passage(flood(rows, &mut stack));
-            }
-        }
+        vectorized(
+            #[inline(always)]
+            |_| {
+                let mut unvisited = blocks.select(is_open);
+                for word in 0..TILE_WORDS {
+                    while unvisited.0[word] != 0 {
+                        let mut first = EMPTY_LAYER;
+                        first[word % Y_LAYER_WORDS] = 1 << unvisited.0[word].trailing_zeros();
+                        connectivity.add_passage(flood(&mut unvisited, word / Y_LAYER_WORDS, first));
+                    }
+                }
+            },
+        );
         connectivity
     }
 
@@ -58,58 +65,105 @@ impl FaceConnectivity {
     }
 }
 
-/// Cells of one row that a flood has reached.
-struct Seeds {
-    row: usize,
-    cells: u16,
-}
-
-/// Flood-fills from `stack` a row at a time, and takes what it reaches out of `unvisited`.
+/// Flood-fills from the `first` cells at `y`, a y-layer at a time, and takes what it reaches out of `unvisited`.
 #[inline(always)]
-fn flood(unvisited: &mut [u16; TILE_ROWS], stack: &mut Vec<Seeds>) -> Passage {
-    let mut passage = Passage::default();
-    while let Some(Seeds { row, cells: seeds }) = stack.pop() {
-        let cells = widen(seeds & unvisited[row], unvisited[row]);
-        if cells == 0 {
-            continue;
-        }
-        unvisited[row] &= !cells;
-        let y = row / ROW_CELLS;
-        let z = row % ROW_CELLS;
-        // Along x the next row is this one, whose cells are taken: `widen` has gone as far as it can.
-        for (face, meets_face, next_row, [along_u, along_v]) in [
-            (Face::NegX, cells & 1 != 0, row, [1 << z, 1 << y]),
-            (Face::PosX, cells >> LAST != 0, row, [1 << z, 1 << y]),
-            (Face::NegY, y == 0, row.wrapping_sub(ROW_CELLS), [cells, 1 << z]),
-            (Face::PosY, y == LAST, row + ROW_CELLS, [cells, 1 << z]),
-            (Face::NegZ, z == 0, row.wrapping_sub(1), [cells, 1 << y]),
-            (Face::PosZ, z == LAST, row + 1, [cells, 1 << y]),
-        ] {
-            if meets_face {
-                passage[face as usize][0] |= along_u;
-                passage[face as usize][1] |= along_v;
-            } else if unvisited[next_row] & cells != 0 {
-                stack.push(Seeds { row: next_row, cells });
+fn flood(unvisited: &mut CellMask, y: usize, first: YLayer) -> Passage {
+    let mut outline = Outline::default();
+    // By y, the unvisited cells that lie above or below a visited one.
+    let mut seeds = [EMPTY_LAYER; ROW_CELLS];
+    seeds[y] = first;
+    let mut seeded_layers: u16 = 1 << y;
+    while seeded_layers != 0 {
+        let y = seeded_layers.trailing_zeros() as usize;
+        seeded_layers &= !(1 << y);
+        let open = unvisited.layers()[y];
+        let cells = spread(core::mem::take(&mut seeds[y]), open);
+        unvisited.layers_mut()[y] = each(|word| open[word] & !cells[word]);
+        outline.add(y, cells);
+        for next in [y.wrapping_sub(1), y + 1] {
+            if let Some(open) = unvisited.layers().get(next) {
+                seeds[next] = each(|word| seeds[next][word] | (cells[word] & open[word]));
+                seeded_layers |= u16::from(seeds[next] != EMPTY_LAYER) << next;
             }
         }
     }
-    passage
+    outline.passage()
 }
 
-/// Grows `seeds` both ways as far as `open` has no gap. Doubling the reach covers a row in four steps.
-fn widen(seeds: u16, open: u16) -> u16 {
-    let mut eastward = seeds;
-    let mut westward = seeds;
-    // The cells that can be reached from `reach` cells to the west, and to the east.
-    let mut open_from_west = open;
-    let mut open_from_east = open;
-    for reach in [1, 2, 4, 8] {
-        eastward |= open_from_west & eastward << reach;
-        westward |= open_from_east & westward >> reach;
-        open_from_west &= open_from_west << reach;
-        open_from_east &= open_from_east >> reach;
+/// Grows `cells` within their y-layer, as far as it is `open`.
+#[inline(always)]
+fn spread(mut cells: YLayer, open: YLayer) -> YLayer {
+    if open == FULL_LAYER {
+        return open;
     }
-    eastward | westward
+    loop {
+        let [north, south] = [next_in_y_layer(cells, Z), previous_in_y_layer(cells, Z)];
+        let grown = each(|word| {
+            let along_x = (cells[word] & !EAST_EDGE) << 1 | (cells[word] & !WEST_EDGE) >> 1;
+            (cells[word] | along_x | north[word] | south[word]) & open[word]
+        });
+        if grown == cells {
+            return cells;
+        }
+        cells = grown;
+    }
+}
+
+/// A connected space as it is seen from outside its tile.
+#[derive(Default)]
+struct Outline {
+    /// From above, through the tile.
+    shafts: YLayer,
+    floor: YLayer,
+    ceiling: YLayer,
+    /// For the west, east, north and south, a bit for each y at which it meets that face.
+    heights: [u16; 4],
+}
+
+impl Outline {
+    #[inline(always)]
+    fn add(&mut self, y: usize, cells @ [a, b, c, d]: YLayer) {
+        let with_cells = |layer: YLayer| each(|word| layer[word] | cells[word]);
+        self.shafts = with_cells(self.shafts);
+        match y {
+            0 => self.floor = with_cells(self.floor),
+            LAST => self.ceiling = with_cells(self.ceiling),
+            _ => {}
+        }
+        let any = a | b | c | d;
+        let at_sides = [any & WEST_EDGE, any & EAST_EDGE, a << LAST_ROW_SHIFT, d >> LAST_ROW_SHIFT];
+        for (heights, cells) in self.heights.iter_mut().zip(at_sides) {
+            *heights |= u16::from(cells != 0) << y;
+        }
+    }
+
+    #[inline(always)]
+    fn passage(&self) -> Passage {
+        let [west, east, north, south] = self.heights;
+        let rows: [u16; ROW_CELLS] = bytemuck::cast(self.shafts);
+        [
+            [rows_with(WEST_EDGE, self.shafts), west],
+            [rows_with(EAST_EDGE, self.shafts), east],
+            [along_x(self.floor), rows_with(u64::MAX, self.floor)],
+            [along_x(self.ceiling), rows_with(u64::MAX, self.ceiling)],
+            [rows[0], north],
+            [rows[LAST], south],
+        ]
+    }
+}
+
+/// A bit for each x at which `layer` has a cell.
+#[inline(always)]
+fn along_x([a, b, c, d]: YLayer) -> u16 {
+    let rows: [u16; WORD_ROWS] = bytemuck::cast(a | b | c | d);
+    rows.into_iter().fold(0, |any, row| any | row)
+}
+
+/// A bit for each z at which `layer` has any of the `cells` of a word.
+#[inline(always)]
+fn rows_with(cells: u64, layer: YLayer) -> u16 {
+    let rows: [u16; ROW_CELLS] = bytemuck::cast(each(|word| layer[word] & cells));
+    (0..ROW_CELLS).fold(0, |bits, z| bits | u16::from(rows[z] != 0) << z)
 }
 
 #[cfg(test)]
@@ -117,15 +171,15 @@ mod tests {
     use super::*;
     use crate::{
         block::{Block, BlockRegistry},
-        coords::{cell_index, cell_offset},
-        storage::CellMask,
+        coords::{Face, cell_index, cell_offset},
     };
 
     #[test]
     fn passages_equal_a_search_from_each_cell() {
         let (registry, mut rng) = (BlockRegistry::default(), fastrand::Rng::with_seed(4));
         let stone = registry.get("stone").unwrap();
-        for round in 0..40 {
+        for round in 0..84 {
+            // The last rounds have whole layers of air.
             let blocks = BlockTile::from_fn(|_| if rng.f32() < round as f32 * 0.012 { Block::AIR } else { stone });
             let (mut seen, mut expected) = (CellMask::EMPTY, FaceConnectivity(Cow::default()));
             for start in 0..4096 {

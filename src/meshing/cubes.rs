@@ -152,14 +152,14 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     ) {
         let tile = Place::of(self.origin);
         let visible = &visible[face as usize];
-        if visible.is_empty() {
+        let mut merges = MergeMasks::new(face, visible, repeats, self.merge_scratch);
+        if merges.occupied_words == 0 {
             return;
         }
-        self.shaded.fill(self.cell_list.fill(visible), face, self.samples, self.quality);
+        self.shaded.fill(self.cell_list.fill(visible, merges.occupied_words), face, self.samples, self.quality);
         // Locals stay in registers, where fields would be read again after each store.
         let (shaded, cell_list) = (&*self.shaded, &*self.cell_list);
         let shade_of = |cell: usize| shaded.get(cell_list.position(visible, cell));
-        let mut merges = MergeMasks::new(face, visible, repeats, self.merge_scratch);
         // With smooth light, two faces that touch have the same shade at the corners they share, since both average
         // the same four cells there. So if each is constant along the edge, they are equal.
         merges.retain_stretching(
@@ -188,10 +188,10 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         &VisibleCubes { visible, looks, repeats, indices }: &VisibleCubes,
         simd: Simd,
     ) {
-        if visible[face as usize].is_empty() {
+        let mut merges = MergeMasks::new(face, &visible[face as usize], repeats, self.merge_scratch);
+        if merges.occupied_words == 0 {
             return;
         }
-        let mut merges = MergeMasks::new(face, &visible[face as usize], repeats, self.merge_scratch);
         let light_of = self.even_light.retain_equal_light(&mut merges, face, self.neighborhood, simd);
         let tile = Place::of(self.origin);
         let mut staged = self.staging.start();

@@ -78,6 +78,7 @@ impl EvenLight {
         if light_varies(beyond) {
             merges.retain_among(border_cells, |cell, next, _| outside(cell) == outside(next));
         }
+        let inside: &[u8; TILE_CELLS] = inside.first_chunk().expect("the margin is wide enough");
         move |cell| if cell & depth_bits == border_depth { outside(cell) } else { inside[cell] }
     }
 

@@ -64,7 +64,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
         self.samples.prepare(&any_visible, neighborhood, self.opaque);
         let tile = Place::of(self.origin);
         let layer = entry.layer as usize;
-        let covering_models = neighborhood.middle().blocks.select(|block| tables.traits(block).covers);
+        let covering_models = neighborhood.middle().blocks.select(|block| tables.traits(block).covers_a_side);
         let flat = FlatSurface::find(neighborhood, fluid, &(wet.inner & !exposed[Face::PosY as usize]));
         let running = neighborhood.middle().blocks.select(|block| {
             tables.traits(block).fluid == fluid && tables.info(block).fluid_level().is_some_and(|level| level > 0)

@@ -3,16 +3,17 @@
 //! Faces merge into *runs* along one axis, and runs with the same two ends *stack* along the other.
 
 use super::{
+    cell_list::CellList,
     face_shade::FaceShade,
     quad::Place,
     repeats::Repeats,
     shifts::{next_along, next_in_y_layer, previous_in_y_layer},
-    tile_bits::{ROW_CELLS, TILE_WORDS, X, Y, Y_LAYER_WORDS, Z, cell_at_bit, stride},
+    tile_bits::{ROW_CELLS, X, Y, Y_LAYER_WORDS, cell_at_bit, stride},
 };
 use crate::{
-    coords::{CELL_SHIFTS, Face, TILE_CELLS},
+    coords::{Face, TILE_CELLS},
     simd::each,
-    storage::{CellMask, WORD_CELLS, layers_of, set_bits},
+    storage::{CellMask, layers_of, set_bits},
 };
 use core::ops::Range;
 
@@ -25,11 +26,14 @@ pub(super) struct Rectangle {
     pub place: Place,
 }
 
-/// Room for the masks of one [`MergeMasks`]. It is never cleared, so the y-layers without faces hold leftovers.
-pub(super) struct MergeScratch([CellMask; 4]);
+/// Room for the work of one [`MergeMasks`]. It is never cleared, so the y-layers without faces hold leftovers.
+pub(super) struct MergeScratch {
+    masks: [CellMask; 4],
+    list: CellList,
+}
 
 impl MergeScratch {
-    pub const EMPTY: Self = Self([CellMask::EMPTY; 4]);
+    pub const EMPTY: Self = Self { masks: [CellMask::EMPTY; 4], list: CellList::EMPTY };
 }
 
 /// The faces of a tile that look one way, and which of them may share a quad.
@@ -37,17 +41,18 @@ pub(super) struct MergeMasks<'a> {
     face: Face,
     faces: &'a CellMask,
     /// A bit for each word of `faces` that has any.
-    occupied_words: u64,
+    pub occupied_words: u64,
     /// For each of the face's two edges, the faces that may merge with the next one along it.
     along: [&'a mut CellMask; 2],
     spare: [&'a mut CellMask; 2],
+    list: &'a mut CellList,
 }
 
 impl<'a> MergeMasks<'a> {
     /// Lets every face merge with those of the same block that touch it.
     #[inline(always)]
     pub fn new(face: Face, faces: &'a CellMask, repeats: &Repeats, scratch: &'a mut MergeScratch) -> Self {
-        let [along_u, along_v, first_spare, second_spare] = &mut scratch.0;
+        let MergeScratch { masks: [along_u, along_v, first_spare, second_spare], list } = scratch;
         let [u, v] = face.plane_axes();
         let occupied_words = faces.occupied_words();
         for y in layers_of(occupied_words) {
@@ -61,7 +66,7 @@ impl<'a> MergeMasks<'a> {
             along_u.layers_mut()[y] = merges_u;
             along_v.layers_mut()[y] = merges_v;
         }
-        Self { face, faces, occupied_words, along: [along_u, along_v], spare: [first_spare, second_spare] }
+        Self { face, faces, occupied_words, along: [along_u, along_v], spare: [first_spare, second_spare], list }
     }
 
     /// The y-layers from the lowest face to the highest.
@@ -144,18 +149,10 @@ impl<'a> MergeMasks<'a> {
 
         let stacked = &*stacked;
         let [along_u, along_v] = if run_edge == 0 { [runs.mask, stacked] } else { [stacked, runs.mask] };
-        for word in set_bits(self.occupied_words) {
-            let word_place = Place::of_word(word);
-            // Where blocks or light change from cell to cell, whole words have only single faces.
-            let any_merged = first_cells.0[word] & (along_u.0[word] | along_v.0[word]) != 0;
-            for bit in set_bits(first_cells.0[word]) {
-                let cell = cell_at_bit(word, bit);
-                let mut place = word_place.at_bit(bit);
-                if any_merged {
-                    place = place.stretched(streak(along_u, cell, axes[0]), streak(along_v, cell, axes[1]));
-                }
-                emit(Rectangle { cell, place });
-            }
+        for &cell in self.list.fill(first_cells, self.occupied_words) {
+            let cell = usize::from(cell) % TILE_CELLS;
+            let place = Place::of_cell(cell).stretched(streak(along_u, cell, axes[0]), streak(along_v, cell, axes[1]));
+            emit(Rectangle { cell, place });
         }
     }
 }
@@ -222,24 +219,24 @@ fn spread_back(mut bits: u64, mut continues: u64) -> u64 {
 /// How many cells are set without a gap, from `cell` on along `axis`. None at the tile's far side may be.
 #[inline(always)]
 fn streak(mask: &CellMask, cell: usize, axis: usize) -> u32 {
-    if axis == X {
-        let word = mask.0[cell / WORD_CELLS % TILE_WORDS];
-        return (word >> (cell % WORD_CELLS)).trailing_ones();
-    }
-    let x_bit: u16 = 1 << (cell % ROW_CELLS);
-    let row_step: u8 = 1 << (CELL_SHIFTS[axis] - CELL_SHIFTS[Z]);
+    /// Most streaks are shorter. Measuring those without a branch spares the processor a guess.
+    const PROBES: u8 = 3;
+
+    let x = cell % ROW_CELLS;
+    let row_step: u8 = (stride(axis) / ROW_CELLS) as u8;
     // A byte indexes the 256 rows without a bounds check.
-    let mut row = (cell / ROW_CELLS) as u8;
-    // Most streaks are 0 or 1. Telling those apart without a branch spares the processor a guess.
-    let is_set = |row: u8| mask.rows()[usize::from(row)] & x_bit != 0;
-    let [first, second] = [is_set(row), is_set(row.wrapping_add(row_step))];
-    if !(first & second) {
-        return first.into();
+    let row_at = |steps: u8| mask.rows()[usize::from(((cell / ROW_CELLS) as u8).wrapping_add(steps * row_step))];
+    if axis == X {
+        return (u32::from(row_at(0)) >> x).trailing_ones();
     }
-    let mut count = 0;
-    while is_set(row) {
+    let (mut unbroken, mut count) = (1_u32 << x, 0);
+    for steps in 0..PROBES {
+        unbroken &= u32::from(row_at(steps));
+        count += unbroken;
+    }
+    let mut count = count >> x;
+    while unbroken != 0 && u32::from(row_at(count as u8)) & unbroken != 0 {
         count += 1;
-        row = row.wrapping_add(row_step);
     }
     count
 }

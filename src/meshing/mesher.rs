@@ -15,7 +15,7 @@ use super::{
 use crate::{
     block::{Layer, Tables},
     coords::{BlockBox, TILE_CELLS, TilePos},
-    storage::TileGrid,
+    storage::{TileGrid, Tiles},
 };
 use smallvec::SmallVec;
 
@@ -37,7 +37,7 @@ impl Mesher {
     /// The quads of the subchunk `area`, by layer. `grid` must reach one block past it.
     pub fn mesh(
         &mut self,
-        grid: &TileGrid,
+        grid: &impl Tiles,
         area: BlockBox,
         tables: &Tables,
         quality: Quality,
@@ -95,7 +95,7 @@ impl Mesher {
     }
 
     /// Adds the quads of one tile of the subchunk `area`. Tiles must come in the order of [`LocalTile`].
-    fn mesh_tile(&mut self, grid: &TileGrid, pos: TilePos, area: BlockBox, tables: &Tables, quality: Quality) {
+    fn mesh_tile(&mut self, grid: &impl Tiles, pos: TilePos, area: BlockBox, tables: &Tables, quality: Quality) {
         let blocks = &grid.tile(pos).blocks;
         let is_all_air = !blocks.holds(|block| !tables.traits(block).air);
         if is_all_air {

@@ -53,6 +53,7 @@ mod mesher;
 
 // When to mesh what.
 mod dirty;
+mod first;
 mod queue;
 mod recipe;
 mod remesh;
@@ -69,6 +70,7 @@ pub use systems::{ChunkMeshed, VoxelMeshingPlugin};
 pub use unpacked::Quad;
 
 pub(crate) use connectivity::{FaceConnectivity, Passage};
+pub(crate) use first::{FirstMeshes, MeshOrder};
 pub(crate) use layer_mesh::{LayerMesh, LayerMeshKind};
 pub(crate) use quad::{FarQuad, LongQuad, face_id_of};
 pub(crate) use queue::MeshQueue;

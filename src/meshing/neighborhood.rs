@@ -3,7 +3,7 @@
 use crate::{
     block::{Block, BlockInfo, Tables, Traits},
     coords::{BlockPos, TILE_SHIFT, TilePos, cell_index},
-    storage::{Light, Tile, TileGrid},
+    storage::{Light, Tile, Tiles},
 };
 use bevy::math::IVec3;
 
@@ -25,11 +25,15 @@ pub(super) struct Neighborhood<'a> {
 }
 
 impl<'a> Neighborhood<'a> {
-    pub fn new(grid: &'a TileGrid, pos: TilePos, tables: &'a Tables) -> Self {
-        let tiles = core::array::from_fn(|index| {
-            let from_corner = IVec3::new((index % 3) as i32, (index / Y_STRIDE) as i32, (index / Z_STRIDE % 3) as i32);
-            grid.tile(pos.offset(from_corner - 1))
-        });
+    pub fn new(grid: &'a impl Tiles, pos: TilePos, tables: &'a Tables) -> Self {
+        let mut tiles = [grid.tile(pos); 27];
+        for (y, layer) in (-1..).zip(tiles.as_chunks_mut::<Y_STRIDE>().0) {
+            for (z, row) in (-1..).zip(layer.as_chunks_mut::<Z_STRIDE>().0) {
+                for (x, tile) in (-1..).zip(row) {
+                    *tile = grid.tile(pos.offset(IVec3::new(x, y, z)));
+                }
+            }
+        }
         Self { tiles, tables, pos }
     }
 

@@ -15,9 +15,9 @@
 
 use super::{
     shade::{LEVEL_BITS, LEVEL_MASK, Shade},
-    tile_bits::{LAST, ROW_CELLS, WORD_ROWS, Y_LAYER_WORDS},
     wide_shade::WideShade,
 };
+use crate::coords::cell_offset;
 use bevy::math::{IVec3, UVec2, UVec3};
 
 pub(super) const WIDE_WORDS: usize = 4;
@@ -96,22 +96,10 @@ impl Place {
         Self(NEAR_X.put(cell.x as u32) | NEAR_Y.put(cell.y as u32) | NEAR_Z.put(cell.z as u32))
     }
 
-    /// A single face in the first cell of a word of a tile's mask.
+    /// A single face in a cell of a tile.
     #[inline(always)]
-    pub fn of_word(word: usize) -> Self {
-        let y = word / Y_LAYER_WORDS;
-        let z = word % Y_LAYER_WORDS * WORD_ROWS;
-        Self(NEAR_Y.put(y as u32) | NEAR_Z.put(z as u32))
-    }
-
-    /// Moves from the first cell of a word to the cell at `bit`.
-    #[inline(always)]
-    pub fn at_bit(self, bit: usize) -> Self {
-        // `bit` is the row within the word, above x. One product makes two copies of it: x lies right
-        // in the first, and the row lies on z in the second.
-        const TWO_COPIES: u32 = 1 | 1 << (NEAR_Z.shift - ROW_CELLS.ilog2());
-        const X_AND_ROW: u32 = NEAR_X.put(LAST as u32) | NEAR_Z.put(WORD_ROWS as u32 - 1);
-        Self(self.0 | (bit as u32 * TWO_COPIES) & X_AND_ROW)
+    pub fn of_cell(cell: usize) -> Self {
+        Self::of(cell_offset(cell))
     }
 
     /// Grows a single face by so many cells along its two edges.

@@ -3,13 +3,13 @@
 use super::{
     dirty::{DirtyTiles, for_each_affected},
     quality::Quality,
-    recipe::{Built, Recipe},
+    recipe::{Built, Look, Recipe},
     remesh::Remeshing,
     shown::{ChunkMeshes, MeshedChunks},
 };
 use crate::{
     block::Tables,
-    coords::{ChunkPos, SubchunkPos, TilePos},
+    coords::{ChunkPos, TilePos},
     journal::{Change, ColumnEvent, Journal, JournalCursor},
     light::Relighting,
     schedule::{ChunkQueue, Demand, Interest, Jobs, NeedChange, Step},
@@ -32,8 +32,7 @@ pub(crate) struct MeshQueue {
     pub(super) chunk_jobs: Jobs<ChunkPos, Vec<Built>>,
     pub(super) remeshing: Remeshing,
     snapshot_version: u64,
-    /// The registry's look revision, and the quality.
-    look: Option<(u64, Quality)>,
+    pub(super) look: Option<Look>,
     /// From before restarts. Freeing them all at once would stall a frame.
     discarded: Vec<hash_map::IntoIter<ChunkPos, ChunkMeshes>>,
 }
@@ -74,17 +73,16 @@ impl MeshQueue {
 
     /// The recipe for snapshots that are taken from here on. If the look has changed, every chunk is meshed again.
     pub(super) fn recipe(&mut self, tables: Arc<Tables>, demand: &Demand, view: WorldView) -> Recipe {
+        self.snapshot_version += 1;
         let quality = Quality::of(&view.active.settings);
-        let look = Some((tables.look_revision, quality));
-        if self.look != look {
-            self.look = look;
+        let recipe = Recipe { tables, layout: view.layout, quality, snapshot_version: self.snapshot_version };
+        if self.look.replace(recipe.look()) != Some(recipe.look()) {
             for (&pos, meshes) in &mut self.chunks.by_pos {
                 meshes.has_present_look = false;
                 self.to_mesh.push(pos, demand, view.layout);
             }
         }
-        self.snapshot_version += 1;
-        Recipe { tables, layout: view.layout, quality, snapshot_version: self.snapshot_version }
+        recipe
     }
 
     pub(super) fn follow_demand(&mut self, demand: &Demand, view: WorldView) {
@@ -117,6 +115,8 @@ impl MeshQueue {
         events.dedup();
         for (pos, event) in events {
             match event {
+                // Its join has meshed it.
+                ColumnEvent::Loaded if self.chunks.by_pos.contains_key(&pos) => {}
                 ColumnEvent::Loaded if demand.need(pos).meshes == Interest::Wanted => {
                     self.to_mesh.push(pos, demand, view.layout);
                 }
@@ -167,12 +167,8 @@ impl MeshQueue {
 
     fn start(&mut self, chunk: ChunkPos, recipe: Recipe, view: WorldView) {
         let surroundings = view.surroundings(chunk).expect("a ready chunk has its neighbours");
-        self.chunks.by_pos.entry(chunk).or_insert_with(|| ChunkMeshes::new(view.layout)).has_present_look = true;
-        let subchunks = (0..view.layout.levels()).map(move |level| SubchunkPos { chunk, level });
-        self.chunk_jobs.start(chunk, move || {
-            let grid = surroundings.grid();
-            subchunks.map(|pos| recipe.build_whole(pos, &grid)).collect()
-        });
+        self.chunks.begin(chunk, view.layout);
+        self.chunk_jobs.start_after_frame(chunk, async move { recipe.build_chunk(chunk, &surroundings) });
     }
 }
 

@@ -5,9 +5,9 @@ use super::{
 };
 use crate::{
     block::Tables,
-    coords::{BlockBox, BlockPos, ChunkLayout, SubchunkPos, TilePos},
-    storage::TileGrid,
-    world::WorldView,
+    coords::{BlockBox, BlockPos, ChunkLayout, ChunkPos, SubchunkPos, TilePos},
+    storage::{TileGrid, Tiles},
+    world::{Surroundings, WorldView},
 };
 use core::cell::RefCell;
 use smallvec::SmallVec;
@@ -16,6 +16,9 @@ use std::sync::Arc;
 thread_local!(static MESHER: RefCell<Mesher> = RefCell::default());
 
 pub(crate) type Layers = [Option<LayerMesh>; 3];
+
+/// The registry's look revision, and the quality. When either changes, every chunk is meshed again.
+pub(super) type Look = (u64, Quality);
 
 /// What meshes depend on besides blocks and light.
 #[derive(Clone)]
@@ -38,17 +41,17 @@ pub(super) struct Built {
 
 /// What it takes to mesh one subchunk again.
 pub(super) enum Snapshot {
-    Whole(TileGrid),
-    Tiles { old: Box<Layers>, tiles: Vec<(TilePos, TileGrid)>, biomes: CornerBiomes },
+    /// Its chunk's, which the other subchunks can share.
+    Whole(Arc<Surroundings>),
+    Tiles {
+        old: Box<Layers>,
+        tiles: Vec<(TilePos, TileGrid)>,
+        biomes: CornerBiomes,
+    },
 }
 
 impl Snapshot {
-    /// None if a neighbour is no longer in memory.
-    pub fn of_whole(pos: SubchunkPos, view: WorldView) -> Option<Self> {
-        view.grid(view.layout.subchunk_box(pos).grown(1)).map(Self::Whole)
-    }
-
-    /// `old` is the subchunk's mesh, which must be made to the present recipe.
+    /// `old` is the subchunk's mesh, which must be made to the present recipe. None if a neighbour is gone.
     pub fn of_tiles(
         pos: SubchunkPos,
         tiles: impl Iterator<Item = TilePos>,
@@ -63,9 +66,17 @@ impl Snapshot {
 }
 
 impl Recipe {
+    pub fn look(&self) -> Look {
+        (self.tables.look_revision, self.quality)
+    }
+
+    pub fn build_chunk(&self, chunk: ChunkPos, surroundings: &Surroundings) -> Vec<Built> {
+        (0..self.layout.levels()).map(|level| self.build_whole(SubchunkPos { chunk, level }, surroundings)).collect()
+    }
+
     pub fn build(&self, pos: SubchunkPos, snapshot: &Snapshot) -> Built {
         let (old, tiles, biomes) = match snapshot {
-            Snapshot::Whole(grid) => return self.build_whole(pos, grid),
+            Snapshot::Whole(surroundings) => return self.build_whole(pos, surroundings),
             Snapshot::Tiles { old, tiles, biomes } => (old, tiles, biomes),
         };
         let area = self.layout.subchunk_box(pos);
@@ -75,14 +86,14 @@ impl Recipe {
         Built { pos, snapshot_version: self.snapshot_version, layers, connectivity }
     }
 
-    pub fn build_whole(&self, pos: SubchunkPos, grid: &TileGrid) -> Built {
+    fn build_whole(&self, pos: SubchunkPos, surroundings: &Surroundings) -> Built {
         let area = self.layout.subchunk_box(pos);
-        let layers = MESHER.with_borrow_mut(|mesher| mesher.mesh(grid, area, &self.tables, self.quality));
-        let connectivity = area.tiles().map(|tile| self.connectivity(tile, grid)).collect();
+        let layers = MESHER.with_borrow_mut(|mesher| mesher.mesh(surroundings, area, &self.tables, self.quality));
+        let connectivity = area.tiles().map(|tile| self.connectivity(tile, surroundings)).collect();
         Built { pos, snapshot_version: self.snapshot_version, layers, connectivity }
     }
 
-    fn connectivity(&self, tile: TilePos, grid: &TileGrid) -> (TilePos, FaceConnectivity) {
+    fn connectivity(&self, tile: TilePos, grid: &impl Tiles) -> (TilePos, FaceConnectivity) {
         // Only cave culling asks for it.
         if cfg!(feature = "render") {
             (tile, FaceConnectivity::of(&grid.tile(tile).blocks, &self.tables))

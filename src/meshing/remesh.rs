@@ -9,9 +9,10 @@ use super::{
 use crate::{
     coords::{ChunkPos, SubchunkPos},
     schedule::{Jobs, Step},
-    world::WorldView,
+    world::{Surroundings, WorldView},
 };
 use bevy::{platform::collections::HashSet, prelude::*};
+use std::sync::Arc;
 
 /// Up to this many tiles are meshed in the frame of their edit.
 const SMALL_EDIT_TILES: usize = 48;
@@ -47,6 +48,8 @@ pub(super) struct Site<'a> {
     /// The chunks that are being meshed whole.
     pub chunk_jobs: &'a Jobs<ChunkPos, Vec<Built>>,
     pub meshes: Query<'a, 'a, &'static TerrainMesh>,
+    /// Those last taken. Dirty subchunks come chunk by chunk.
+    pub surroundings: Option<(ChunkPos, Arc<Surroundings>)>,
 }
 
 impl Remeshing {
@@ -80,7 +83,7 @@ impl Remeshing {
     }
 
     /// Starts one more task of the group, or the next group.
-    pub fn step(&mut self, site: &Site, max_tasks: usize) -> Step {
+    pub fn step(&mut self, site: &mut Site, max_tasks: usize) -> Step {
         if self.group.is_none() && !self.dirty.is_empty() {
             self.group = Some(Group::new(core::mem::take(&mut self.dirty), core::mem::take(&mut self.has_ticked)));
         }
@@ -128,19 +131,24 @@ impl Group {
 
 impl Site<'_> {
     /// None if its chunk is no longer shown.
-    pub fn snapshot(&self, pos: SubchunkPos, slots: TileSlots) -> Option<Snapshot> {
+    pub fn snapshot(&mut self, pos: SubchunkPos, slots: TileSlots) -> Option<Snapshot> {
         let meshes = self.chunks.by_pos.get(&pos.chunk).filter(|_| self.chunks.is_shown(pos.chunk))?;
-        let old = self.meshes.get(self.view.chunk(pos.chunk)?.subchunks[pos.level as usize]).ok();
-        let tiles = self.view.layout.subchunk_box(pos).tiles().enumerate();
-        let tiles: Vec<_> = tiles.filter(|&(slot, _)| slots[slot]).map(|(_, tile)| tile).collect();
-        // Each tile's snapshot has its neighbours too, so one of the whole subchunk is soon the smaller.
-        let are_few = tiles.len() * 2 <= self.view.layout.tiles_per_subchunk();
-        let has_present_look = meshes.has_present_look && !self.chunk_jobs.contains(&pos.chunk);
-        if are_few && has_present_look {
-            let old = old.map_or_else(default, |mesh| mesh.layers.clone());
-            Snapshot::of_tiles(pos, tiles.into_iter(), old, self.view)
+        // Each tile's snapshot copies its neighbours too, so meshing the whole subchunk is soon the cheaper.
+        let are_few = slots.count_ones() * 2 <= self.view.layout.tiles_per_subchunk();
+        if are_few && meshes.has_present_look && !self.chunk_jobs.contains(&pos.chunk) {
+            let old = self.meshes.get(self.view.chunk(pos.chunk)?.subchunks[pos.level as usize]);
+            let old = old.map_or_else(|_| default(), |mesh| mesh.layers.clone());
+            let tiles = self.view.layout.subchunk_box(pos).tiles().enumerate();
+            Snapshot::of_tiles(pos, tiles.filter(|&(slot, _)| slots[slot]).map(|(_, tile)| tile), old, self.view)
         } else {
-            Snapshot::of_whole(pos, self.view)
+            self.surroundings_of(pos.chunk).map(Snapshot::Whole)
         }
+    }
+
+    fn surroundings_of(&mut self, chunk: ChunkPos) -> Option<Arc<Surroundings>> {
+        if self.surroundings.as_ref().is_none_or(|&(last, _)| last != chunk) {
+            self.surroundings = Some((chunk, Arc::new(self.view.surroundings(chunk)?)));
+        }
+        self.surroundings.as_ref().map(|(_, surroundings)| surroundings.clone())
     }
 }

@@ -94,6 +94,7 @@ impl ShadedFaces {
             let at = |of: &Corners, corner: usize| of.occlusion[lane] << (corner * CORNER_OCCLUSION_BITS);
             *all = at(a, 0) | at(b, 1) | at(c, 2) | at(d, 3);
         }
+        let mut packed = [[0; LANES]; WIDE_WORDS];
         for index in 0..LANES / PAIRS {
             let pairs = |lanes: &Lanes| pairs_of::<PAIRS>(lanes, index);
             let light = [pairs(&a.light), pairs(&b.light), pairs(&c.light), pairs(&d.light)];
@@ -104,9 +105,13 @@ impl ShadedFaces {
             } else {
                 PackedShade::colored(light, occlusion)
             };
-            for (list, word) in self.packed.iter_mut().zip([length, second, third, fourth]) {
-                list[first % TILE_CELLS + index] = word;
+            for (lanes, word) in packed.iter_mut().zip([length, second, third, fourth]) {
+                lanes[index] = word;
             }
+        }
+        // Copied afterward, since a bounds check in the loop would rule out vectors.
+        for (list, lanes) in self.packed.iter_mut().zip(&packed) {
+            list[first % TILE_CELLS..][..LANES / PAIRS].copy_from_slice(&lanes[..LANES / PAIRS]);
         }
     }
 

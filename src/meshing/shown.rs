@@ -36,7 +36,7 @@ pub(crate) struct ChunkMeshes {
 }
 
 impl ChunkMeshes {
-    pub(super) fn new(layout: ChunkLayout) -> Self {
+    fn new(layout: ChunkLayout) -> Self {
         let levels = layout.levels() as usize;
         Self {
             has_present_look: false,
@@ -50,6 +50,11 @@ impl ChunkMeshes {
 impl MeshedChunks {
     pub fn is_shown(&self, chunk: ChunkPos) -> bool {
         self.shown.contains(&chunk)
+    }
+
+    /// Notes that a chunk is being meshed whole, with the present look.
+    pub(super) fn begin(&mut self, chunk: ChunkPos, layout: ChunkLayout) {
+        self.by_pos.entry(chunk).or_insert_with(|| ChunkMeshes::new(layout)).has_present_look = true;
     }
 
     /// Forgets a chunk, and removes its meshes.

@@ -40,7 +40,7 @@ impl Plugin for VoxelMeshingPlugin {
     fn build(&self, app: &mut App) {
         // Edits are spliced into the meshes that are shown, so those must be on their entities first.
         let update = (follow_world, show_finished, remesh_edits).chain().in_set(VoxelSystems::Mesh);
-        // After streaming, so that a chunk's task starts in the frame in which it becomes ready.
+        // After streaming, so that a chunk loses its meshes in the frame in which it stops being ready.
         let start = start_chunks.after(VoxelSystems::Stream).before(VoxelSystems::Store);
         app.init_resource::<BlockRegistry>()
             .require_late::<VoxelWorld, MeshQueue>()
@@ -121,7 +121,7 @@ fn remesh_edits(
         let recipe = queue.recipe(registry.tables(), demand, view);
         let fresh = queue.follow_light(light, view, &recipe.tables);
         let MeshQueue { chunks, chunk_jobs, remeshing, .. } = &mut *queue;
-        let site = Site { view, recipe: &recipe, chunks, chunk_jobs, meshes };
+        let mut site = Site { view, recipe: &recipe, chunks, chunk_jobs, meshes, surroundings: None };
         let mut small = remeshing.take_small(fresh);
         let mut results = Vec::new();
         if !small.is_empty() {
@@ -130,7 +130,7 @@ fn remesh_edits(
             clock.charge(SMALL_EDITS, || results.extend(snapshots.map(|(pos, snapshot)| recipe.build(pos, &snapshot))));
         }
         let stage = if remeshing.follows_ticks() { EDITS_OF_TICKS } else { LARGE_EDITS };
-        clock.run(stage, || remeshing.step(&site, clock.max_tasks));
+        clock.run(stage, || remeshing.step(&mut site, clock.max_tasks));
         for built in results {
             chunks.publish(built, world, view, &mut commands);
         }

@@ -36,7 +36,7 @@ pub(super) struct TileMesher<'a, const PAIRS: usize> {
 impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     /// Hides the faces that an opaque model covers whole, as a slab does the block beneath it.
     pub fn hide_covered(&self, visible: &mut [CellMask; 6]) {
-        if self.neighborhood.any_nearby(|traits| traits.covers) {
+        if self.neighborhood.any_nearby(|traits| traits.covers_a_side) {
             vectorized(
                 #[inline(always)]
                 |_| self.hide_behind_models(visible),
@@ -47,7 +47,7 @@ impl<const PAIRS: usize> TileMesher<'_, PAIRS> {
     #[inline(always)]
     fn hide_behind_models(&self, visible: &mut [CellMask; 6]) {
         let neighborhood = self.neighborhood;
-        let covering_models = PaddedMask::new(neighborhood, |block| neighborhood.tables.traits(block).covers);
+        let covering_models = PaddedMask::new(neighborhood, |block| neighborhood.tables.traits(block).covers_a_side);
         let mut clear_of_models = *visible;
         covering_models.hide_faces(&CellMask::FULL, &mut clear_of_models);
         for (face, visible) in Face::ALL.into_iter().zip(visible) {

@@ -292,6 +292,8 @@ pub(super) fn open_frame(budget: Res<FrameBudget>, mut clock: ResMut<FrameClock>
 
 /// Reads the budget again, which a game may have changed in this frame's `Update`.
 pub(super) fn begin_update(budget: Res<FrameBudget>, mut clock: ResMut<FrameClock>) {
+    // For a game that runs this schedule without the rest of the frame.
+    tasks::release_held();
     tasks::keep_here(budget.main_thread_only);
     let threads = if budget.covers_tasks() { 1 } else { AsyncComputeTaskPool::get().thread_num() };
     clock.upload_bytes = budget.upload_bytes;
@@ -311,6 +313,7 @@ pub(super) fn end_update(clock: Res<FrameClock>) {
 }
 
 pub(super) fn run_tasks(budget: Res<FrameBudget>, clock: Res<FrameClock>) {
+    tasks::release_held();
     if tasks::are_waiting() {
         lock(&clock.ledger).extend(budget.task_time);
         clock.run(TASKS, tasks::run_next);

@@ -1,4 +1,4 @@
-use super::{spawn_task, work_span};
+use super::{spawn_task, tasks::spawn_after_frame, work_span};
 use bevy::{
     log::tracing::Instrument,
     tasks::{Task, block_on},
@@ -6,7 +6,29 @@ use bevy::{
 use std::collections::VecDeque;
 
 /// Background tasks in the order they were started. Dropping one that has not begun cancels it.
-pub(crate) struct Jobs<K, T>(VecDeque<(K, Task<T>)>);
+pub(crate) struct Jobs<K, T>(VecDeque<(K, Job<T>)>);
+
+enum Job<T> {
+    Started(Task<T>),
+    /// Another task has done its work on the side.
+    Done(T),
+}
+
+impl<T> Job<T> {
+    fn is_finished(&self) -> bool {
+        match self {
+            Self::Started(task) => task.is_finished(),
+            Self::Done(_) => true,
+        }
+    }
+
+    fn into_result(self) -> T {
+        match self {
+            Self::Started(task) => block_on(task),
+            Self::Done(result) => result,
+        }
+    }
+}
 
 impl<K, T> Default for Jobs<K, T> {
     fn default() -> Self {
@@ -15,18 +37,20 @@ impl<K, T> Default for Jobs<K, T> {
 }
 
 impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
+    /// For work that a player waits for. It begins at once.
     pub fn start(&mut self, key: K, work: impl FnOnce() -> T + Send + 'static) {
-        self.start_async(key, async move {
-            // With few cores, the system often gives a waking worker the core on which the frame is running.
-            std::thread::yield_now();
-            work()
-        });
+        self.0.push_back((key, Job::Started(spawn_task(as_task(async move { work() })))));
     }
 
-    /// For long work, which should yield now and then to let other tasks through.
-    pub fn start_async(&mut self, key: K, work: impl Future<Output = T> + Send + 'static) {
-        let span = work_span!(parent: None, "voxel_task", makes = core::any::type_name::<T>());
-        self.0.push_back((key, spawn_task(work.instrument(span))));
+    /// For streaming, which goes on for many frames. It begins when this one has ended.
+    ///
+    /// Long work should yield now and then, to let other tasks through.
+    pub fn start_after_frame(&mut self, key: K, work: impl Future<Output = T> + Send + 'static) {
+        self.0.push_back((key, Job::Started(spawn_after_frame(as_task(work)))));
+    }
+
+    pub fn add_finished(&mut self, key: K, result: T) {
+        self.0.push_back((key, Job::Done(result)));
     }
 
     pub fn take_finished(&mut self) -> Option<(K, T)> {
@@ -34,12 +58,12 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
     }
 
     pub fn take_finished_if(&mut self, is_welcome: impl Fn(&K) -> bool) -> Option<(K, T)> {
-        let index = self.0.iter().position(|(key, task)| task.is_finished() && is_welcome(key))?;
-        self.0.remove(index).map(|(key, task)| (key, block_on(task)))
+        let index = self.0.iter().position(|(key, job)| job.is_finished() && is_welcome(key))?;
+        self.0.remove(index).map(|(key, job)| (key, job.into_result()))
     }
 
     pub fn is_oldest_finished(&self) -> bool {
-        self.0.front().is_some_and(|(_, task)| task.is_finished())
+        self.0.front().is_some_and(|(_, job)| job.is_finished())
     }
 
     pub fn cancel_unless(&mut self, keep: impl Fn(&K) -> bool) {
@@ -61,4 +85,13 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+}
+
+fn as_task<T>(work: impl Future<Output = T>) -> impl Future<Output = T> {
+    let task = async move {
+        // With few cores, the system often gives a waking worker the core on which the frame is running.
+        std::thread::yield_now();
+        work.await
+    };
+    task.instrument(work_span!(parent: None, "voxel_task", makes = core::any::type_name::<T>()))
 }

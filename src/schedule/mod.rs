@@ -40,7 +40,7 @@ use bevy::{
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VoxelUpdate;
 
-/// Ends the frame, so that tasks on the main thread take only what every stage has left.
+/// Ends the frame. Held tasks go to the workers, and those on the main thread take what every stage has left.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct RunTasks;
 
@@ -52,7 +52,7 @@ pub enum VoxelSystems {
     Configure,
     /// Works out which chunks the loaders want.
     Plan,
-    /// Brings light up to date with edits.
+    /// Brings light up to date with edits, and makes the chunks ready whose light is joined.
     Light,
     /// Meshes edits, and takes in finished meshes.
     Mesh,

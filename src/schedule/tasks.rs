@@ -7,7 +7,10 @@ use super::Step;
 use crate::sync::lock;
 use async_task::Runnable;
 use bevy::tasks::{AsyncComputeTaskPool, Task};
-use core::{any::TypeId, cell::Cell};
+use core::{
+    any::TypeId,
+    cell::{Cell, RefCell},
+};
 use std::{
     collections::VecDeque,
     sync::{Arc, Mutex},
@@ -19,6 +22,7 @@ pub(super) const HAS_WORKERS: bool = bevy::tasks::cfg::multi_threaded!();
 thread_local! {
     static KEEPS_TASKS: Cell<bool> = const { Cell::new(!HAS_WORKERS) };
     static WAITING: Arc<Lines> = Arc::default();
+    static HELD: RefCell<Vec<Runnable>> = RefCell::default();
 }
 
 /// Starts a task on the `AsyncComputeTaskPool`, or within the [`FrameBudget`](super::FrameBudget) where everything runs
@@ -40,6 +44,23 @@ pub fn spawn_task<T: Send + 'static, F: Future<Output = T> + Send + 'static>(fut
     let (runnable, task) = async_task::spawn(future, move |runnable: Runnable| lines.push(kind, runnable));
     runnable.schedule();
     task
+}
+
+/// [`spawn_task`] for work that no frame waits for. The workers get it from [`release_held`].
+///
+/// With few cores, a thread that the frame wakes may be put behind a busy worker, and then waits for milliseconds.
+pub(super) fn spawn_after_frame<T: Send + 'static>(future: impl Future<Output = T> + Send + 'static) -> Task<T> {
+    if are_tasks_kept_here() {
+        return spawn_task(future);
+    }
+    let to_workers = |runnable: Runnable| AsyncComputeTaskPool::get().spawn(async move { runnable.run() }).detach();
+    let (runnable, task) = async_task::Builder::new().propagate_panic(true).spawn(|()| future, to_workers);
+    HELD.with_borrow_mut(|held| held.push(runnable));
+    task
+}
+
+pub(super) fn release_held() {
+    HELD.take().into_iter().for_each(Runnable::schedule);
 }
 
 /// Whether the tasks that this thread starts wait for it to run them.
@@ -91,6 +112,36 @@ impl Lines {
 mod tests {
     use super::*;
     use bevy::tasks::futures_lite::future::yield_now;
+
+    #[test]
+    #[cfg(feature = "multi_threaded")]
+    fn a_held_task_reaches_the_workers_once_it_is_released() {
+        AsyncComputeTaskPool::get_or_init(Default::default);
+        let log = Arc::new(Mutex::new(String::new()));
+        let held = |mark: char| {
+            let log = log.clone();
+            spawn_after_frame(async move {
+                yield_now().await;
+                lock(&log).push(mark);
+            })
+        };
+        let task = held('a');
+        drop(held('b'));
+        assert_eq!(HELD.with_borrow(Vec::len), 2);
+        release_held();
+        bevy::tasks::block_on(task);
+        assert_eq!((lock(&log).as_str(), HELD.with_borrow(Vec::len)), ("a", 0));
+    }
+
+    #[test]
+    #[cfg(feature = "multi_threaded")]
+    #[should_panic(expected = "its own message")]
+    fn a_held_task_passes_its_panic_on() {
+        AsyncComputeTaskPool::get_or_init(Default::default);
+        let task: Task<()> = spawn_after_frame(async { panic!("its own message") });
+        release_held();
+        bevy::tasks::block_on(task);
+    }
 
     #[test]
     fn kinds_take_turns_and_a_dropped_task_never_runs() {

@@ -103,6 +103,10 @@ impl Queue {
     /// Moves up to `most` of the ticks that are due first to `taken`, in the order of their cells.
     pub fn take_earliest(&mut self, most: usize, taken: &mut Vec<BlockPos>) {
         let (tile, due, full) = (self.tile, self.earliest, taken.len() + most);
+        // In a flood they are all due at once.
+        if self.timers.len() <= most && self.timers.iter().all(|timer| timer.due == due) {
+            taken.extend(self.timers.drain(..).map(|timer| position(tile, timer.cell)));
+        }
         self.timers.retain(|timer| {
             let is_taken = timer.due == due && taken.len() < full;
             if is_taken {

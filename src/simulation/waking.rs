@@ -7,11 +7,12 @@ use super::{
     pending::{Subject, Timer},
 };
 use crate::{
-    access::{BlockCursor, ReadVoxels, VoxelViewMut},
+    access::{ReadVoxels, VoxelViewMut},
     block::Block,
     coords::{BlockPos, TilePos},
     storage::CellSet,
 };
+use core::convert::identity;
 
 /// Up to this many edited cells of a tile are quicker to follow one by one than as a set.
 const FEW_CELLS: usize = 128;
@@ -85,10 +86,9 @@ impl Waker<'_> {
     fn sort_out(&mut self, voxels: &VoxelViewMut, tile: TilePos, cells: &[CellIndex]) {
         self.listeners.clear();
         self.timers.clear();
-        let mut cursor = BlockCursor::new(voxels.view());
         // Reading all first lets their cache misses overlap, which the branches below would prevent.
         self.blocks.clear();
-        self.blocks.extend(cells.iter().map_while(|&cell| cursor.block(position(tile, cell))));
+        self.blocks.extend(voxels.block_each(cells.iter().map(|&cell| position(tile, cell))).map_while(identity));
         for (&cell, &block) in cells.iter().zip(&*self.blocks) {
             if self.handlers.wants_neighbor_updates(block) {
                 self.listeners.push(position(tile, cell));

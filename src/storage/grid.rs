@@ -36,6 +36,18 @@ pub(crate) struct Column {
     pub keeps_light: bool,
 }
 
+/// A snapshot in which tiles can be looked up.
+pub(crate) trait Tiles {
+    /// # Panics
+    /// If it does not reach `pos`.
+    fn tile(&self, pos: TilePos) -> &Tile;
+
+    /// Above and below a world, those of the nearest tile in it.
+    fn biomes(&self, pos: TilePos) -> &BiomeTile {
+        &self.tile(pos).biomes
+    }
+}
+
 /// A box of tiles.
 #[derive(Clone, Debug)]
 pub(crate) struct TileGrid {
@@ -69,5 +81,12 @@ impl TileGrid {
     #[inline]
     pub fn block(&self, pos: BlockPos) -> Block {
         self.tile(pos.tile()).blocks.get(pos.cell())
+    }
+}
+
+impl Tiles for TileGrid {
+    #[inline]
+    fn tile(&self, pos: TilePos) -> &Tile {
+        self.tile(pos)
     }
 }

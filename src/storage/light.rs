@@ -122,6 +122,7 @@ impl Default for LightTile {
 }
 
 impl LightTile {
+    #[inline(always)]
     pub fn from_rows(rows: &LightRows) -> Self {
         let first = level_in_row(rows[0], 0);
         if rows.iter().all(|&row| row == uniform_row(first)) {
@@ -173,9 +174,12 @@ impl LightTile {
     /// The cells at which two tiles differ.
     pub fn difference(&self, other: &Self) -> CellMask {
         let mut mask = CellMask::EMPTY;
-        for (index, row) in mask.rows_mut().iter_mut().enumerate() {
-            let unequal = self.row(index) ^ other.row(index);
-            *row = nonzero_levels(unequal);
+        let (ours, theirs) = (self.nibbles(), other.nibbles());
+        for (y, layer) in mask.rows_mut().as_chunks_mut::<TILE_EDGE>().0.iter_mut().enumerate() {
+            let (ours, theirs) = (ours.rows_at(y), theirs.rows_at(y));
+            if ours != theirs {
+                (0..TILE_EDGE).for_each(|z| layer[z] = nonzero_levels(ours[z] ^ theirs[z]));
+            }
         }
         mask
     }

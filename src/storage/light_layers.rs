@@ -23,11 +23,14 @@ pub(crate) struct LightLayers {
 }
 
 impl LightLayers {
+    #[inline(always)]
     pub fn new(rows: &LightRows) -> Self {
         let layers: &[Layer; TILE_EDGE] = bytemuck::cast_ref(rows);
         let mut slots: Slots = [0; TILE_EDGE];
         for (below, pair) in layers.windows(2).enumerate() {
-            slots[below + 1] = slots[below] + u8::from(pair[0] != pair[1]);
+            // `!=` would be a call.
+            let differences = pair[0].iter().zip(&pair[1]).fold(0, |all, (a, b)| all | (a ^ b));
+            slots[below + 1] = slots[below] + u8::from(differences != 0);
         }
         let mut stored = Vec::with_capacity(usize::from(slots[TILE_EDGE - 1]) + 1);
         for (layer, slot) in layers.iter().zip(slots) {

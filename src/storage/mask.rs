@@ -153,6 +153,7 @@ impl CellMask {
         })
     }
 
+    #[inline(always)]
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }

@@ -22,7 +22,7 @@ pub use light::Light;
 pub(crate) use biomes::{BiomeTile, TILE_PATCHES};
 pub(crate) use blocks::{BlockTile, CountedPlanes, DenseBlocks};
 pub(crate) use channel::Channel;
-pub(crate) use grid::{Column, Tile, TileGrid};
+pub(crate) use grid::{Column, Tile, TileGrid, Tiles};
 pub(crate) use heightmap::Heightmap;
 pub(crate) use light::{LEVEL_BITS, LIGHT_LEVELS, LightRows, LightTile, MAX_LIGHT, nonzero_levels};
 pub(crate) use mask::{

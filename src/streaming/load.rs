@@ -68,7 +68,7 @@ impl Stream {
         let is_saved_whole =
             |&column: &_| view.column_state(column).is_some_and(|state| state.provenance.is_saved_whole());
         let saved_whole: Vec<_> = view.layout.padded_columns(pos).filter(is_saved_whole).collect();
-        self.loads.start(pos, move || LoadedChunk::load(&inputs, pos, &saved_whole));
+        self.loads.start_after_frame(pos, async move { LoadedChunk::load(&inputs, pos, &saved_whole) });
         true
     }
 }

@@ -29,7 +29,7 @@ use crate::{
     block::BlockRegistry,
     generation::WorldSource,
     journal::{Journal, JournalLimits},
-    light::Relighting,
+    light::{RelightEdits, Relighting},
     meshing::MeshQueue,
     schedule::{BudgetStage, CorePlugin, FrameClock, Step, VoxelSystems, VoxelUpdate},
     settings::VoxelSettings,
@@ -48,11 +48,12 @@ pub struct VoxelStreamingPlugin;
 impl Plugin for VoxelStreamingPlugin {
     fn build(&self, app: &mut App) {
         CorePlugin::Streaming.announce(app);
+        // Between light and meshing, so that the meshes which come with a join are shown in the same frame.
+        let finish_joins =
+            (stream::follow_demand, join::finish).chain().in_set(VoxelSystems::Light).after(RelightEdits);
         // Each finished task comes before the start of what has waited for it.
         let stream = (
-            stream::follow_demand,
             load::finish,
-            join::finish,
             join::start,
             unload::unload,
             note_moves,
@@ -83,7 +84,7 @@ impl Plugin for VoxelStreamingPlugin {
             .add_message::<ColumnFailed>()
             .add_message::<EntitiesFailed>()
             .add_systems(VoxelUpdate, configure.chain().in_set(VoxelSystems::Configure))
-            .add_systems(VoxelUpdate, stream.chain().in_set(VoxelSystems::Stream))
+            .add_systems(VoxelUpdate, (finish_joins, stream.chain().in_set(VoxelSystems::Stream)))
             .add_observer(unload::unload_dismantled);
     }
 }

@@ -4,6 +4,7 @@ use super::{discarded::Discarded, inputs::WorldInputs, loaded::LoadedChunk, revi
 use crate::{
     coords::{ChunkPos, TilePos},
     memory::shrink_set,
+    meshing::FirstMeshes,
     schedule::{ChunkQueue, Demand, Interest, Jobs, NeedChange},
     storage::{Channel, LightTile},
     unique_queue::UniqueQueue,
@@ -42,6 +43,7 @@ pub(super) struct OldestLoad {
 pub(super) struct Joined {
     pub stamp: Stamp,
     pub brightened: Vec<Brightened>,
+    pub meshes: Option<FirstMeshes>,
 }
 
 pub(super) struct Brightened {

@@ -31,7 +31,7 @@ pub(crate) struct ColumnState {
     pub provenance: Provenance,
     pub keeps_light: bool,
     pub data: ColumnData,
-    /// Its tiles, for tasks. Nine joins and nine meshes read each column, and this spares gathering it for each.
+    /// Its tiles, as a snapshot. Nine joins and nine meshes read each column, and this spares gathering it for each.
     /// Writing to a tile empties it.
     pub snapshot: OnceLock<Arc<Column>>,
 }
@@ -63,7 +63,7 @@ impl Provenance {
 
 impl Chunk {
     /// The index in `around` of the chunk at these offsets, each from -1 to 1.
-    const fn index_around(x: i32, z: i32) -> usize {
+    pub(super) const fn index_around(x: i32, z: i32) -> usize {
         ((z + 1) * 3 + x + 1) as usize
     }
 

@@ -1,39 +1,43 @@
-//! What the tasks that join and mesh a chunk are given.
+//! What joining and meshing a chunk work from.
 
 use crate::{
-    coords::{ChunkLayout, ChunkPos, ColumnPos},
-    storage::{Column, Tile, TileGrid},
+    coords::{ChunkLayout, ColumnPos, TilePos},
+    storage::{BiomeTile, Column, Tile, Tiles},
 };
 use std::sync::Arc;
 
 /// A snapshot of a chunk's columns and of the ring around them. Taking it copies no tile.
 pub(crate) struct Surroundings {
-    pub(super) chunk: ChunkPos,
     pub layout: ChunkLayout,
     pub has_sky: bool,
     /// In the order of [`ChunkLayout::padded_columns`].
     pub columns: Vec<(ColumnPos, Arc<Column>)>,
     /// Those of them that lie in ready chunks.
     pub ready: Vec<ColumnPos>,
+    /// What lies above and below the world.
+    pub(super) outside: Tile,
 }
 
 impl Surroundings {
-    /// The chunk's tiles and their neighbours, with open air above and below the world.
-    pub fn grid(&self) -> TileGrid {
+    #[inline]
+    fn tiles_of(&self, pos: ColumnPos) -> &[Tile] {
+        let (first, _) = self.columns[0];
+        let row_length = self.layout.span() + 2;
+        let (found, column) = &self.columns[((pos.z - first.z) * row_length + pos.x - first.x) as usize];
+        debug_assert_eq!(*found, pos);
+        &column.tiles
+    }
+}
+
+impl Tiles for Surroundings {
+    #[inline]
+    fn tile(&self, pos: TilePos) -> &Tile {
+        let level = usize::try_from(pos.0.y - self.layout.tile_range().start).ok();
+        level.and_then(|level| self.tiles_of(pos.column()).get(level)).unwrap_or(&self.outside)
+    }
+
+    fn biomes(&self, pos: TilePos) -> &BiomeTile {
         let heights = self.layout.tile_range();
-        // A grid visits its columns in this order at every height.
-        let mut columns = self.columns.iter().cycle();
-        let grid = TileGrid::gather(self.layout.chunk_box(self.chunk).grown(1), |pos| {
-            let (column_pos, column) = columns.next()?;
-            debug_assert_eq!(*column_pos, pos.column());
-            let nearest_y = pos.0.y.clamp(heights.start, heights.end - 1);
-            let nearest = &column.tiles[(nearest_y - heights.start) as usize];
-            Some(if nearest_y == pos.0.y {
-                nearest.clone()
-            } else {
-                Tile { biomes: nearest.biomes.clone(), ..Tile::outside(self.has_sky) }
-            })
-        });
-        grid.expect("a chunk has columns")
+        &self.tile(pos.column().tile(pos.0.y.clamp(heights.start, heights.end - 1))).biomes
     }
 }

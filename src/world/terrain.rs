@@ -201,21 +201,18 @@ impl<'w> WorldView<'w, '_> {
         let around = self.chunk(pos)?.around;
         let chunks = around.iter().map(|&entity| self.chunk_entity(entity?));
         let chunks: SmallVec<[_; 9]> = chunks.collect::<Option<_>>()?;
-        let holder = |column| {
-            let pos = self.layout.chunk_of(column);
-            chunks.iter().find(|chunk| chunk.pos == pos).expect("the ring is one column wide")
-        };
-        let snapshot = |column| {
-            let snapshot = &holder(column).columns[self.layout.column_slot(column)].snapshot;
-            (column, snapshot.get_or_init(|| Arc::new(self.column(column).expect("it is loaded"))).clone())
-        };
-        Some(Surroundings {
-            chunk: pos,
-            layout: self.layout,
-            has_sky: self.active.settings.has_sky,
-            columns: self.layout.padded_columns(pos).map(snapshot).collect(),
-            ready: self.layout.padded_columns(pos).filter(|&column| holder(column).ready).collect(),
-        })
+        let count = (self.layout.span() as usize + 2).pow(2);
+        let (mut columns, mut ready) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for column in self.layout.padded_columns(pos) {
+            let holder = self.layout.chunk_of(column);
+            let holder = chunks[Chunk::index_around(holder.x - pos.x, holder.z - pos.z)];
+            let snapshot = &holder.columns[self.layout.column_slot(column)].snapshot;
+            let gather = || Arc::new(self.column(column).expect("it is loaded"));
+            columns.push((column, snapshot.get_or_init(gather).clone()));
+            ready.extend(holder.ready.then_some(column));
+        }
+        let has_sky = self.active.settings.has_sky;
+        Some(Surroundings { layout: self.layout, has_sky, columns, ready, outside: Tile::outside(has_sky) })
     }
 
     pub fn measure_heights(&self, pos: ColumnPos, tables: &Tables) -> Option<Heightmap> {

@@ -211,6 +211,21 @@ fn blocks_stay_apart_where_floats_no_longer_do() {
 }
 
 #[test]
+fn reading_each_equals_reading_one_by_one() {
+    for width in WIDTHS {
+        let (mut game, mut rng) = (loaded(width), fastrand::Rng::with_seed(7));
+        let mut pos = || BlockPos::new([rng.i32(-3..3), 900][rng.usize(..9) / 8], rng.i32(-2..19), rng.i32(-3..3));
+        let positions: Vec<_> = (0..500).map(|_| pos()).collect();
+        game.fill(BlockBox::new((-1, 5, -2), (1, 16, 0)), "glass");
+        game.read(|voxels| {
+            let expected: Vec<_> = positions.iter().map(|&pos| voxels.block(pos).ok()).collect();
+            assert!(expected.contains(&None) && expected.contains(&Some(Block::AIR)));
+            assert_eq!(voxels.block_each(positions).collect::<Vec<_>>(), expected);
+        });
+    }
+}
+
+#[test]
 fn setting_each_equals_setting_one_by_one() {
     let area = BlockBox::new((-3, 5, -3), (2, 18, 2));
     let outcomes = [true, false].map(|is_at_once| {

@@ -20,6 +20,7 @@ mod disruptions;
 mod explore;
 mod faulty_sources;
 mod features;
+mod first_meshes;
 mod generation;
 mod generator_cache;
 mod highlands;

@@ -1,7 +1,12 @@
 //! Changes the blocks of a tile, growing and shrinking its palette.
 
 use super::{BlockTile, Entry, Packed, planes_for, push_entry};
-use crate::{block::Block, coords::TILE_CELLS, storage::CellMask};
+use crate::{
+    block::Block,
+    coords::TILE_CELLS,
+    simd::vectorized,
+    storage::{CellMask, planes::Planes},
+};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -12,31 +17,61 @@ impl BlockTile {
     /// Returns the block that was there.
     pub fn set(&mut self, cell: usize, block: Block) -> Block {
         let old = self.get(cell);
-        let old_index = self.index(cell);
-        if old == block {
-            return old;
-        }
-        let (packed, index) = self.prepare_write(block);
-        for (bit, plane) in packed.planes.iter_mut().enumerate() {
-            plane.set(cell, has_bit(index, bit));
-        }
-        packed.palette[index].count += 1;
-        packed.palette[old_index].count -= 1;
-        if packed.palette[old_index].count == 0 {
-            self.shrink();
+        if old != block {
+            self.set_each([(cell, block)], |_, _, _| {});
         }
         old
     }
 
+    /// Writes a few cells in turn. `on_change` gets each that this changes, with its old block and its new one.
+    #[inline]
+    pub fn set_each(
+        &mut self,
+        writes: impl IntoIterator<Item = (usize, Block)>,
+        mut on_change: impl FnMut(usize, Block, Block),
+    ) {
+        let packed = self.unshare();
+        let mut has_freed_an_entry = false;
+        for (cell, block) in writes {
+            let old_index = Planes::new(&packed.planes).index(cell);
+            let old = packed.palette[old_index].block;
+            if old == block {
+                continue;
+            }
+            let index = packed.entry_for(block);
+            for (bit, plane) in packed.planes.iter_mut().enumerate() {
+                plane.set(cell, has_bit(index, bit));
+            }
+            packed.palette[index].count += 1;
+            packed.palette[old_index].count -= 1;
+            has_freed_an_entry |= packed.palette[old_index].count == 0;
+            on_change(cell, old, block);
+        }
+        if has_freed_an_entry || packed.planes.is_empty() {
+            self.shrink();
+        }
+    }
+
     /// Writes `block` to every cell of `mask`, and returns the cells that changed.
     pub fn paint(&mut self, mask: &CellMask, block: Block) -> CellMask {
+        vectorized(
+            #[inline(always)]
+            |_| self.paint_with_vectors(mask, block),
+        )
+    }
+
+    #[inline(always)]
+    fn paint_with_vectors(&mut self, mask: &CellMask, block: Block) -> CellMask {
         let changed = *mask & self.select(|other| other != block);
         if *mask == CellMask::FULL {
             *self = Self::Uniform(block);
         } else if !changed.is_empty() {
-            let cells_lost_by = |old: Block| (changed & self.select(|other| other == old)).count();
-            let losses: CellsPerEntry = self.palette().map(|(old, _)| cells_lost_by(old)).collect();
-            let (packed, index) = self.prepare_write(block);
+            let mut losses = CellsPerEntry::new();
+            for (old, _) in self.palette() {
+                losses.push((changed & self.select(|other| other == old)).count());
+            }
+            let packed = self.unshare();
+            let index = packed.entry_for(block);
             for (bit, plane) in packed.planes.iter_mut().enumerate() {
                 *plane = if has_bit(index, bit) { *plane | changed } else { *plane & !changed };
             }
@@ -64,24 +99,14 @@ impl BlockTile {
         changed
     }
 
-    /// Unshares the tile, and finds or makes the palette entry for `block`.
-    fn prepare_write(&mut self, block: Block) -> (&mut Packed, usize) {
+    /// Its own copy of the cells. That of a uniform tile has no planes, until [`Packed::entry_for`] adds one.
+    fn unshare(&mut self) -> &mut Packed {
         if let Self::Uniform(old) = *self {
             let palette = vec![Entry { block: old, count: TILE_CELLS as u16 }];
             *self = Self::Packed(Arc::new(Packed { palette, planes: Vec::new() }));
         }
         let Self::Packed(shared) = self else { unreachable!("it was just packed") };
-        let packed = Arc::make_mut(shared);
-        let listed = packed.palette.iter().position(|entry| entry.block == block);
-        let listed_or_free = listed.or_else(|| packed.palette.iter().position(|entry| entry.count == 0));
-        let index = listed_or_free.unwrap_or_else(|| push_entry(&mut packed.palette, block));
-        packed.palette[index].block = block;
-        if planes_for(packed.palette.len()) > packed.planes.len() {
-            // A plane takes 512 bytes, so the vector must not double.
-            packed.planes.reserve_exact(1);
-            packed.planes.push(CellMask::EMPTY);
-        }
-        (packed, index)
+        Arc::make_mut(shared)
     }
 
     /// Repacks once fewer planes would do with room to spare, so toggling one block never thrashes.
@@ -90,6 +115,26 @@ impl BlockTile {
         if in_use == 1 || planes_for(in_use + 1) < self.planes().len() {
             *self = Self::from_dense(&self.to_dense());
         }
+    }
+}
+
+impl Packed {
+    /// Finds or makes the palette entry for `block`.
+    #[inline]
+    fn entry_for(&mut self, block: Block) -> usize {
+        self.palette.iter().position(|entry| entry.block == block).unwrap_or_else(|| self.list(block))
+    }
+
+    fn list(&mut self, block: Block) -> usize {
+        let free = self.palette.iter().position(|entry| entry.count == 0);
+        let index = free.unwrap_or_else(|| push_entry(&mut self.palette, block));
+        self.palette[index].block = block;
+        if planes_for(self.palette.len()) > self.planes.len() {
+            // A plane takes 512 bytes, so the vector must not double.
+            self.planes.reserve_exact(1);
+            self.planes.push(CellMask::EMPTY);
+        }
+        index
     }
 }
 
@@ -116,6 +161,7 @@ mod tests {
         }
         let odd = |block: Block| block.index() % 2 == 1;
         assert!(tile.select(odd).cells().eq((0..TILE_CELLS).filter(|&cell| odd(model[cell]))));
+        assert_eq!(tile.select_in_slice(odd, |plane| plane.layers()[1]), tile.select(odd).layers()[1]);
     }
 
     #[test]
@@ -127,7 +173,7 @@ mod tests {
             let (cell, block) = (n * 5, Block::from_index(id));
             assert_eq!(tile.set(cell, block), core::mem::replace(&mut model[cell], block));
             widest = widest.max(tile.planes().len());
-            if [0, 1, 2, 15, 16, 17, 255, 256, 257].contains(&n) {
+            if [0, 1, 2, 15, 16, 17, 31, 32, 70, 255, 256, 257].contains(&n) {
                 assert_matches(&tile, &model);
                 assert!(tile.planes().len() <= planes_for(tile.blocks().count() + 1));
             }
@@ -147,6 +193,16 @@ mod tests {
                 let mask = CellMask::of_box(ColumnPos::default().tile(0), BlockBox::new(corner(), corner()));
                 mask.cells().for_each(|cell| model[cell] = block);
                 assert_eq!(tile.paint(&mask, block), tile.difference(&snapshot));
+            } else if rng.bool() {
+                let write = |_| (rng.usize(..40), Block::from_index(block.index() as u16 + rng.u16(..3)));
+                let writes: Vec<_> = (0..30).map(write).collect();
+                let (mut changes, mut expected) = (Vec::new(), Vec::new());
+                tile.set_each(writes.iter().copied(), |cell, old, new| changes.push((cell, old, new)));
+                for (cell, new) in writes {
+                    let old = core::mem::replace(&mut model[cell], new);
+                    expected.extend((old != new).then_some((cell, old, new)));
+                }
+                assert_eq!(changes, expected);
             } else {
                 let cell = rng.usize(..TILE_CELLS);
                 model[cell] = block;
