@@ -149,9 +149,15 @@ impl<'a> MergeMasks<'a> {
 
         let stacked = &*stacked;
         let [along_u, along_v] = if run_edge == 0 { [runs.mask, stacked] } else { [stacked, runs.mask] };
+        // Where blocks or light change from cell to cell, nothing needs measuring.
+        let merged_in = |word: usize| first_cells.0[word] & (along_u.0[word] | along_v.0[word]);
+        let any_merged = set_bits(self.occupied_words).any(|word| merged_in(word) != 0);
         for &cell in self.list.fill(first_cells, self.occupied_words) {
             let cell = usize::from(cell) % TILE_CELLS;
-            let place = Place::of_cell(cell).stretched(streak(along_u, cell, axes[0]), streak(along_v, cell, axes[1]));
+            let mut place = Place::of_cell(cell);
+            if any_merged {
+                place = place.stretched(streak(along_u, cell, axes[0]), streak(along_v, cell, axes[1]));
+            }
             emit(Rectangle { cell, place });
         }
     }
