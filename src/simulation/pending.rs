@@ -8,6 +8,9 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
+/// A queue starts with room for these, since a flood fills each in several small steps.
+const USUAL_TIMERS: usize = 16;
+
 /// A column's share of the ticks to come. Everything in it is in an order that depends only on its content.
 #[derive(Default)]
 pub(super) struct Pending {
@@ -93,7 +96,7 @@ impl Queue {
     fn new(tile: TilePos, subject: Subject) -> Self {
         let (Subject::Block(name) | Subject::Channel(name)) = subject;
         let is_channel = matches!(subject, Subject::Channel(_));
-        Self { tile, name: name.into(), is_channel, timers: Vec::new(), earliest: u64::MAX }
+        Self { tile, name: name.into(), is_channel, timers: Vec::with_capacity(USUAL_TIMERS), earliest: u64::MAX }
     }
 
     pub fn subject(&self) -> Subject<'_> {

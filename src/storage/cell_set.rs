@@ -88,7 +88,9 @@ impl CellSet {
 
     /// Its positions, in y-z-x order.
     pub fn iter(&self) -> impl Iterator<Item = BlockPos> {
-        self.mask.cells().map(|cell| self.tile.block(cell))
+        // Most sets are sparse, and the processor cannot foresee which of their words are empty.
+        let cells_in = |word: usize| set_bits(self.mask.0[word]).map(move |bit| word * WORD_CELLS + bit);
+        set_bits(self.mask.occupied_words()).flat_map(cells_in).map(|cell| self.tile.block(cell))
     }
 
     /// What `iter().nth(n)` gives, without the walk.

@@ -44,6 +44,11 @@ impl<'a> Basin<'a> {
         cell
     }
 
+    /// See [`Mirrored::fetch_around`].
+    pub fn fetch_around(&mut self, positions: &[BlockPos]) {
+        self.blocks.fetch_around(positions);
+    }
+
     #[cold]
     #[inline(never)]
     fn seeped_level(&mut self, pos: BlockPos) -> u8 {

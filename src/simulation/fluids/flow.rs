@@ -5,15 +5,26 @@ use super::{
     rules::{Cell, FALLING, Fluid, Room, SOURCE},
 };
 use crate::coords::{BlockPos, Face};
+use core::hint::select_unpredictable;
 
 /// With this many sources beside it, a cell becomes one.
 const SOURCES_TO_BREED: usize = 2;
 /// With this many, a cell spreads sideways even as it starts to fall.
 const SOURCES_TO_SPILL: usize = 3;
+/// What so many updates read stays in the nearest cache.
+const UPDATES_PER_FETCH: usize = 64;
 
 impl Basin<'_> {
+    /// [`Self::update`] for each in turn.
+    pub fn update_all(&mut self, due: &[BlockPos]) {
+        for positions in due.chunks(UPDATES_PER_FETCH) {
+            self.fetch_around(positions);
+            positions.iter().for_each(|&pos| self.update(pos));
+        }
+    }
+
     /// Settles the level of the fluid at `pos`, and lets it spread.
-    pub fn update(&mut self, pos: BlockPos) {
+    fn update(&mut self, pos: BlockPos) {
         let (rules, mut cell) = (self.rules, self.cell(pos));
         let Some(fluid) = cell.fluid.and_then(|id| rules.fluid(id)) else { return };
         let sides = self.sides(pos, cell);
@@ -87,7 +98,13 @@ impl Basin<'_> {
         if self.beyond(pos, cell, Face::PosY).fluid == Some(fluid.id) {
             return Some(FALLING);
         }
-        sides.iter().filter_map(|side| fluid.thinner[usize::from(side.level_of(fluid.id)?)]).min()
+        // Without branches, since which sides are wet cannot be foreseen.
+        const DRY: u8 = u8::MAX;
+        let given_by = |side: &Cell| {
+            let thinner = fluid.thinner[usize::from(side.level)].unwrap_or(DRY);
+            select_unpredictable(side.fluid == Some(fluid.id), thinner, DRY)
+        };
+        Some(sides.iter().map(given_by).fold(DRY, u8::min)).filter(|&level| level != DRY)
     }
 }
 

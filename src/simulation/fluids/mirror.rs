@@ -111,6 +111,24 @@ impl Mirrored<'_> {
         self.place_of(pos).copied()
     }
 
+    /// Brings the blocks around `positions` into the cache. These misses overlap, where an update waits for each.
+    pub fn fetch_around(&mut self, positions: &[BlockPos]) {
+        const ROW: isize = 16;
+        const LAYER: isize = 256;
+
+        let mut sum = 0;
+        for run in positions.chunk_by(|a, b| a.tile() == b.tile()) {
+            let index = self.index_of_tile(run[0].tile());
+            let Some(blocks) = self.mirror.tiles.get(index as usize) else { continue };
+            for cell in run.iter().map(|&pos| usize::from(index_of(pos))) {
+                for offset in [-LAYER - ROW, -LAYER + ROW, -ROW, ROW, LAYER] {
+                    sum ^= blocks[cell.wrapping_add_signed(offset) % blocks.len()].index();
+                }
+            }
+        }
+        core::hint::black_box(sum);
+    }
+
     /// Sets a block that can be read, and returns the one that was there.
     pub fn set(&mut self, pos: BlockPos, block: Block) -> Block {
         let old = core::mem::replace(self.place_of(pos).expect("fluids write only what they have read"), block);
@@ -141,10 +159,14 @@ impl Mirrored<'_> {
 
     #[inline(always)]
     fn place_of(&mut self, pos: BlockPos) -> Option<&mut Block> {
-        let tile = pos.tile();
-        let (remembered, index) = self.slots[slot_of(tile)];
-        let index = if remembered == tile { index } else { self.look_up(tile) };
+        let index = self.index_of_tile(pos.tile());
         Some(&mut self.mirror.tiles.get_mut(index as usize)?[usize::from(index_of(pos))])
+    }
+
+    #[inline(always)]
+    fn index_of_tile(&mut self, tile: TilePos) -> u32 {
+        let (remembered, index) = self.slots[slot_of(tile)];
+        if remembered == tile { index } else { self.look_up(tile) }
     }
 
     #[cold]

@@ -94,7 +94,7 @@ fn flow(
     rules.refresh(voxels.registry());
     let world = ticking.0.expect("only a tick runs it");
     let mut basin = Basin::new(mirrors.open(world, voxels.in_world_mut(world).caused_by(Cause::Tick)), &rules);
-    due.iter().for_each(|&pos| basin.update(pos));
+    basin.update_all(&due);
     let aftermath = basin.finish()?;
     dropped.write_batch(aftermath.washed_away.into_iter().map(|(pos, block)| BlockDropped { world, pos, block }));
     for pos in aftermath.changed_unseen {
