@@ -47,7 +47,7 @@ pub trait ReadVoxels: sealed::Sealed {
 
     /// [`Self::block`] for each of `positions` in turn, with none in place of an error.
     ///
-    /// It is several times as fast where those of a tile follow each other.
+    /// It looks a tile up once for all of its positions that follow each other.
     fn block_each(&self, positions: impl IntoIterator<Item = BlockPos>) -> impl Iterator<Item = Option<Block>> {
         let view = self.view();
         let mut last: Option<(TilePos, Option<&BlockTile>)> = None;
